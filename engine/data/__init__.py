@@ -1,0 +1,1 @@
+"""Where examples come from: worlds with a known truth, tables and images."""

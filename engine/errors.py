@@ -1,0 +1,17 @@
+"""The one error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy, and is shown without a traceback."""
+
+
+def suggest(name: str, known: Iterable[str], most: int = 12) -> str:
+    """A sentence that offers the known name nearest to `name`, or else lists them."""
+    by_case = {option.casefold(): option for option in known}
+    if nearest := get_close_matches(name.casefold(), by_case, n=1):
+        return f"Did you mean {by_case[nearest[0]]!r}?"
+    more = ", ..." if len(by_case) > most else ""
+    return f"Choose from: {', '.join(list(by_case.values())[:most])}{more}."

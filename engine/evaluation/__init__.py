@@ -1,0 +1,1 @@
+"""Judging learners: splitters, metrics, cross-validation, selection and intervals."""

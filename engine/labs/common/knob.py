@@ -1,0 +1,119 @@
+"""Knobs are data. The front ends derive each flag, key, form field and range check from them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self, TypeVar
+
+from engine.errors import InputError, suggest
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Knob:
+    """One setting. `flag` is its name everywhere: --flag, the screen, JSON and lessons."""
+
+    flag: str
+    help: str
+    kind: type = float  # float, int, str or bool; a bool is a flag that takes no value
+    low: float = -1e9
+    high: float = 1e9
+    words: tuple[str, ...] = ()  # a str's choices, or words allowed in place of a number
+    many: bool = False  # a tuple, typed with commas
+    key: str = ""  # a letter: lower case steps down, upper case up
+    stops: tuple[Any, ...] = ()  # where the key stops; its words, if there are none
+
+    def at(self, default: T, **changes: Any) -> T:
+        """Declare a field of Settings. A default of None is filled in by the lab."""
+        return field(default=default, metadata={"knob": replace(self, **changes)})
+
+    def read(self, given: Any) -> Any:
+        """The checked value of what was typed, or passed from Python."""
+        if not self.many:
+            return self._read_one(given)
+        parts = given if isinstance(given, list | tuple) else str(given).split(",")
+        return tuple(self._read_one(str(part).strip()) for part in parts if str(part).strip())
+
+    def write(self, value: Any) -> str:
+        """Text that `read` turns back into the value."""
+        if isinstance(value, tuple):
+            return ",".join(map(self.write, value))
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "" if value is None else str(value).removesuffix(".0" * isinstance(value, float))
+
+    def turn(self, value: Any, up: bool, stops: Sequence[Any] = ()) -> Any:
+        """The next stop. Numbers end at the last one; choices go round."""
+        stops = stops or self.stops or self.words or ((False, True) if self.kind is bool else ())
+        if self.kind in (str, bool) or isinstance(value, str):
+            here = stops.index(value) if value in stops else -up
+            return stops[(here + (1 if up else -1)) % len(stops)]
+        if not stops:
+            return min(max(value + (1 if up else -1), int(self.low)), int(self.high))
+        beyond = [s for s in stops if not isinstance(s, str) and (s > value if up else s < value)]
+        return (min if up else max)(beyond, default=value)
+
+    def _read_one(self, given: Any) -> Any:
+        word = str(given).strip().casefold()
+        if word in self.words:
+            return word
+        if self.kind is str and not self.words:
+            return str(given)
+        if self.kind is bool and word in _TRUTHS:
+            return _TRUTHS[word]
+        if self.kind in (int, float) and (number := self._number(word)) is not None:
+            return number
+        raise InputError(f"--{self.flag} takes {self._allowed()}, not {str(given)!r}.")
+
+    def _number(self, word: str) -> float | None:
+        try:
+            number = float(word)
+        except ValueError:
+            return None
+        fits = self.low <= number <= self.high and (self.kind is float or number.is_integer())
+        return self.kind(number) if fits else None
+
+    def _allowed(self) -> str:
+        span = f"from {self.low:,.12g} to {self.high:,.12g}"
+        kinds = {int: f"a whole number {span}", float: f"a number {span}", bool: "yes or no"}
+        return " or ".join(filter(None, [kinds.get(self.kind), *self.words]))
+
+
+_TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The base of each lab's settings. Every field is declared with `Knob.at`, and is checked."""
+
+    def __post_init__(self) -> None:
+        for name, knob in self.knobs().items():
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, knob.read(value))
+
+    @classmethod
+    def knobs(cls) -> dict[str, Knob]:
+        return {each.name: each.metadata["knob"] for each in fields(cls)}
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with changes, named by field or by flag. None restores the default."""
+        names = {knob.flag: name for name, knob in self.knobs().items()}
+        values = {}
+        for given, value in changes.items():
+            name = given if given in self.knobs() else names.get(given.replace("_", "-"))
+            if name is None:
+                raise InputError(f"This lab has no setting {given!r}. {suggest(given, names)}")
+            values[name] = getattr(type(self), name) if value is None else value
+        return replace(self, **values)
+
+    def by_flag(self) -> dict[str, Any]:
+        """The values as JSON names them."""
+        return {k.flag.replace("-", "_"): getattr(self, name) for name, k in self.knobs().items()}
+
+
+def ladder(low: float, high: float) -> tuple[float, ...]:
+    """Stops at 1 and 3 times the powers of ten, from low to high."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    stops = (float(f"{digit}e{power}") for power in powers for digit in (1, 3))
+    return tuple(stop for stop in stops if low <= stop <= high)

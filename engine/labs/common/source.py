@@ -1,0 +1,51 @@
+"""The settings that name a lab's data, and the examples that they lead to."""
+
+from dataclasses import dataclass, fields
+
+from engine.data.dataset import Dataset
+from engine.data.loading import load_dataset
+from engine.data.roles import Roles
+from engine.data.worlds import WORLDS, World
+from engine.errors import InputError
+from engine.labs.common import knobs
+from engine.labs.common.knob import Settings
+
+
+@dataclass(frozen=True)
+class Source(Settings):
+    """A table, and the roles of its columns."""
+
+    data: str = knobs.DATA.at("bits")
+    target: str | None = knobs.TARGET.at(None)
+    features: tuple[str, ...] = knobs.FEATURES.at(())
+    ignore: tuple[str, ...] = knobs.IGNORE.at(())
+    group: str | None = knobs.GROUP.at(None)
+    time: str | None = knobs.TIME.at(None)
+    task: str | None = knobs.TASK.at(None)
+    missing: str = knobs.MISSING.at("impute")
+
+    @property
+    def roles(self) -> Roles:
+        return Roles(**{role.name: getattr(self, role.name) for role in fields(Roles)})
+
+    def load(self) -> Dataset:
+        return load_dataset(self.data, self.roles)
+
+
+@dataclass(frozen=True)
+class WorldOrFile(Source):
+    """A table, or a built-in world to draw examples from."""
+
+    noise: float | None = knobs.NOISE.at(None)
+    seed: int = knobs.SEED.at(0)
+
+    def world(self) -> World | None:
+        """The world that `data` names, or None for a table."""
+        world = WORLDS.get(self.data.casefold())
+        if world is None:
+            if self.noise is not None:
+                raise InputError("--noise applies to the built-in worlds, not to a file.")
+            return None
+        if self.roles not in (Roles(), Roles(task=world.task)):
+            raise InputError(f"{world.name} is a built-in world: column options apply to files.")
+        return world.with_noise(self.noise)

@@ -1,0 +1,1 @@
+"""The learners: networks, linear models and trees."""

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of published data sets, which are not part of this repository."""
+    folder = os.environ.get("OVERFIT_TEST_DATA")
+    if not folder:
+        pytest.skip("set OVERFIT_TEST_DATA to the folder of published data sets")
+    return Path(folder).resolve()
