@@ -18,6 +18,7 @@ class Feature:
 
     name: str
     levels: tuple[str, ...] | None = None
+    common: tuple[int, ...] | None = None  # of very many levels, those that get a 0/1 column
 
     def show(self, value: float) -> str:
         if np.isnan(value):
@@ -85,10 +86,10 @@ def join(parts: Sequence[Dataset]) -> Dataset:
     return replace(parts[0], X=X, y=y, groups=None, time=None, source_rows=None)
 
 
-def _coded(feature: Feature) -> range:
+def _coded(feature: Feature) -> Sequence[int]:
     """The levels that get a column. Of two levels, the second says it all."""
     count = len(feature.levels or ())
-    return range(1 if count == 2 else 0, count)
+    return feature.common or range(1 if count == 2 else 0, count)
 
 
 def _columns(feature: Feature, values: Floats) -> Floats:

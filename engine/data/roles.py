@@ -1,6 +1,19 @@
-"""What the user says about a table's columns."""
+"""What the user says about a table's columns, and how the rest is worked out."""
 
+import re
 from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data.dataset import Task
+from engine.data.tables.table import Column, Table
+from engine.errors import InputError
+
+_ID_WORDS = {"id", "identifier", "uid", "uuid", "rowid", "userid", "rownames"}
+_COUNTER_WORDS = {"no", "nr", "num", "number", "index", "idx", "row", "obs", "case", "sample"}
+_QUANTITY = re.compile(
+    r"[a-z]\d*|(time|year|month|week|day|hour|minute|second|age|step|epoch|period|size|dose)s?"
+)
 
 
 @dataclass(frozen=True)
@@ -14,3 +27,100 @@ class Roles:
     time: str | None = None
     task: str | None = None
     missing: str = "impute"
+
+
+@dataclass(frozen=True, eq=False)
+class Casting:
+    """The role of each column of one table."""
+
+    target: Column
+    inputs: tuple[Column, ...]
+    group: Column | None
+    time: Column | None
+    left_out: dict[str, str]  # column name -> why, for those that the user did not exclude
+
+    def role(self, column: Column) -> str:
+        named = {self.time: "time", self.group: "group", self.target: "target"}
+        return named.get(column, "input" if column in self.inputs else "ignored")
+
+
+def cast(table: Table, roles: Roles) -> Casting:
+    """Give each column its role. A column named in `features` is an input whatever it holds."""
+    features, ignored = (
+        {table.column(n) for n in names} for names in (roles.features, roles.ignore)
+    )
+    group, time = (table.column(name) if name else None for name in (roles.group, roles.time))
+    free = [column for column in table.columns if column not in {group, time, *ignored}]
+    target = table.column(roles.target) if roles.target else _last(free, features)
+    others = {"features": features, "ignore": ignored, "group": {group}, "time": {time}}
+    for flag, columns in others.items():
+        if target in columns:
+            raise InputError(
+                f"{target.name!r} is the target, so it cannot also be in --{flag}. "
+                "Take it out, or choose another --target."
+            )
+    if features:
+        inputs = tuple(c for c in table.columns if c in features and c not in ignored)
+        return Casting(target, inputs, group, time, {})
+    free = [column for column in free if column is not target]
+    flaws = {c.name: flaw for c in free if (flaw := _flaw(c, table, alone=len(free) == 1))}
+    return Casting(target, tuple(c for c in free if c.name not in flaws), group, time, flaws)
+
+
+def choose_task(target: Column, asked: str | None) -> tuple[Task, list[str]]:
+    """The task, and a note if it could as well have been the other."""
+    if asked == "regression" and target.levels is not None:
+        raise InputError(
+            f"Regression needs numbers, but {target.name!r} holds labels such as "
+            f"{target.levels[0]!r}. Use --task classification, or choose another --target."
+        )
+    if asked:
+        return "regression" if asked == "regression" else "classification", []
+    count = target.distinct
+    if target.levels is not None or (count <= 2 and target.whole):
+        return "classification", []
+    if not target.whole or count > 30 or len(target.known) < 2 * count:
+        return "regression", []
+    holds = f"{target.name} holds {count} different whole numbers"
+    if count <= 10 and len(target.known) >= 4 * count:
+        return "classification", [f"{holds}, read as classes; --task regression reads amounts."]
+    return "regression", [f"{holds}, read as amounts; --task classification reads classes."]
+
+
+def _last(free: list[Column], features: set[Column]) -> Column:
+    if not free:
+        raise InputError("No column is left to be the target. Name one with --target.")
+    return ([column for column in free if column not in features] or free)[-1]
+
+
+def _flaw(column: Column, table: Table, alone: bool) -> str | None:
+    """Why a column is no use as an input."""
+    if column.distinct == 0:
+        return "empty"
+    if column.declared:
+        return None
+    if column.distinct == 1 and len(table) > 1:
+        return "constant"
+    if column.levels is not None:
+        wordy = sum(" " in level for level in column.levels) > len(column.levels) / 2
+        if column.kind == "text" or column.distinct == len(table) > 5:
+            return "free text" if wordy else "identifier"
+    return "identifier" if not alone and _numbers_rows(column, table) else None
+
+
+def _numbers_rows(column: Column, table: Table) -> bool:
+    """Whether a column says which row this is. Being sorted or evenly spaced is not enough."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).casefold().split() or ["no"]
+    rows = len(column.known)
+    if words[-1] in _ID_WORDS or words[0] == "id":
+        return (column.whole or column.kind == "category") and column.distinct >= min(rows, 20)
+    if not column.whole or column.distinct < 0.9 * rows:
+        return False
+    counts_up = column.known[0] in (0, 1) and bool((np.diff(column.known) == 1).all())
+    if words[-1] in _COUNTER_WORDS and counts_up:
+        return True
+    if column is not table.columns[0] or rows < 50:
+        return False
+    if table.named:
+        return counts_up and not any(map(_QUANTITY.fullmatch, words))
+    return counts_up or bool(np.median(column.known) >= 100_000)
