@@ -1,9 +1,27 @@
 """The public Python names, which users reach as `engine.NAME`."""
 
 from engine.errors import InputError
+from engine.evaluation.cross_validation import cross_validate
+from engine.evaluation.splitters import (
+    ForwardSplit,
+    GroupKFold,
+    Holdout,
+    KFold,
+    LeaveOneOut,
+    RepeatedKFold,
+    StratifiedKFold,
+)
 from engine.labs import run_lab
 
 __all__ = [
+    "ForwardSplit",
+    "GroupKFold",
+    "Holdout",
     "InputError",
+    "KFold",
+    "LeaveOneOut",
+    "RepeatedKFold",
+    "StratifiedKFold",
+    "cross_validate",
     "run_lab",
 ]
