@@ -12,6 +12,7 @@ from engine.evaluation.splitters import (
     StratifiedKFold,
 )
 from engine.labs import run_lab
+from engine.models.linear import Linear
 
 __all__ = [
     "ForwardSplit",
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "KFold",
     "LeaveOneOut",
+    "Linear",
     "RepeatedKFold",
     "StratifiedKFold",
     "cross_validate",

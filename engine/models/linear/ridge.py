@@ -1,0 +1,54 @@
+"""Least squares under an L2 penalty, solved along the principal axes of the terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+
+EPSILON = np.finfo(float).eps
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """Z·V has orthogonal columns. Along a direction that the rows never take, V is zero."""
+
+    V: Floats  # (folds, terms, axes)
+    squares: Floats  # (folds, axes): each column's sum of squares, or 1 where V is zero
+    along: Floats  # (folds, axes): each column's product with the target
+
+    @classmethod
+    def of(cls, Z: Floats, y: Floats) -> "Axes":
+        """From centred (folds, rows, terms) and (folds, rows)."""
+        if Z.shape[1] > Z.shape[2]:
+            squares, V = np.linalg.eigh(Z.mT @ Z)
+            # The normal equations are quick, but lose twice the digits that QR does.
+            if (squares[:, :1] > 1e-5 * squares[:, -1:]).all():
+                return cls(V, squares, (y[:, None] @ Z @ V)[:, 0])
+        return cls._by_qr(Z, y)
+
+    @classmethod
+    def _by_qr(cls, Z: Floats, y: Floats) -> "Axes":
+        R = np.concatenate([Z.mT, y[:, None]], 1).mT
+        R = np.linalg.qr(R, "r") if Z.shape[1] > Z.shape[2] else R
+        R, y = R[..., :-1], R[..., -1]
+        lengths = np.linalg.norm(R, axis=1, keepdims=True)
+        # Longest columns first: the SVD then resolves columns of very different sizes.
+        order = np.argsort(-lengths)
+        U, s, Vt = np.linalg.svd(np.take_along_axis(R, order, 2), full_matrices=False)
+        V = np.take_along_axis(Vt, np.argsort(order), 2).mT
+        # An axis is real if it stands clear of the rounding in the columns that make it up.
+        real = s > 32 * EPSILON * np.sqrt(R.shape[2]) * (lengths @ np.abs(V))[:, 0]
+        real &= (lengths > 0).sum(2) > np.arange(s.shape[1])
+        real[:, Z.shape[1] - 1 :] = False  # centring has used up one row
+        along = (y[:, None] @ U)[:, 0] * s
+        return cls(V * real[:, None], np.where(real, s * s, 1), along * real)
+
+    @property
+    def real(self) -> Floats:
+        """(folds, axes): 1 for an axis that the rows take, else 0."""
+        return self.V.any(1).astype(float)
+
+    def ridge(self, lam: Floats) -> Floats:
+        """(folds, lambdas, terms). At lambda 0, the shortest of the weights that fit best."""
+        return (self.along[:, None] / (self.squares[:, None] + lam[..., None])) @ self.V.mT
