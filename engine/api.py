@@ -13,6 +13,7 @@ from engine.evaluation.splitters import (
 )
 from engine.labs import run_lab
 from engine.models.linear import Linear
+from engine.models.tree import Tree
 
 __all__ = [
     "ForwardSplit",
@@ -24,6 +25,7 @@ __all__ = [
     "Linear",
     "RepeatedKFold",
     "StratifiedKFold",
+    "Tree",
     "cross_validate",
     "run_lab",
 ]

@@ -1,0 +1,121 @@
+"""Growing many trees together, one level at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats, Ints, Mask
+from engine.models.tree.forest import Cases, Forest, mistakes
+from engine.models.tree.gains import Gains, Scales
+from engine.models.tree.runs import EPSILON, first_best
+
+RESOLUTION = 1e-5  # C4.5 makes no cut between values this close
+SLACK = 1e-3  # and allows this much when it compares gains with their average, or errors
+
+
+@dataclass(frozen=True, eq=False)
+class Grower:
+    """Grows one tree on each set of rows."""
+
+    scales: Scales
+    rows: Sequence[Ints]
+
+    def grow(self) -> Forest:
+        data, trees = self.scales.columns.data, len(self.rows)
+        cases, tree = Cases.at_roots(self.rows), np.arange(trees)
+        levels, owners = [], []
+        while len(tree):
+            level = self._split(cases, tree, cases.tally(data, len(tree)))
+            levels.append(level)
+            owners.append(tree)
+            tree = tree.repeat(level.width)
+            cases = cases[(level.width[cases.node] > 0).nonzero()[0]]
+            cases = _next_level(level, data.X, cases)
+        forest = _stack(levels)
+        if self.scales.c45:
+            _collapse(forest)
+            self._snap_thresholds(forest, np.concatenate(owners))
+        return forest
+
+    def weigh(self, cases: Cases, tree: Ints) -> tuple[Gains, Mask]:
+        """The gains at nodes of these trees, and which attributes are in the running."""
+        gains = self.scales.weigh(cases, self._resolution[tree])
+        usable = np.isfinite(gains.gain)
+        if not self.scales.c45:
+            return gains, usable
+        counted = usable & self._counted[tree]
+        voters = counted.sum(1, keepdims=True)
+        average = gains.gain.sum(1, keepdims=True, where=counted) / voters.clip(1)
+        return gains, (voters > 0) & (gains.gain >= average - SLACK) & (gains.ratio > EPSILON)
+
+    def _split(self, cases: Cases, tree: Ints, counts: Floats) -> Forest:
+        """One level's nodes with their tests. Children are numbered from 0."""
+        levels, nodes = self.scales.columns.levels, len(tree)
+        feature, width = np.zeros((2, nodes), np.intp)
+        threshold = np.full(nodes, np.nan)
+        large = counts.sum(1) > 2 * self.scales.min_cases - EPSILON
+        impure = large & (mistakes(counts) > EPSILON)
+        if impure.any() and len(levels):
+            cases = cases[impure[cases.node].nonzero()[0]]
+            gains, running = self.weigh(cases.at((impure.cumsum() - 1)[cases.node]), tree[impure])
+            scores = np.where(running, gains.ratio if self.scales.c45 else gains.gain, -np.inf)
+            best = first_best(scores.ravel(), np.full(len(scores), len(levels)))
+            feature[impure], threshold[impure] = best % len(levels), gains.threshold.take(best)
+            branches = np.where(levels, levels, 2)[feature[impure]]
+            width[impure] = branches * running.take(best)
+        return Forest(nodes, feature, threshold, width.cumsum() - width, width, counts)
+
+    @cached_property
+    def _counted(self) -> Mask:
+        """(trees, features): C4.5 leaves many-valued categories out of the average gain."""
+        sizes = np.array([len(rows) for rows in self.rows])[:, None]
+        few = self.scales.columns.levels < 0.3 * sizes - EPSILON
+        return few | ~few.any(1, keepdims=True)
+
+    @cached_property
+    def _resolution(self) -> Floats:
+        """(trees, numbers): C4.5's least gap, waived for a column that it would all but erase."""
+        columns = self.scales.columns
+        resolution = np.full((len(self.rows), len(columns.numbers)), RESOLUTION * self.scales.c45)
+        fine = _share_of_fine_gaps(columns.sorted).nonzero()[0]
+        for tree, rows in enumerate(self.rows if len(fine) else ()):
+            values = np.sort(columns.values[columns.numbers[fine, None], rows])
+            resolution[tree, fine[_share_of_fine_gaps(values) > 0.9]] = 0
+        return resolution
+
+    def _snap_thresholds(self, forest: Forest, tree: Ints) -> None:
+        """Lower each threshold to a value that occurs in its tree's training rows."""
+        columns, cases = self.scales.columns, Cases.at_roots(self.rows)
+        rows, tested = len(columns.data), np.where(forest.width > 0, forest.feature, -1)
+        for number in np.isin(columns.numbers, tested).nonzero()[0]:
+            nodes, values = (tested == columns.numbers[number]).nonzero()[0], columns.sorted[number]
+            middle = forest.threshold[nodes] + self._resolution[tree[nodes], number] / 10
+            seen = np.sort(cases.node * rows + columns.ranks[number, cases.row])
+            beyond = tree[nodes] * rows + values.searchsorted(middle, "right")
+            forest.threshold[nodes] = values[seen[seen.searchsorted(beyond) - 1] % rows]
+
+
+def _share_of_fine_gaps(values: Floats) -> Floats:
+    distinct = values[:, :-1] < values[:, 1:]
+    fine = distinct & (values[:, :-1] + RESOLUTION >= values[:, 1:])
+    return fine.sum(1) / distinct.sum(1).clip(1)
+
+
+def _next_level(level: Forest, X: Floats, cases: Cases) -> Cases:
+    cases = level.descend(X, cases)
+    return cases[cases.node.astype(np.min_scalar_type(level.width.sum())).argsort(kind="stable")]
+
+
+def _stack(levels: list[Forest]) -> Forest:
+    columns = zip(*((f.feature, f.threshold, f.width, f.counts) for f in levels), strict=True)
+    feature, threshold, width, counts = map(np.concatenate, columns)
+    trees = len(levels[0])
+    return Forest(trees, feature, threshold, trees + width.cumsum() - width, width, counts)
+
+
+def _collapse(forest: Forest) -> None:
+    """Remove the subtrees that get no more training cases right than a leaf would."""
+    errors = mistakes(forest.counts)
+    forest.width[forest.summed(errors) >= errors - SLACK] = 0

@@ -1,0 +1,150 @@
+"""The decision tree as a learner."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.errors import InputError
+from engine.models.learner import Fold
+from engine.models.tree.forest import Cases, Forest
+from engine.models.tree.gains import Columns, Scales
+from engine.models.tree.growing import Grower
+from engine.models.tree.pruning import Cuts, PessimisticPruner, prune_reduced_error
+from engine.models.tree.rules import leaf_rules, post_prune, predict_by_rules
+from engine.models.tree.runs import blocks
+
+ALGORITHMS = ("c4.5", "id3")
+PRUNINGS = ("pessimistic", "reduced-error")
+BATCH = 2**17  # rows, over all the trees that are grown or pruned together
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A decision tree. The defaults are C4.5's, and grow the same tree as Weka's J48.
+
+    algorithm: "c4.5", or "id3" for plain information gain.
+    lam: the pruning strength. 0 does not prune, 1 is C4.5's confidence 0.25, 10 leaves little.
+    min_cases: a split needs two branches this large. By default 2 for C4.5 and 1 for ID3.
+    pruning: "pessimistic", or "reduced-error" on a third of the training rows, set aside.
+    raising: whether pessimistic pruning may put a subtree's largest branch in its place.
+    rules: predict by the tree's post-pruned rule list.
+    seed: picks the rows that reduced-error pruning sets aside.
+    """
+
+    algorithm: str = "c4.5"
+    lam: float = 1.0
+    min_cases: int | None = None
+    pruning: str = "pessimistic"
+    raising: bool = True
+    rules: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in ALGORITHMS:
+            raise InputError(f"The algorithm is c4.5 or id3, not {self.algorithm!r}.")
+        if self.pruning not in PRUNINGS:
+            raise InputError(f"Pruning is pessimistic or reduced-error, not {self.pruning!r}.")
+        if not 0 <= self.lam < np.inf:
+            raise InputError(f"Lambda is a finite number from 0 up, not {self.lam!r}.")
+        if self.min_cases is not None and not self.min_cases >= 1:
+            raise InputError(f"The minimum number of cases is 1 or more, not {self.min_cases!r}.")
+
+    @property
+    def stages(self) -> Sequence[int]:
+        return (0,)
+
+    def scales(self, data: Dataset) -> Scales:
+        if data.task == "regression":
+            raise InputError(
+                f"A tree predicts classes, but {data.target!r} holds numbers. Choose another"
+                " --target, or give --task classification if the numbers name classes."
+            )
+        if data.task == "multilabel":
+            raise InputError("A tree predicts one class for each row: give one column of labels.")
+        c45 = self.algorithm == "c4.5"
+        return Scales(Columns(data), self.min_cases or 1 + c45, c45)
+
+    def divide(self, data: Dataset, rows: Ints, start: int = 0) -> tuple[Ints, Ints]:
+        """The training rows that a tree is grown on, and those that it is pruned on."""
+        if not len(rows):
+            raise InputError("A tree needs at least one training row.")
+        if self.pruning == "pessimistic" or len(rows) < 3:
+            return rows, rows
+        rng = np.random.default_rng([self.seed, start])
+        if data.time is not None:
+            aside = data.time[rows] > np.quantile(data.time[rows], 2 / 3)
+        elif data.groups is not None:
+            names, group = np.unique(data.groups[rows], return_inverse=True)
+            aside = rng.permutation(len(names))[group] % 3 == 1
+        else:
+            aside = np.lexsort([rng.random(len(rows)), data.y[rows]]).argsort() % 3 == 1
+        return rows[~aside], rows[aside] if aside.any() else rows
+
+    def prune(
+        self, forest: Forest, data: Dataset, rows: Sequence[Ints], lambdas: Floats
+    ) -> Iterator[Cuts]:
+        """Prune each tree in place, on its own rows and at its own lambda, round by round."""
+        cases = Cases.at_roots(rows)
+        if self.pruning == "reduced-error":
+            return prune_reduced_error(forest, data, cases, lambdas)
+        return PessimisticPruner(forest, data, lambdas, self.raising).prune(cases)
+
+    def grow(self, data: Dataset) -> Forest:
+        """The pruned tree for all of the rows."""
+        scales, (growing, pruning) = self.scales(data), self.divide(data, np.arange(len(data)))
+        forest = Grower(scales, [growing]).grow()
+        return self._pruned(forest, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
+
+    def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
+        scales = self.scales(data)
+        for batch in _batches(folds):
+            parts = [self.divide(data, fold.train, fold.start) for fold in batch]
+            grown = Grower(scales, [growing for growing, _ in parts]).grow()
+            answers = self._answers(grown, data, batch, [pruning for _, pruning in parts])
+            for fold in batch:
+                yield np.array([next(answers) for _ in fold.lambdas])[:, None]
+
+    def _answers(
+        self, grown: Forest, data: Dataset, folds: list[Fold], pruning: list[Ints]
+    ) -> Iterator[Floats]:
+        """(test rows, classes) for each lambda of each fold."""
+        fold_of = np.arange(len(folds)).repeat([len(fold.lambdas) for fold in folds])
+        lambdas = np.concatenate([fold.lambdas for fold in folds], dtype=float)
+        for some in blocks(np.array([_size(fold) for fold in folds])[fold_of], BATCH):
+            trees = fold_of[some]
+            forest = self._pruned(grown, data, trees, [pruning[i] for i in trees], lambdas[some])
+            if not self.rules:
+                yield from forest.predict(data.X, [folds[i].test for i in trees])
+                continue
+            for root, (i, lam) in enumerate(zip(trees, lambdas[some], strict=True)):
+                rules = leaf_rules(forest.copies(np.array([root])))
+                rules = post_prune(rules, data.take(folds[i].train), lam)
+                yield predict_by_rules(rules, data.X[folds[i].test])
+
+    def _pruned(
+        self, grown: Forest, data: Dataset, roots: Ints, rows: list[Ints], lambdas: Floats
+    ) -> Forest:
+        forest = grown.copies(roots)
+        if not lambdas.any():
+            return forest
+        deque(self.prune(forest, data, rows, lambdas), maxlen=0)
+        return forest.copies(np.arange(forest.trees))
+
+
+def _size(fold: Fold) -> int:
+    return len(fold.train) + len(fold.test)
+
+
+def _batches(folds: Iterable[Fold]) -> Iterator[list[Fold]]:
+    batch, rows = [], 0
+    for fold in folds:
+        batch.append(fold)
+        if (rows := rows + _size(fold)) >= BATCH:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch
