@@ -13,9 +13,12 @@ from engine.evaluation.splitters import (
 )
 from engine.labs import run_lab
 from engine.models.linear import Linear
+from engine.models.mlp import MLP
 from engine.models.tree import Tree
+from engine.threads import limit_threads
 
 __all__ = [
+    "MLP",
     "ForwardSplit",
     "GroupKFold",
     "Holdout",
@@ -27,5 +30,6 @@ __all__ = [
     "StratifiedKFold",
     "Tree",
     "cross_validate",
+    "limit_threads",
     "run_lab",
 ]
