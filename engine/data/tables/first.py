@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.tables.table import Column, Table, fold
 
-MISSING = {"", "?", "na", "n/a", "nan", "null", "-", "unknown"}
+MISSING = {"", "?", "na", "n/a", "nan", "null", "unknown"}
 
 
 def _number(cell: str) -> float | None:
