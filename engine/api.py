@@ -2,6 +2,8 @@
 
 from engine.errors import InputError
 from engine.evaluation.cross_validation import cross_validate
+from engine.evaluation.intervals import error_interval, paired_interval
+from engine.evaluation.selection import select
 from engine.evaluation.splitters import (
     ForwardSplit,
     GroupKFold,
@@ -30,6 +32,9 @@ __all__ = [
     "StratifiedKFold",
     "Tree",
     "cross_validate",
+    "error_interval",
     "limit_threads",
+    "paired_interval",
     "run_lab",
+    "select",
 ]

@@ -35,7 +35,7 @@ def as_dataset(
         kind,
         classes,
         groups=None if groups is None else as_codes(groups, "groups", n),
-        time=None if time is None else as_codes(time, "time", n).astype(float),
+        time=None if time is None else as_moments(time, n).astype(float),
         notes=notes,
     )
 
@@ -50,6 +50,18 @@ def count_rows(X: Any) -> int:
 def as_codes(values: Any, name: str, rows: int | None = None) -> Ints:
     """(rows,): each value's place among the distinct values, in their own order."""
     return _distinct(_column(values, name, rows))[1]
+
+
+def as_moments(times: Any, rows: int) -> Ints:
+    """(rows,): each time's place in order. Text must be ISO dates, since others sort wrongly."""
+    values = _column(times, "time", rows)
+    if values.dtype == object and any(isinstance(value, str) for value in values):
+        try:
+            numbers = _numbers(values)
+            values = values.astype(str).astype("datetime64") if numbers is None else numbers
+        except ValueError:
+            raise InputError("Times are numbers, dates, or text such as 2024-03-01.") from None
+    return _distinct(values)[1]
 
 
 def _kind(value: Any) -> str:

@@ -63,6 +63,10 @@ class Dataset:
             source_rows=self.row_numbers[rows],
         )
 
+    def without_inputs(self) -> Self:
+        """The same rows with no columns, from which `take` is cheap."""
+        return replace(self, X=self.X[:, :0], features=())
+
     def design(self) -> Floats:
         """(rows, inputs): numbers as they are, categories as 0/1 columns; missing stays NaN."""
         if all(feature.levels is None for feature in self.features):

@@ -1,21 +1,24 @@
 """Cross-validation of one learner, at every lambda and stage at once."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.data.coerce import as_dataset
+from engine.data.coerce import as_dataset, count_rows
 from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.evaluation.folds import fold_notes, split_rows
+from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.splitters import Split
+from engine.models.foreign import Foreign, as_learner
 from engine.models.learner import Fold, Learner
 
+T = TypeVar("T")
 Measure = Callable[[Dataset, Floats], Floats]  # as row_errors is
 
 _BATCH = 1 << 16  # predictions that are scored together, since small folds cost mostly calls
@@ -49,8 +52,14 @@ class CrossValidation(Scores):
     lambdas: Floats
     stages: Ints  # the steps that `curves` runs over
     predictions: Floats  # (lambdas, rows, outputs), held out; NaN for a row never tested
-    classes: tuple[str, ...] = ()  # the outputs' names
+    row_errors: Floats  # (lambdas, rows), likewise
+    labels: Dataset
     notes: tuple[str, ...] = ()
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of the outputs."""
+        return self.labels.classes
 
     @property
     def errors(self) -> Floats:
@@ -67,8 +76,42 @@ class CrossValidation(Scores):
         """(lambdas,): for comparing lambdas. It is too small to make an interval from."""
         return self.curve_standard_errors[:, -1]
 
+    @property
+    def intervals(self) -> list[Interval]:
+        """For each lambda, if it was fixed beforehand. For the best of them, see `select`."""
+        folds = len(self.fold_sizes) / self.repeats
+        return [cv_interval(self.labels, errors, folds) for errors in self.row_errors]
+
     def __repr__(self) -> str:
         return f"CrossValidation(lambdas={self.lambdas}, errors={self.errors}, notes={self.notes})"
+
+
+class HeldOut:
+    """Each row's held-out prediction and error, averaged over the times that it was tested."""
+
+    def __init__(self, rows: int, lambdas: int, outputs: int) -> None:
+        self.counts = np.zeros(rows)
+        self._sums = np.zeros((rows, lambdas, outputs + 1))
+
+    def add(self, rows: Ints, predictions: Floats, errors: Floats) -> None:
+        both = np.concatenate([predictions, errors[..., None]], axis=-1).swapaxes(0, 1)
+        counts = np.bincount(rows, minlength=len(self.counts))
+        self.counts += counts
+        if counts.max() == 1:  # the usual case, and many times faster
+            self._sums[rows] += both
+        else:
+            np.add.at(self._sums, rows, both)
+
+    @property
+    def predictions(self) -> Floats:
+        return self._means()[..., :-1]
+
+    @property
+    def errors(self) -> Floats:
+        return self._means()[..., -1]
+
+    def _means(self) -> Floats:
+        return self._sums.swapaxes(0, 1) / np.where(self.counts, self.counts, np.nan)[:, None]
 
 
 def cross_validate(
@@ -86,10 +129,17 @@ def cross_validate(
     """Estimate a model's error at each lambda (by default, its own) on rows that it has not seen.
 
     `cv` is a splitter, or else a number of folds or "loo"; those two keep `groups` whole, run
-    forward in `time`, stratify classes, and shuffle by `seed`.
+    forward in `time`, stratify classes, and shuffle by `seed`. The model may also be a
+    scikit-learn estimator, or a function from lambda to one.
+
+    >>> from engine import KFold, Linear
+    >>> X = np.linspace(0, 1, 40)[:, None]
+    >>> cross_validate(Linear(), X, 3 * X[:, 0], cv=KFold(10), lambdas=[0, 100]).errors.round(1)
+    array([0. , 0.5])
     """
-    data = as_dataset(X, y, groups, task, time)
-    result = validate(model, data, splits_of(cv, data, seed), lambdas)
+    learner = as_learner(model, X, y)
+    data = dataset_for([learner], X, y, groups, task, time)
+    result = validate(learner, data, splits_of(cv, data, seed), lambdas)
     return replace(result, notes=data.notes + notes_of(cv, data))
 
 
@@ -102,47 +152,56 @@ def validate(
 ) -> CrossValidation:
     """Cross-validate on these splits."""
     lambdas = as_lambdas(learner, lambdas)
-    answered = predict_each(learner, data, (Fold(train, test, lambdas) for train, test in splits))
-    targets = replace(data, X=data.X[:, :0])  # so that taking rows copies no inputs
-    summed, tested = np.zeros((len(data), len(lambdas), data.outputs)), np.zeros(len(data))
-    totals, sizes = [], []
-    for tests, answers in _batches(answered):
+    requests = ((test, Fold(train, test, lambdas)) for train, test in splits)
+    labels, held = data.without_inputs(), HeldOut(len(data), len(lambdas), data.outputs)
+    totals, sizes = [], list[int]()
+    for tests, answers in _batches(predict_each(learner, data, requests)):
         rows, predictions = np.concatenate(tests), np.concatenate(answers, axis=-2)
-        starts = np.cumsum([0, *map(len, tests[:-1])])
-        totals.append(np.add.reduceat(measure(targets.take(rows), predictions), starts, axis=-1))
+        errors = measure(labels.take(rows), predictions)
+        totals.append(np.add.reduceat(errors, np.cumsum([0, *map(len, tests[:-1])]), axis=-1))
         sizes += map(len, tests)
-        _add_rows(summed, tested, rows, predictions[:, -1].swapaxes(0, 1))
+        held.add(rows, predictions[:, -1], errors[:, -1])
     if not sizes:
         raise InputError("cv made no splits. Pass a splitter, such as KFold(5).")
     return CrossValidation(
         np.moveaxis(np.concatenate(totals, axis=-1) / sizes, -1, 0),
         np.array(sizes),
-        sum(sizes) / np.count_nonzero(tested),
+        sum(sizes) / np.count_nonzero(held.counts),
         lambdas=lambdas,
         stages=np.array(learner.stages),
-        predictions=summed.swapaxes(0, 1) / np.where(tested, tested, np.nan)[:, None],
-        classes=data.classes,
+        predictions=held.predictions,
+        row_errors=held.errors,
+        labels=labels,
     )
 
 
 def predict_each(
-    learner: Learner, data: Dataset, folds: Iterable[Fold]
-) -> Iterator[tuple[Fold, Floats]]:
-    """Each fold with its predictions. Only the folds that the learner is working on are held."""
-    waiting: deque[Fold] = deque()
+    learner: Learner, data: Dataset, requests: Iterable[tuple[T, Fold]]
+) -> Iterator[tuple[T, Floats]]:
+    """The predictions for each fold, beside the tag that it came with. Folds are read lazily."""
+    tags: deque[T] = deque()
 
-    def handed_over() -> Iterator[Fold]:
-        for fold in folds:
-            waiting.append(fold)
+    def folds() -> Iterator[Fold]:
+        for tag, fold in requests:
+            tags.append(tag)
             yield fold
 
-    for predictions in learner.predict_folds(data, handed_over()):
-        yield waiting.popleft(), predictions
+    for predictions in learner.predict_folds(data, folds()):
+        yield tags.popleft(), predictions
+
+
+def dataset_for(
+    learners: Sequence[Learner], X: Any, y: Any, groups: Any, task: str | None, time: Any
+) -> Dataset:
+    """scikit-learn's estimators say what the task is, and read any X that they can themselves."""
+    foreign = [learner for learner in learners if isinstance(learner, Foreign)]
+    tasks = [learner.task() for learner in foreign]
+    if len(foreign) == len(learners):
+        X = np.zeros((count_rows(X), 1))
+    return as_dataset(X, y, groups, task or next(filter(None, tasks), None), time)
 
 
 def as_lambdas(learner: Learner, given: Any) -> Floats:
-    if not hasattr(learner, "predict_folds") or isinstance(learner, type):
-        raise InputError(f"The model is a learner such as MLP() or Linear(), not {learner!r}.")
     try:
         lambdas = np.array(learner.lam if given is None else given, float, ndmin=1)
     except (TypeError, ValueError):
@@ -188,10 +247,10 @@ def _checked(data: Dataset, train: Ints, test: Ints) -> Split:
     return train, test
 
 
-def _batches(answered: Iterator[tuple[Fold, Floats]]) -> Iterator[tuple[list[Ints], list[Floats]]]:
+def _batches(answered: Iterator[tuple[Ints, Floats]]) -> Iterator[tuple[list[Ints], list[Floats]]]:
     tests, answers, size = [], [], 0
-    for fold, predictions in answered:
-        tests.append(fold.test)
+    for test, predictions in answered:
+        tests.append(test)
         answers.append(predictions)
         size += predictions.size
         if size >= _BATCH:
@@ -199,12 +258,3 @@ def _batches(answered: Iterator[tuple[Fold, Floats]]) -> Iterator[tuple[list[Int
             tests, answers, size = [], [], 0
     if tests:
         yield tests, answers
-
-
-def _add_rows(summed: Floats, tested: Floats, rows: Ints, predictions: Floats) -> None:
-    counts = np.bincount(rows, minlength=len(tested))
-    tested += counts
-    if counts.max() == 1:  # the usual case, and many times faster
-        summed[rows] += predictions
-    else:
-        np.add.at(summed, rows, predictions)

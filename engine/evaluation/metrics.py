@@ -1,13 +1,22 @@
 """How wrong predictions are. Predictions are (..., rows, outputs), as learners give them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.worlds import World
 from engine.errors import InputError
 
 _LEAST_CHANCE = 1e-15  # so that one confident mistake costs about 35, not infinity
+
+
+class Figure(NamedTuple):
+    """A score, or None and the reason why it is undefined."""
+
+    value: float | None
+    reason: str = ""
 
 
 def row_errors(data: Dataset, predictions: Floats) -> Floats:
@@ -41,6 +50,51 @@ def true_loss(world: World, predictions: Floats, loss: str) -> Floats:
     if _is_log(loss):
         return (world.truth * _surprise(predictions)).sum(-1).mean(-1)
     return _squared_loss(predictions, world.truth).mean(-1)
+
+
+def confusion(data: Dataset, predictions: Floats) -> Ints:
+    """(classes, classes): how many rows of each class (down) were called each class (across)."""
+    k = data.outputs
+    return np.bincount(data.y * k + predictions.argmax(-1), minlength=k * k).reshape(k, k)
+
+
+def balanced_accuracy(data: Dataset, predictions: Floats) -> Figure:
+    """The share right within each class that occurs, averaged over those classes."""
+    if reason := _why_not_classes(data):
+        return Figure(None, reason)
+    counts = confusion(data, predictions)
+    sizes = counts.sum(1)
+    return Figure(float(np.mean(counts.diagonal()[sizes > 0] / sizes[sizes > 0])))
+
+
+def auc(data: Dataset, predictions: Floats, folds: Ints | None = None) -> Figure:
+    """The chance that a row of a class is ranked above a row of another, averaged over classes.
+
+    With each row's fold number, only rows of one fold are compared. Pooling would rank the
+    chances of different models: under leave-one-out, that gives a constant model an AUC of 0.
+    """
+    if reason := _why_not_classes(data):
+        return Figure(None, reason)
+    fold = np.zeros(len(data), int) if folds is None else np.unique(folds, return_inverse=True)[1]
+    counts = [_ranked_pairs(predictions[:, k], data.y == k, fold) for k in np.unique(data.y)]
+    if not (shares := [right / pairs for right, pairs in counts if pairs]):
+        return Figure(None, "no fold tests rows of two classes, so there is nothing to rank")
+    return Figure(float(np.mean(shares)))
+
+
+def _why_not_classes(data: Dataset) -> str:
+    if data.task != "classification":
+        return "the target is not one column of classes"
+    return "the tested rows hold fewer than two classes" if len(np.unique(data.y)) < 2 else ""
+
+
+def _ranked_pairs(chances: Floats, members: Mask, fold: Ints) -> tuple[float, int]:
+    """Of the pairs of a member and an outsider in one fold: those in order (ties half), and all."""
+    n = len(chances)
+    keys = fold * n + np.unique(chances, return_inverse=True)[1]
+    outsiders, own, floor = np.sort(keys[~members]), keys[members], fold[members] * n
+    first, below, up_to, end = np.searchsorted(outsiders, [floor, own, own + 1, floor + n])
+    return float(((below + up_to) / 2 - first).sum()), int((end - first).sum())
 
 
 def _is_log(loss: str) -> bool:

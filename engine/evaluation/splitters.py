@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data.coerce import as_codes, count_rows
+from engine.data.coerce import as_codes, as_moments, count_rows
 from engine.errors import InputError
 
 Split = tuple[Ints, Ints]  # training rows and test rows, each in rising order
@@ -186,7 +186,7 @@ class ForwardSplit:
         return self.n_splits or int(self._blocks(count_rows(X), groups).max())
 
     def _blocks(self, n: int, times: Any) -> Ints:
-        moment = np.arange(n) if times is None else as_codes(times, "times", n)
+        moment = np.arange(n) if times is None else as_moments(times, n)
         ends, k = np.bincount(moment).cumsum(), self.n_splits or 1
         if len(ends) <= k:
             raise InputError(

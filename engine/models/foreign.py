@@ -1,0 +1,97 @@
+"""scikit-learn's estimators as learners. Nothing is imported from it until one is given."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.scaling import Scaler
+from engine.errors import InputError
+from engine.models.learner import Fold, Learner
+
+
+@dataclass(frozen=True, eq=False)
+class Foreign:
+    """An estimator, or a function from lambda to an estimator. Each fit is of a fresh clone.
+
+    It sees `X` and `y` as the user gave them, so that it can name columns and classes. Without
+    them it sees the data set's 0/1 coding, with gaps filled by the training rows' means.
+    """
+
+    model: Any
+    X: Any = None
+    y: Any = None
+    lam: float = 0.0
+    stages: tuple[int, ...] = (0,)
+
+    def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
+        from sklearn.base import clone
+
+        design = data.design() if self.X is None else data.X
+        for fold in folds:
+            X, y, test = self._rows(data, design, fold)
+            fits = (clone(self.at(lam)).fit(X, y) for lam in fold.lambdas)
+            yield np.array([_predict(fit, test, data, fold.train) for fit in fits])[:, None]
+
+    def at(self, lam: float) -> Any:
+        if takes_lambda(self):
+            return self.model(float(lam))
+        if lam != self.lam:
+            raise InputError(
+                f"{type(self.model).__name__} has no lambda. Leave lambdas out, or pass a "
+                "function that makes the estimator, such as lambda lam: Ridge(alpha=lam)."
+            )
+        return self.model
+
+    def task(self) -> str | None:
+        """What the estimator takes a single column of targets to be."""
+        from sklearn.base import is_classifier, is_regressor
+
+        estimator = self.at(1.0) if takes_lambda(self) else self.model
+        if not hasattr(estimator, "predict") or not hasattr(estimator, "__sklearn_tags__"):
+            raise InputError(f"{estimator!r} is not a scikit-learn classifier or regressor.")
+        if is_regressor(estimator):
+            return "regression"
+        return "classification" if is_classifier(estimator) and np.ndim(self.y) == 1 else None
+
+    def _rows(self, data: Dataset, design: Floats, fold: Fold) -> tuple[Any, Any, Any]:
+        from sklearn.utils import _safe_indexing as take  # public, despite its name
+
+        if self.X is None:
+            fill = Scaler.fit(design[fold.train], scale=False)
+            return fill(design[fold.train]), data.y[fold.train], fill(design[fold.test])
+        return take(self.X, fold.train), take(self.y, fold.train), take(self.X, fold.test)
+
+
+def as_learner(model: Any, X: Any = None, y: Any = None) -> Learner:
+    if isinstance(model, type):
+        raise InputError(f"Pass a model, not its class: {model.__name__}(), with the brackets.")
+    if hasattr(model, "predict_folds"):
+        return model
+    if hasattr(model, "fit") or callable(model):
+        return Foreign(model, X, y, lam=0.0 if hasattr(model, "fit") else 1.0)
+    raise InputError(
+        f"The model is MLP(), Linear(), Tree() or a scikit-learn estimator, not {model!r}."
+    )
+
+
+def takes_lambda(learner: Learner) -> bool:
+    return not (isinstance(learner, Foreign) and hasattr(learner.model, "fit"))
+
+
+def _predict(fit: Any, X: Any, data: Dataset, train: Ints) -> Floats:
+    """(rows, outputs). `predict` decides the class, even where `predict_proba` disagrees."""
+    guess = np.asarray(fit.predict(X))
+    if data.task != "classification":
+        return guess.reshape(len(guess), -1).astype(float)
+    if not hasattr(fit, "classes_"):
+        raise InputError(f"{type(fit).__name__} is no classifier. Pass task='regression'.")
+    certain = guess.reshape(-1, 1) == np.asarray(fit.classes_)
+    chances = fit.predict_proba(X) if hasattr(fit, "predict_proba") else certain
+    agrees = chances.argmax(1) == certain.argmax(1)
+    predictions = np.zeros((len(guess), data.outputs))
+    predictions[:, np.unique(data.y[train])] = np.where(agrees[:, None], chances, certain)
+    return predictions
