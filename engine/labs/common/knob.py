@@ -28,6 +28,11 @@ class Knob:
         """Declare a field of Settings. A default of None is filled in by the lab."""
         return field(default=default, metadata={"knob": replace(self, **changes)})
 
+    @property
+    def typed(self) -> bool:
+        """Whether it has no stops to step through, so that its key asks for a value."""
+        return (self.many or self.kind is str) and not (self.words or self.stops)
+
     def read(self, given: Any) -> Any:
         """The checked value of what was typed, or passed from Python."""
         if not self.many:
@@ -64,7 +69,7 @@ class Knob:
             return _TRUTHS[word]
         if self.kind in (int, float) and (number := self._number(word)) is not None:
             return number
-        raise InputError(f"--{self.flag} takes {self._allowed()}, not {str(given)!r}.")
+        raise InputError(f"--{self.flag} takes {self.allowed}, not {str(given)!r}.")
 
     def _number(self, word: str) -> float | None:
         try:
@@ -74,7 +79,8 @@ class Knob:
         fits = self.low <= number <= self.high and (self.kind is float or number.is_integer())
         return self.kind(number) if fits else None
 
-    def _allowed(self) -> str:
+    @property
+    def allowed(self) -> str:
         span = f"from {self.low:,.12g} to {self.high:,.12g}"
         kinds = {int: f"a whole number {span}", float: f"a number {span}", bool: "yes or no"}
         return " or ".join(filter(None, [kinds.get(self.kind), *self.words]))

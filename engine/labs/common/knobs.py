@@ -21,6 +21,9 @@ N = Knob(
     key="n",
     stops=(8, 15, 30, 60, 120, 240, 480, 960, 1920, 3840),
 )
+VALIDATION = Knob(
+    "validation", "Number of validation examples", int, low=1, high=100_000, key="v", stops=N.stops
+)
 NOISE = Knob(
     "noise",
     "A world's noise: the share of labels changed, or the deviation added",

@@ -1,0 +1,69 @@
+"""The workbench: train a network, try the other lambdas beside it, then leave each example out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.labs.common.knob import ladder
+from engine.labs.common.lab import Lab
+from engine.labs.common.sample import draw_sample
+from engine.labs.common.trace import choose_folds, trace_folds
+from engine.labs.train.run import Run
+from engine.labs.train.scores import Scorer, Scores, stacked
+from engine.labs.train.settings import WORLD_N, Settings
+from engine.models.learner import Fold
+from engine.models.mlp import MLP
+
+_TRAINED, _RIVALS_TRIED = 0.1, 0.4  # rough shares of the work
+_VISIBLE = 0.25  # of the way from the unpenalised training loss to a constant's
+
+
+def run(asked: Settings) -> Iterator[Run]:
+    sample = draw_sample(asked, asked.n, asked.validation, WORLD_N.get(asked.data.casefold(), 60))
+    folds, notes = choose_folds(sample.train, asked.folds)
+    settings = replace(asked, folds=folds, **sample.chosen, **asked.suited(sample.train.task))
+    net, score = settings.network(), Scorer(sample, str(settings.loss))
+    traces = trace_folds(net, sample.train, folds, settings.seed)
+    fixed = {"settings": settings, "sample": sample, "notes": sample.notes + notes}
+    untraced, networks, scores = next(traces), [], []
+    for network in net.train(sample.train):
+        networks.append(network)
+        scores = [stacked([*scores, score(network.predict(score.rows)[None])])]
+        latest = Run(
+            **fixed,  # type: ignore[arg-type]
+            networks=tuple(networks),
+            scores=scores[0],
+            trace=untraced,
+            stops=sample.stops,
+            progress=_TRAINED * network.step / net.steps,
+        )
+        yield latest
+        if network.diverged:
+            break
+
+    lambdas, rivals = _try_lambdas(net, score)
+    stops = sample.stops | {"lam": _stops(lambdas, rivals.train_loss)}
+    latest = replace(latest, rival_lambdas=lambdas, rival_scores=rivals, stops=stops)
+    for trace in traces:
+        yield replace(latest, trace=trace, progress=1 - (1 - _RIVALS_TRIED) * (1 - trace.progress))
+
+
+def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
+    """The same network from the same start, from no penalty up to one that flattens it."""
+    n = len(score.sample.train)
+    flattens = n / net.prior.summed(1.0, n)
+    lambdas = (0.0, *ladder(flattens / 1e5, flattens))
+    fold = Fold(np.arange(n), np.arange(len(score.rows)), np.array(lambdas))
+    (predictions,) = replace(net, record=()).predict_folds(score.rows, [fold])
+    return lambdas, score(predictions[:, -1])
+
+
+def _stops(lambdas: tuple[float, ...], train_loss: Floats) -> tuple[float, ...]:
+    """Zero, then from the first lambda that visibly loosens the fit. Held-out rows have no say."""
+    loosened = train_loss - train_loss[0] > _VISIBLE * (train_loss[-1] - train_loss[0])
+    return (0.0, *lambdas[max(int(loosened.argmax()), 1) :])
+
+
+LAB = Lab("train", Settings(), run)

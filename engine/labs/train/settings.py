@@ -1,0 +1,70 @@
+"""The workbench's knobs, and the values that suit each world."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.labs.common import knobs
+from engine.labs.common.knob import Knob
+from engine.labs.common.source import WorldOrFile
+from engine.models.mlp import MLP
+
+ACTIVATION = Knob(
+    "activation", "The hidden units' function", str, words=("sigmoid", "tanh", "relu")
+)
+LAYERS = Knob("layers", "Hidden layers, each of --hidden units", int, low=1, high=8)
+BATCH = Knob("batch", "Examples per update (default: all)", int, low=1)
+
+_RECORDED_STEPS = 80
+_USUAL = {"hidden": 8, "activation": "sigmoid", "rate": 0.5}
+_FOR_NUMBERS = {"activation": "tanh", "rate": 0.05}
+_BY_WORLD: dict[str, dict[str, Any]] = {
+    "bits": {"hidden": 4},
+    "circle": {"activation": "tanh"},
+    "xor": {"activation": "tanh"},
+    "spiral": {"activation": "tanh", "hidden": 16},
+    "sine": {"rate": 0.1},
+}
+WORLD_N = {"spiral": 120, "sine": 15, "vowels": 120}
+
+
+@dataclass(frozen=True)
+class Settings(WorldOrFile):
+    lam: float = knobs.LAMBDA.at(0.0)
+    n: int | None = knobs.N.at(None)
+    hidden: int | None = knobs.HIDDEN.at(None)
+    validation: int | None = knobs.VALIDATION.at(None)
+    penalty: str = knobs.PENALTY.at("l2")
+    l1_share: float = knobs.L1_SHARE.at(0.5)
+    prior_mean: float = knobs.PRIOR_MEAN.at(0.0)
+    penalty_version: int = knobs.VERSION.at(0)
+    layers: int = LAYERS.at(1)
+    activation: str | None = ACTIVATION.at(None)
+    loss: str | None = knobs.LOSS.at(None)
+    steps: int = knobs.STEPS.at(2000)
+    rate: float | None = knobs.RATE.at(None)
+    momentum: float = knobs.MOMENTUM.at(0.9)
+    batch: int | None = BATCH.at(None)
+    no_scale: bool = knobs.NO_SCALE.at(False)
+    folds: int | str | None = knobs.FOLDS.at(None)
+
+    def suited(self, task: str) -> dict[str, Any]:
+        """Values for the network's settings that the user has left open."""
+        numeric = task == "regression"
+        values = (
+            _USUAL | (_FOR_NUMBERS if numeric else {}) | _BY_WORLD.get(self.data.casefold(), {})
+        )
+        values["loss"] = "squared" if numeric else "log"
+        return {name: value for name, value in values.items() if getattr(self, name) is None}
+
+    def network(self) -> MLP:
+        """The learner, once every setting has a value. It records evenly on a log scale."""
+        same = ("activation", "loss", "steps", "rate", "momentum", "batch", "lam", "seed")
+        same_penalty = ("penalty", "l1_share", "prior_mean", "penalty_version")
+        return MLP(
+            hidden=(self.hidden or 1,) * self.layers,
+            scale=not self.no_scale,
+            record=tuple(np.geomspace(1, self.steps, _RECORDED_STEPS).round().astype(int).tolist()),
+            **{name: getattr(self, name) for name in (*same, *same_penalty)},
+        )

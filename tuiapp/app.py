@@ -1,0 +1,83 @@
+"""The full-screen app."""
+
+import threading
+from collections.abc import Sequence
+from importlib import import_module
+from typing import ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.filter import LineFilter
+from textual.message import Message
+from textual.theme import Theme
+
+from engine.errors import InputError
+from tuiapp.drawing.inks import THEMES
+from tuiapp.screens.lab import LabScreen
+from tuiapp.widgets.ascii_filter import AsciiFilter
+from tuiapp.workbench import Workbench
+from tuiapp.worker import Update
+
+
+class WorkerSpoke(Message):
+    def __init__(self, update: Update) -> None:
+        super().__init__()
+        self.update = update
+
+
+class OverfitApp(App[str]):
+    """Returns the reason, if the very first run is refused."""
+
+    TITLE = "overfit-tui"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+
+    def __init__(self, bench: Workbench) -> None:
+        look = bench.session.look
+        super().__init__(ansi_color=not look.colour)
+        self.bench, self.lab_screen = bench, LabScreen(bench)
+        self.animation_level = "none"
+        self._ascii = [AsciiFilter()] if look.ascii else []
+        for name in THEMES:
+            self.register_theme(_theme(name))
+        self.theme = look.theme if look.colour else "ansi-dark"
+
+    def get_default_screen(self) -> LabScreen:
+        return self.lab_screen
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii]
+
+    def on_ready(self) -> None:
+        self._listen()
+        threading.Thread(target=import_module, args=["plotext"], daemon=True).start()
+
+    def on_worker_spoke(self, message: WorkerSpoke) -> None:
+        update = message.update
+        if update.fault:
+            return self.exit(update.fault, return_code=1)
+        try:
+            self.bench.receive(update)
+        except InputError as error:
+            return self.exit(str(error), return_code=2)
+        if update.died:
+            self._listen()
+        return self.lab_screen.repaint()
+
+    def _listen(self) -> None:
+        self.bench.worker.listen(lambda update: self.post_message(WorkerSpoke(update)))
+
+
+def _theme(name: str) -> Theme:
+    colours = THEMES[name]
+    return Theme(
+        name,
+        primary=colours["accent"],
+        accent=colours["accent"],
+        error=colours["bad"],
+        foreground=colours["text"],
+        background=colours["paper"],
+        surface=colours["paper"],
+        dark=name == "dark",
+    )

@@ -1,0 +1,132 @@
+"""The `overfit-tui` command. Each lab's options are derived from its knobs."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+import engine
+from engine.errors import InputError
+from engine.labs import LABS, find_lab
+from engine.labs.common import knobs
+from engine.labs.common.knob import Knob
+
+_HELP = """See, understand and prevent overfitting.
+
+With no LAB it opens `train`. DATA is a path or a built-in name: bits, circle, xor, spiral, sine,
+vowels. `overfit-tui LAB --help` lists all the options of a lab.
+"""
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+class Labs(click.Group):
+    """Each lab is a command, built only when it is called for."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first.casefold() in self.list_commands(ctx):
+            return super().parse_args(ctx, [first.casefold(), *args[1:]])
+        asks_about_all = first in ("--help", "-h", "--version") or (
+            ctx.resilient_parsing and not args
+        )
+        return super().parse_args(ctx, args if asks_about_all else ["train", *args])
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*LABS, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _lab_command(cmd_name) if cmd_name in LABS else self.commands.get(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        others = {name: command.get_short_help_str(60) for name, command in self.commands.items()}
+        with formatter.section("Labs"):
+            formatter.write_dl((LABS | others).items())
+        shared = [k for k in vars(knobs).values() if isinstance(k, Knob) and k is not knobs.DATA]
+        options = [*(_option("value", knob) for knob in shared), *_output_options()]
+        with formatter.section("Options, in the labs that have them"):
+            formatter.write_dl(filter(None, (option.get_help_record(ctx) for option in options)))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            from tuiapp.drawing.text import plain
+
+            raise Refusal(plain(str(error))) from None
+
+
+def _option(name: str, knob: Knob, default: object = None) -> click.Option:
+    if knob.kind is bool:
+        return click.Option([f"--{knob.flag}", name], is_flag=True, default=None, help=knob.help)
+    kinds = {int: ["N"], float: ["X"], str: [] if knob.words else ["TEXT"]}[knob.kind]
+    shown = knob.write(default)
+    return click.Option(
+        [f"--{knob.flag}", name],
+        metavar="|".join([*kinds, *knob.words]) + ",..." * knob.many,
+        help=f"{knob.help}  [{shown}]" if shown else knob.help,
+        shell_complete=lambda _c, _p, begun: [w for w in knob.words if w.startswith(begun)],
+    )
+
+
+def _output_options() -> list[click.Option]:
+    return [
+        click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON"),
+        click.Option(["--text", "as_text"], is_flag=True, help="Print the result as plain text"),
+        click.Option(["--ascii"], is_flag=True, help="Send the terminal nothing but ASCII"),
+        click.Option(
+            ["--theme"],
+            type=click.Choice(["dark", "light"]),
+            default="dark",
+            help="Colours for the screen",
+        ),
+        click.Option(
+            ["--threads"], type=click.IntRange(min=1), metavar="N", help="Cores to use  [up to 4]"
+        ),
+    ]
+
+
+def _lab_command(name: str) -> click.Command:
+    defaults = find_lab(name).defaults
+    declared = defaults.knobs()
+
+    def run(**given: Any) -> None:
+        from tuiapp.launch import Output, launch
+
+        changes = {key: value for key in declared if (value := given.pop(key)) is not None}
+        sys.exit(launch(name, defaults.changed(changes), Output(**given)))
+
+    options = [
+        click.Argument([key], required=False, type=click.Path(readable=False, allow_dash=True))
+        if key == "data"
+        else _option(key, knob, getattr(defaults, key))
+        for key, knob in declared.items()
+    ]
+    command = click.Command(
+        name, callback=run, params=[*options, *_output_options()], help=LABS[name]
+    )
+    return _version(command)
+
+
+_version = click.version_option(
+    engine.__version__, prog_name="overfit-tui", message="%(prog)s %(version)s"
+)
+
+
+@click.group(
+    cls=Labs,
+    help=_HELP,
+    options_metavar="",
+    subcommand_metavar="[LAB] [DATA] [OPTIONS]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@_version
+def main() -> None:
+    pass
+
+
+# The engine runs its own threads; BLAS would start one for each core of a shared server.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,0 +1,83 @@
+"""An axis: where values fall along it, and which of them get a tick."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats
+from tuiapp.drawing.text import number
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Limits left out are fitted to the data. Give them while animating, to keep the axes still."""
+
+    label: str = ""
+    low: float | None = None
+    high: float | None = None
+    log: bool = False  # zero, which has no logarithm, is drawn at the low end
+    ticks: Mapping[float, str] | None = None
+
+    def fitted(self, values: Iterable[ArrayLike]) -> "Scale":
+        known = np.concatenate([[], *(np.ravel(each) for each in values)])
+        known = known[np.isfinite(known) & (np.abs(known) < 1e300) & ((known > 0) | (not self.log))]
+        low = _given(self.low, self.log, known.min() if known.size else float(self.log))
+        high = _given(self.high, self.log, known.max() if known.size else low)
+        if high - low <= 1e-12 * abs(low):
+            high = low * 10 if self.log else low + max(abs(low) / 10, 1)
+        return Scale(replace(self, low=low, high=high), float(low), float(high))
+
+
+@dataclass(frozen=True)
+class Scale:
+    axis: Axis
+    low: float
+    high: float
+
+    def place(self, values: ArrayLike) -> Floats:
+        """0 at the low limit and 1 at the high one."""
+        at = np.asarray(values, dtype=float)
+        with np.errstate(over="ignore"):
+            if self.axis.log:
+                return np.log(np.maximum(at / self.low, 1)) / math.log(self.high / self.low)
+            return (at - self.low) / (self.high - self.low)
+
+    def ticks(self, most: int) -> dict[float, str]:
+        if self.axis.ticks is not None:
+            return {
+                at: text
+                for at, text in self.axis.ticks.items()
+                if -1e-9 <= self.place(at) <= 1 + 1e-9
+            }
+        if self.axis.log and self.high / self.low >= 10:
+            return {at: number(at) for at in self._decades(max(most, 2))}
+        step = round_up((self.high - self.low) / max(most, 2))
+        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        digits = max(3, math.ceil(math.log10(max(abs(first), abs(last), 1) * 10)))
+        return {i * step: number(i * step, digits) for i in range(first, last + 1)}
+
+    def _decades(self, most: int) -> list[float]:
+        first = math.ceil(math.log10(self.low) - 1e-9)
+        powers = range(first, math.floor(math.log10(self.high) + 1e-9) + 1)
+        return [10.0**power for power in powers[:: math.ceil(len(powers) / most) or 1]]
+
+
+def round_up(value: float, steps: tuple[float, ...] = (1, 2, 5, 10)) -> float:
+    """The least of `steps` times a power of ten that reaches the value."""
+    if not 0 < value < math.inf:
+        return 1.0
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in steps if step * power >= value * (1 - 1e-9))
+
+
+def ceiling(value: float) -> float:
+    """A round upper limit close above the value."""
+    return round_up(value, (1, 1.5, 2, 3, 4, 5, 6, 8, 10))
+
+
+def _given(limit: float | None, log: bool, otherwise: float) -> float:
+    usable = limit is not None and abs(limit) < 1e300 and (limit > 0 or not log)
+    return limit if usable and limit is not None else otherwise

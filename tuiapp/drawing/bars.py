@@ -1,0 +1,21 @@
+"""Small bars, for use inside a line."""
+
+import math
+from collections.abc import Iterable
+
+from tuiapp.drawing.text import Span
+
+
+def bar(share: float, width: int, ink: str = "") -> Span:
+    """`width` cells, filled from the left to a share between 0 and 1."""
+    full, part = divmod(round(_clipped(share) * width * 8), 8)
+    return Span(("█" * full + " ▏▎▍▌▋▊▉"[part])[:width].ljust(width), ink)
+
+
+def sparkline(shares: Iterable[float], ink: str = "") -> Span:
+    """One cell for each share between 0 and 1. Only zero is blank."""
+    return Span("".join(" ▁▂▃▄▅▆▇█"[math.ceil(_clipped(share) * 8)] for share in shares), ink)
+
+
+def _clipped(share: float) -> float:
+    return min(share, 1) if share > 0 else 0  # NaN too

@@ -1,0 +1,209 @@
+"""Charts: curves, points and bars between labelled axes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats, Ints
+from tuiapp.drawing.axis import Axis, Scale
+from tuiapp.drawing.canvas import Canvas
+from tuiapp.drawing.inks import MARKERS, Look
+from tuiapp.drawing.raster import curve_cells
+from tuiapp.drawing.text import Line, Span, fit, joined, measure
+
+_MARKER_GAP = 9  # cells between the markers along a curve
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+
+# Given the x of each column's centre and the y of each row's, the rows of cells behind the data.
+Backdrop = Callable[[Floats, Floats], Sequence[Sequence[Span]]]
+
+
+class Room(Protocol):
+    @property
+    def width(self) -> int: ...
+    @property
+    def height(self) -> int: ...
+    @property
+    def look(self) -> Look: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Any values will do: those that are not finite, or are off the chart, are left out."""
+
+    x: ArrayLike
+    y: ArrayLike
+    ink: str = ""
+    label: str = ""  # for the legend
+    marker: str = ""  # train, validation and true have their own
+    style: Literal["line", "points", "bars"] = "line"
+
+    @property
+    def symbol(self) -> str:
+        return self.marker or MARKERS.get(self.ink, "")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A labelled line across the chart, at an x or at a y."""
+
+    label: str = ""
+    x: float | None = None
+    y: float | None = None
+    ink: str = "faint"
+
+
+def legend(series: Iterable[Series]) -> Line:
+    signs = {"line": "─", "points": "•", "bars": "█"}
+    return joined(Span(f"{s.symbol or signs[s.style]} {s.label}", s.ink) for s in series if s.label)
+
+
+def chart(
+    room: Room,
+    series: Sequence[Series],
+    x: Axis,
+    y: Axis,
+    rules: Sequence[Rule] = (),
+    backdrop: Backdrop | None = None,
+) -> list[Line]:
+    """Lines that fill the room. Later series are drawn over earlier ones."""
+    across, up = x.fitted(s.x for s in series), y.fitted(s.y for s in series)
+    height = max(room.height - 2, 1)
+    y_ticks = {
+        height - 1 - int(_cell(up.place(at), height)): text
+        for at, text in up.ticks(min(height * 2 // 3, 8)).items()
+    }
+    gutter = max(map(measure, y_ticks.values()), default=0)
+    canvas = Canvas(max(room.width - gutter - 1, 1), height)
+    for rule in rules:
+        _draw_rule(canvas, rule, across, up)
+    for index, each in enumerate(series):
+        _draw_series(canvas, each, across, up, room.look, index)
+    for rule in rules:
+        _label_rule(canvas, rule, across, up)
+    if backdrop:
+        _lay_behind(canvas, backdrop, across, up)
+    body: list[Line] = [
+        [
+            fit(Span(y_ticks.get(row, ""), "faint"), gutter, ">"),
+            Span("┤" if row in y_ticks else "│", "ghost"),
+            line,
+        ]
+        for row, line in enumerate(canvas.lines())
+    ]
+    return [*body, *_foot(across, y.label, gutter, canvas.width)]
+
+
+def _cell(place: Floats, cells: int) -> Ints:
+    return (place.clip(0, 1) * cells).astype(int).clip(max=cells - 1)
+
+
+def _inside(place: Floats) -> np.ndarray:
+    return np.abs(place - 0.5) <= 0.5001
+
+
+def _draw_series(
+    canvas: Canvas, series: Series, across: Scale, up: Scale, look: Look, index: int
+) -> None:
+    x, y = np.atleast_1d(across.place(series.x), up.place(series.y))
+    if series.style == "bars":
+        return _draw_bars(canvas, x, y, series.ink)
+    if series.style == "points":
+        shown = _inside(x) & _inside(y)
+        cells = _cell(y[shown], canvas.height) * canvas.width + _cell(x[shown], canvas.width)
+        for row, column in (divmod(cell, canvas.width) for cell in np.unique(cells).tolist()):
+            canvas.put(column, canvas.height - 1 - row, series.symbol or "•", series.ink)
+        return None
+    # Fine dots give the shape; a marker every so often names the curve without colour.
+    marked = set()
+    for column, row, dots in curve_cells(
+        x, y, canvas.width, canvas.height, "*" if look.ascii else "braille"
+    ):
+        due = (column - 3 * index) % _MARKER_GAP == 4 and column not in marked
+        if look.ascii or (due and series.symbol):
+            marked.add(column)
+            dots = series.symbol or "."
+        canvas.put(column, row, dots, series.ink)
+    return None
+
+
+def _draw_bars(canvas: Canvas, x: Floats, y: Floats, ink: str) -> None:
+    """Bars that stand on the axis, centred on x, each as wide as the gap between neighbours."""
+    known = np.isfinite(x) & np.isfinite(y)
+    x, y = x[known], y[known].clip(0, 1)
+    half = np.diff(np.unique(x)).min(initial=0.2) / 2
+    lefts, rights = (
+        np.rint((x + side).clip(0, 1) * canvas.width).astype(int) for side in (-half, half)
+    )
+    for bar in np.argsort(y):
+        eighths = int(np.ceil(y[bar] * canvas.height * 8 - 1e-9))
+        for row in range(-(-eighths // 8)):
+            blocks = _EIGHTHS[min(eighths - 8 * row, 8)] * max(rights[bar] - lefts[bar], 1)
+            canvas.put(min(lefts[bar], canvas.width - 1), canvas.height - 1 - row, blocks, ink)
+
+
+def _rule_cell(
+    canvas: Canvas, rule: Rule, across: Scale, up: Scale
+) -> tuple[int | None, int | None]:
+    if rule.x is not None and _inside(across.place(rule.x)):
+        return int(_cell(across.place(rule.x), canvas.width)), None
+    if rule.y is not None and _inside(up.place(rule.y)):
+        return None, canvas.height - 1 - int(_cell(up.place(rule.y), canvas.height))
+    return None, None
+
+
+def _draw_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
+    column, row = _rule_cell(canvas, rule, across, up)
+    if row is not None:
+        canvas.put(0, row, "╌" * canvas.width, "ghost" if rule.ink == "faint" else rule.ink)
+    if column is not None:
+        for row in range(canvas.height):
+            canvas.put(column, row, "┊", rule.ink)
+
+
+def _label_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
+    """Write the label at the first place beside the rule where it hides no data."""
+    column, row = _rule_cell(canvas, rule, across, up)
+    size = measure(rule.label)
+    places = []
+    if column is not None:
+        places = [(c, r) for r in range(canvas.height) for c in (column + 1, column - size)]
+    elif row is not None:
+        places = [(c, r) for r in (row, row + 1, row - 1) for c in range(1, canvas.width - size)]
+    for place in places:
+        if canvas.is_blank(*place, size, blanks=" ╌"):
+            return canvas.put(*place, rule.label, rule.ink)
+    return None
+
+
+def _lay_behind(canvas: Canvas, backdrop: Backdrop, across: Scale, up: Scale) -> None:
+    def centres(scale: Scale, cells: int) -> Floats:
+        return scale.low + (np.arange(cells) + 0.5) / cells * (scale.high - scale.low)
+
+    rows = backdrop(centres(across, canvas.width), centres(up, canvas.height)[::-1])
+    for texts, inks, cells in zip(canvas.text, canvas.inks, rows, strict=True):
+        for column, cell in enumerate(cells):
+            if texts[column] == " ":
+                texts[column], inks[column] = cell.text, cell.ink
+            else:
+                inks[column] = f"{cell.ink} {inks[column]}"
+
+
+def _foot(across: Scale, y_label: str, gutter: int, width: int) -> list[Line]:
+    """The x axis, which carries both labels, and the row of ticks below it."""
+    foot = Canvas(gutter + 1 + width, 2)
+    foot.put(gutter, 0, "└" + "─" * width, "ghost")
+    for at, text in across.ticks(min(width // 7, 10)).items():
+        column, size = gutter + 1 + int(_cell(across.place(at), width)), measure(text)
+        left = min(max(column - size // 2, 1), foot.width - size)
+        if foot.is_blank(left - 1, 1, size + 1):
+            foot.put(column, 0, "┬", "ghost")
+            foot.put(left, 1, text, "faint")
+    x_label = f" {across.axis.label} →" if across.axis.label else ""
+    if y_label and measure(y_label + x_label) + 4 <= width:
+        foot.put(gutter + 1, 0, f" ↑ {y_label} ", "faint")
+    foot.put(max(foot.width - measure(x_label), 0), 0, x_label, "faint")
+    return [*foot.lines()]

@@ -1,0 +1,66 @@
+"""The one place that calls plotext, which aborts the process on a NaN or a far-off point."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from engine.arrays import Floats
+
+Cell = tuple[int, int, str]  # column, row, character
+
+
+def curve_cells(x: Floats, y: Floats, width: int, height: int, marker: str) -> list[Cell]:
+    """The cells of a curve through points of the unit square. It has gaps where it leaves."""
+    x, y = _thin(x, y, 2 * width)
+    return [
+        cell
+        for piece in _pieces_inside(x, y)
+        for cell in _plot(tuple(map(tuple, piece.round(4).tolist())), width, height, marker)
+    ]
+
+
+def _thin(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
+    if len(x) <= most:
+        return x, y
+    # Even spacing along the axis serves a log scale; even spacing by index, an unsorted curve.
+    if (np.diff(x) >= 0).all():
+        kept = np.searchsorted(x, np.linspace(max(x[0], 0), min(x[-1], 1), most))
+        kept = np.unique(np.r_[0, kept, len(x) - 1].clip(max=len(x) - 1))
+    else:
+        kept = np.linspace(0, len(x) - 1, most).astype(int)
+    return x[kept], y[kept]
+
+
+def _pieces_inside(x: Floats, y: Floats) -> list[Floats]:
+    """Unbroken stretches, each (2, points), with the first point outside brought to the edge."""
+    known = np.isfinite(x) & np.isfinite(y)
+    inside = (np.abs(x - 0.5) <= 0.5001) & (np.abs(y - 0.5) <= 0.5001)
+    beside = np.r_[False, inside[:-1]] | np.r_[inside[1:], False]
+    kept = np.flatnonzero(inside | (known & beside))
+    points = np.array([x, y]).clip(0.0001, 0.9999)
+    return [
+        points[:, run] for run in np.split(kept, np.flatnonzero(np.diff(kept) > 1) + 1) if run.size
+    ]
+
+
+@lru_cache(maxsize=256)
+def _plot(
+    points: tuple[tuple[float, ...], ...], width: int, height: int, marker: str
+) -> list[Cell]:
+    import plotext  # slow to import, and the first frame can do without it
+
+    plotext.terminal.limit(False, False)
+    figure = plotext.figure
+    figure.clear()
+    figure.plot_size(width, height)
+    figure.axes(False)
+    for name in "xy":
+        figure.ruler(name).lim(0, 1).frequency(0).alignment(lim="edge")
+    figure.draw(figure.signal(*map(list, points), marker=marker).lines())
+    rows = figure.build().string(colorless=True).splitlines()
+    return [
+        (column, row, character)
+        for row, text in enumerate(rows[:height])
+        for column, character in enumerate(text[:width])
+        if character not in " \u2800"
+    ]

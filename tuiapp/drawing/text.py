@@ -1,0 +1,142 @@
+"""Lines of styled text, measured in terminal cells. Text is never parsed for markup."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any, TypeAlias
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    ink: str = ""  # words from inks.py, or colours: "train bold", "#ffffff on #000000"
+
+
+Line: TypeAlias = str | Span | Sequence["Line"]
+
+
+class Lazy(Sequence[Line]):
+    """Lines that are drawn only when looked at, so that a long table costs no more than a short."""
+
+    def __init__(self, count: int, draw: Callable[[int], Line]) -> None:
+        self._rows, self._draw = range(count), draw
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = self._rows[index]
+        return [*map(self._draw, rows)] if isinstance(rows, range) else self._draw(rows)
+
+
+def spans(line: Line) -> list[Span]:
+    """The line flattened, with any control character made harmless."""
+    if isinstance(line, str):
+        line = Span(line)
+    if not isinstance(line, Span):
+        return [span for part in line for span in spans(part)]
+    if not line.text.isprintable():
+        line = Span("".join(c if c.isprintable() else " " for c in line.text), line.ink)
+    return [line] if line.text else []
+
+
+def plain(line: Line) -> str:
+    return "".join(span.text for span in spans(line))
+
+
+def measure(line: Line) -> int:
+    return cell_len(plain(line))
+
+
+def inked(line: Line, ink: str) -> list[Span]:
+    """The line with `ink` laid over its own."""
+    return [Span(span.text, f"{span.ink} {ink}") for span in spans(line)]
+
+
+def crop(line: Line, width: int) -> list[Span]:
+    """At most `width` cells of the line, ending in … if any was lost."""
+    parts = spans(line)
+    if sum(cell_len(span.text) for span in parts) <= width:
+        return parts
+    kept, room = [], width - 1
+    for span in parts:
+        if (size := cell_len(span.text)) > room:
+            return (
+                [*kept, Span(set_cell_size(span.text, room) + "…", span.ink)] if width > 0 else []
+            )
+        kept.append(span)
+        room -= size
+    return kept
+
+
+def fit(line: Line, width: int, align: str = "<") -> list[Span]:
+    """Exactly `width` cells: cropped, or padded to align left (<), centre (^) or right (>)."""
+    parts = crop(line, width)
+    spare = width - sum(cell_len(span.text) for span in parts)
+    if spare <= 0:
+        return parts
+    left = {"<": 0, "^": spare // 2, ">": spare}[align]
+    return [*spans(" " * left), *parts, *spans(" " * (spare - left))]
+
+
+def apart(left: Line, right: Line, width: int) -> list[Span]:
+    """One line with `right` at its right edge; `left` gives way."""
+    right = crop(right, width)
+    return [*fit(left, width - measure(right)), *right]
+
+
+def joined(parts: Iterable[Line], between: Line = "  ") -> list[Span]:
+    """The parts that are not empty, with `between` them."""
+    filled = [part for part in map(spans, parts) if part]
+    return spans([[between, part] if i else part for i, part in enumerate(filled)])
+
+
+def wrap(line: Line, width: int, indent: int = 0) -> list[list[Span]]:
+    """Break at spaces into lines of at most `width` cells; later lines are indented."""
+    lines: list[list[Span]] = [[]]
+    used, longest = 0, max(width - indent, 2)
+    for span in spans(line):
+        for word in re.findall(r"\S+ *| +", span.text):
+            for piece in (
+                [word] if cell_len(word.rstrip()) <= longest else chop_cells(word, longest)
+            ):
+                if used + cell_len(piece.rstrip()) > width and piece.strip():
+                    lines.append(spans(" " * indent))
+                    used = indent
+                lines[-1].append(
+                    Span(set_cell_size(piece, min(cell_len(piece), width - used)), span.ink)
+                )
+                used += cell_len(lines[-1][-1].text)
+    return lines
+
+
+def paragraphs(parts: Iterable[Line], width: int, indent: int = 0) -> list[list[Span]]:
+    """Each part wrapped on lines of its own; an empty part is a blank line."""
+    return [line for part in parts for line in wrap(part, width, indent)]
+
+
+def beside(blocks: Sequence[Sequence[Line]], gap: int = 1) -> list[list[Span]]:
+    """Blocks of lines side by side, each as wide as its widest line."""
+    widths = [max(map(measure, block), default=0) for block in blocks]
+    return [
+        joined((fit(line, width) for line, width in zip(row, widths, strict=True)), " " * gap)
+        for row in zip_longest(*blocks, fillvalue="")
+    ]
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """A number to about `digits` figures, in plain notation where that is short."""
+    if value is None or not math.isfinite(value):
+        return "n/a"
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:,.0f}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0:.{digits}g}")
+
+
+def share(value: float) -> str:
+    """A value from 0 to 1 in three cells, as the lecture prints them: .89, .04, 1.0."""
+    return "1.0" if value >= 0.995 else f"{abs(value):.2f}"[1:]

@@ -1,0 +1,1 @@
+"""Textual screens: the one that shows any lab, and its dialogs."""

@@ -1,0 +1,161 @@
+"""One open lab: its settings, its latest run and what the user is looking at. No terminal here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from engine.errors import InputError
+from engine.labs import find_lab
+from engine.labs.common.knob import Knob, Settings
+from engine.labs.common.lab import Snapshot
+from tuiapp.drawing.inks import Look
+from tuiapp.playback import Playback
+from tuiapp.views import find_view
+from tuiapp.views.common.view import Page, Pane, Row, Scene
+
+LARGE = (130, 36)
+_DATA_FIELDS = {"data", "target", "task", "features", "ignore", "view"}
+
+
+class Session:
+    def __init__(self, lab: str, settings: Settings, look: Look) -> None:
+        self.lab, self.view, self.look = find_lab(lab), find_view(lab), look
+        self.settings = settings  # as last asked for
+        self.accepted = settings  # as asked for by the run on screen
+        self.run: Snapshot | None = None
+        self.ghost: Snapshot | None = None
+        self.busy = True
+        self.seconds = 0.0  # that the run has taken so far
+        self.notice = ""
+        self.locked: frozenset[str] = frozenset()  # the flags of knobs that may not be changed
+        self.playback = Playback(self.view.cursors)
+        self.marks: frozenset[int] = frozenset()
+        self.size = (80, 24)
+        self.focus, self.zoomed = 0, False
+        self.scrolls: dict[Pane[Any], int] = {}  # the first line in sight, if the user chose it
+        self.followed: dict[Pane[Any], int | None] = {}  # the line that each pane last followed
+        self._page_name = self.view.pages[0].name
+
+    # Settings
+
+    def value(self, name: str) -> Any:
+        """A setting as asked for, or else as the lab chose it."""
+        asked = getattr(self.settings, name)
+        return getattr(self.run.settings, name) if asked is None and self.run else asked
+
+    def keyed_knobs(self) -> dict[str, Knob]:
+        return {name: knob for name, knob in self.settings.knobs().items() if knob.key}
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Ask for new settings. Raises InputError, and changes nothing, if they are not allowed."""
+        settings = self.settings.changed(changes)
+        for name, knob in settings.knobs().items():
+            if knob.flag in self.locked and getattr(settings, name) != getattr(self.settings, name):
+                raise InputError(f"This step of the lesson keeps {knob.flag} fixed.")
+        if settings != self.settings:
+            self.settings = settings
+
+    def turn(self, name: str, up: bool) -> None:
+        knob, value = self.settings.knobs()[name], self.value(name)
+        if value is None:
+            raise InputError(f"{knob.flag.capitalize()} does not apply here." if self.run else "")
+        turned = knob.turn(value, up, self.run.stops.get(name, ()) if self.run else ())
+        if turned == value:
+            end = "last" if up else "first"
+            raise InputError(f"That is the {end} stop of {knob.flag}. Press = to type any value.")
+        self.change({name: turned})
+
+    def receive(self, run: Snapshot) -> None:
+        """Show a snapshot of the run that the current settings asked for."""
+        if self.run and self.accepted != self.settings:
+            old, new = vars(self.accepted), vars(self.settings)
+            changed = {name for name in new if new[name] != old[name]}
+            self.ghost = None if changed & _DATA_FIELDS else self.run
+            self.marks = frozenset()
+            if "view" not in changed:
+                self.playback.skip_to_result(self.run)
+        self.run, self.accepted = run, self.settings
+
+    # Pages and panes
+
+    @property
+    def pages(self) -> list[Page[Any]]:
+        return self.view.pages_of(self.run) if self.run else []
+
+    @property
+    def page(self) -> Page[Any]:
+        name = getattr(self.run and self.run.settings, "view", self._page_name)
+        return next(
+            (page for page in self.pages if page.name == name), (self.pages or self.view.pages)[0]
+        )
+
+    @property
+    def rows(self) -> Sequence[Row[Any]]:
+        roomy = self.size[0] >= LARGE[0] and self.size[1] >= LARGE[1]
+        return self.page.large if roomy and self.page.large else self.page.rows
+
+    @property
+    def panes(self) -> list[Pane[Any]]:
+        return [pane for row in self.rows for pane in row.panes]
+
+    @property
+    def focused(self) -> Pane[Any]:
+        return self.panes[self.focus % len(self.panes)]
+
+    def open_page(self, index: int) -> None:
+        if index < len(self.pages):
+            self._page_name, self.focus, self.zoomed = self.pages[index].name, 0, False
+            if hasattr(self.settings, "view"):
+                self.change({"view": self._page_name})
+
+    def scene(self, width: int = 80, height: int = 16) -> Scene[Any]:
+        assert self.run is not None
+        at = self.playback.at(self.run)
+        return Scene(self.run, self.ghost, at, self.marks, width, height, self.look)
+
+    # Cursors
+
+    @property
+    def page_cursors(self) -> list[str]:
+        """What plays on this page, the focused pane's cursor first."""
+        return [*dict.fromkeys(p.cursor for p in [self.focused, *self.panes] if p.cursor)]
+
+    @property
+    def playing(self) -> bool:
+        return bool(self.run and self.playback.moving(self.page_cursors, self.run))
+
+    def toggle_play(self) -> None:
+        if self.run:
+            self.playback.toggle(self.page_cursors, self.run)
+
+    def scroll(self, pane: Pane[Any], by: int, top: int, last_top: int) -> None:
+        """Move a pane's selection or, if it has none, its first line in sight."""
+        if pane.selects and self.run:
+            self.playback.held.add(pane.selects)
+            self.playback.move(pane.selects, by, self.run)
+        else:
+            self.scrolls[pane] = min(max(self.scrolls.get(pane, top) + by, 0), last_top)
+
+    def step(self, by: int) -> None:
+        if self.run and (names := self.page_cursors):
+            self.playback.held.update(names)
+            self.playback.move(names[0], by, self.run)
+
+    def mark(self) -> None:
+        if self.run and self.focused.selects:
+            self.marks ^= {self.playback.at(self.run)[self.focused.selects]}
+
+    def press(self, key: str) -> None:
+        """Act on one of the lab's own keys: a page's digit, a knob, a cursor or an action."""
+        if key in tuple("123456789"):
+            self.open_page(int(key) - 1)
+        for name, knob in self.keyed_knobs().items():
+            if knob.key == key.lower():
+                self.turn(name, key.isupper())
+        if self.run is None:
+            return
+        for cursor in self.view.cursors:
+            if cursor.key == key.lower():
+                self.playback.move(cursor.name, 1 if key.isupper() else -1, self.run, wrap=True)
+        for action in self.view.actions:
+            if action.key == key:
+                self.change(action.changes(self.scene()))

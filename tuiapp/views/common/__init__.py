@@ -1,0 +1,1 @@
+"""What the views share: their form, and panes that several labs show."""

@@ -1,0 +1,102 @@
+"""The form of a view: pages of panes, the cursors that move through a run, and its words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from engine.labs.common.lab import Snapshot
+from tuiapp.drawing.inks import Look
+from tuiapp.drawing.text import Line
+
+R = TypeVar("R", bound=Snapshot)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene(Generic[R]):
+    """All that a pane draws from."""
+
+    run: R
+    ghost: R | None  # the run before the last change of a knob, on the same data
+    at: Mapping[str, int]  # where each cursor stands, by name; always in range
+    marks: frozenset[int] = frozenset()  # the selections toggled with Enter
+    width: int = 80
+    height: int = 16
+    look: Look = field(default_factory=Look)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What a pane shows. Lines beyond its height scroll beneath the header."""
+
+    title: Line
+    lines: Sequence[Line]
+    header: Sequence[Line] = ()
+    legend: Line = ""  # beside the title, or in the lower border if that is too short
+    follow: int | None = None  # a line to keep in sight
+
+
+@dataclass(frozen=True)
+class Cursor(Generic[R]):
+    """A place within a run. Moving it redraws the screen and computes nothing."""
+
+    name: str
+    count: Callable[[R], int]
+    label: Callable[[R, int], str]  # the whole phrase, as in "step 60 of 2000"
+    seconds: float = 0  # how long it takes to play through; 0 if it does not play
+    key: str = ""  # a letter that steps it round, as a knob's does
+    help: str = ""
+    start: int = 0  # where one that does not play begins; -1 is its last place
+
+
+@dataclass(frozen=True)
+class Action(Generic[R]):
+    """A key that changes settings according to what is on screen."""
+
+    key: str
+    label: str
+    help: str
+    changes: Callable[[Scene[R]], Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Pane(Generic[R]):
+    draw: Callable[[Scene[R]], Picture]
+    share: int = 1  # of its row's width
+    wants: Callable[[R], int] | None = None  # or the columns it needs, up to half of the row
+    cursor: str = ""  # what ← and → move while it has the focus
+    selects: str = ""  # a cursor that ↑ and ↓ move, in place of scrolling
+
+
+@dataclass(frozen=True)
+class Row(Generic[R]):
+    panes: Sequence[Pane[R]]
+    share: int = 1  # of the page's height
+
+
+@dataclass(frozen=True)
+class Page(Generic[R]):
+    """Digits choose a page. If the lab has a knob `view`, they set it to the page's name."""
+
+    name: str
+    rows: Sequence[Row[R]]
+    large: Sequence[Row[R]] = ()  # the rows to use instead in a large window
+    sentence: Callable[[Scene[R]], Line] | None = None  # in place of the view's
+    when: Callable[[R], bool] = lambda run: True
+
+
+@dataclass(frozen=True)
+class View(Generic[R]):
+    title: Callable[[R], Line]  # what follows the lab's name: the data, its target, the model
+    sentence: Callable[[Scene[R]], Line]  # what the picture means now; 150 characters fit
+    pages: Sequence[Page[R]]
+    about: str  # for the help screen, in paragraphs
+    cursors: Sequence[Cursor[R]] = ()
+    actions: Sequence[Action[R]] = ()
+
+    def pages_of(self, run: R) -> list[Page[R]]:
+        return [page for page in self.pages if page.when(run)]
+
+    def result_scene(self, run: R, look: Look, width: int = 80, height: int = 16) -> Scene[R]:
+        """The run as it stands when everything has played."""
+        at = {c.name: (-1 if c.seconds else c.start) % max(c.count(run), 1) for c in self.cursors}
+        return Scene(run, None, at, frozenset(), width, height, look)

@@ -1,0 +1,69 @@
+"""Phrases that several labs use, so that they all say the same thing in the same way."""
+
+from pathlib import Path
+
+from engine.data.dataset import Dataset
+from engine.data.worlds import World
+from engine.evaluation.overfitting import Verdict
+from tuiapp.drawing.text import Line, Span, number
+
+
+def data_title(name: str, data: Dataset, world: World | None) -> str:
+    """The world and its noise, or the file and its target."""
+    if world is None:
+        return f"{Path(name).name} → {data.target}"
+    return f"{world.name}, " + (
+        f"{world.noise:.0%} noise" if world.classes else f"noise {world.noise:g}"
+    )
+
+
+def error_name(data: Dataset) -> str:
+    return "squared error" if data.task == "regression" else "error rate"
+
+
+def example(data: Dataset, row: int) -> str:
+    """A row's inputs. Bits are run together, as the lecture writes them."""
+    shown = [f.show(value) for f, value in zip(data.features[:40], data.X[row], strict=False)]
+    return ("" if all(f.levels == ("0", "1") for f in data.features[:40]) else " ").join(shown)
+
+
+def answer(data: Dataset, value: float) -> str:
+    """A class's name, or a number."""
+    return data.classes[int(value)] if data.classes else number(value)
+
+
+def tick(right: bool) -> Span:
+    return Span("✓", "good") if right else Span("✗", "bad bold")
+
+
+def pair(a: float, b: float) -> tuple[str, str]:
+    """Two errors, to as few places as still tell them apart."""
+    if not 0.005 <= max(a, b) < 10:
+        return number(a), number(b)
+    places = next((p for p in (2, 3, 4) if round(a, p) != round(b, p)), 2)
+    return f"{a:.{places}f}", f"{b:.{places}f}"
+
+
+def verdict_sentence(verdict: Verdict, rival: str, held_out: int | None) -> Line:
+    """`rival` names the other hypothesis. `held_out` is a file's count of rows; None on a world."""
+    train, rival_train = pair(verdict.train, verdict.rival_train)
+    error, rival_error = pair(verdict.error, verdict.rival_error)
+    where = "in truth" if held_out is None else f"on {held_out:,} held-out rows"
+    better = f"better {where} ({rival_error} < {error})."
+    if verdict.kind == "overfit":
+        return [
+            Span("Overfit: ", "bad bold"),
+            f"{rival} is worse in training ({rival_train} > {train}) but {better}",
+        ]
+    if verdict.kind == "underfit":
+        return [
+            Span("Underfit: ", "validation bold"),
+            f"{rival} is better in training ({rival_train} < {train}) and {better}",
+        ]
+    ahead = verdict.rival_error < verdict.error
+    others = f"{rival} has {rival_error}" if ahead else "nothing else tried has less"
+    if verdict.kind == "fits":
+        close = ", which is no real gain" * ahead
+        return [Span("Fits well: ", "good bold"), f"the error is {error} {where}; {others}{close}."]
+    chance = ", but that could be chance" if ahead else ", but so few rows could hide a gap"
+    return [Span("Cannot tell: ", "bold"), f"the error is {error} {where}; {others}{chance}."]

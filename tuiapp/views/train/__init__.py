@@ -1,0 +1,96 @@
+"""The workbench."""
+
+from engine.labs.train.run import Run
+from tuiapp.drawing.text import Line, Span
+from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
+from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.words import data_title, verdict_sentence
+from tuiapp.views.train.curves import error_curves, loss_curves
+from tuiapp.views.train.regions import fitted_curve, plain_inputs, regions, responses
+from tuiapp.views.train.units import columns_wanted, unit_table
+
+ABOUT = """
+A network trains on a small, noisy sample. Its training error keeps falling, but after a while its
+true error rises: it has begun to fit the noise. Press L to penalise large weights, or N for more
+examples, and compare with the grey curves of the run before.
+
+A hypothesis overfits when another is worse on the training set and better in truth. The sentence
+names that other one, if it saves at least 0.03 of true error (a tenth, for squared error). If the
+other is better on both, this one underfits. A file has no true error, so there the two are compared
+on the same held-out rows, and the answer may be "cannot tell".
+
+Error: true error is computed from the world itself, against its noisy labels, so nothing can get
+below the noise floor. "best" marks the step with the lowest validation error so far.
+
+Hidden units: how the network re-describes each training example. A cross marks one that it gets
+wrong. Where room is short, each value is one digit, from 0 for low to 9 for high.
+
+Leave one out: for each example in turn, a new network trains on all the others, up to the step
+shown, and is tested on that one. e counts the mistakes among the m examples tested so far. Tab to
+this pane, and the arrows step through the examples.
+"""
+
+
+def title(run: Run) -> Line:
+    layers, sample = run.networks[0].weights, run.sample
+    shape = "-".join(map(str, [len(layers[0]), *(weights.shape[1] for weights in layers)]))
+    return f"{data_title(run.settings.data, sample.train, sample.world)} · {shape} network"
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    run, frame = scene.run, scene.at["step"]
+    if run.networks[frame].diverged:
+        return [
+            Span("Diverged: ", "bad bold"),
+            f"at rate {run.settings.rate:g} the weights grew without bound, so training stopped at "
+            "their last finite values. Use a lower rate.",
+        ]
+    held_out = None if run.sample.world else len(run.sample.validation)
+    return verdict_sentence(*run.verdict(frame), held_out)
+
+
+def trace(scene: Scene[Run]) -> Picture:
+    frame = scene.at["step"]
+    return trace_picture(scene, scene.run.trace, frame, f" at step {scene.run.steps[frame]}")
+
+
+CURVES = Pane(error_curves, cursor="step")
+UNITS = Pane(unit_table, wants=columns_wanted, cursor="step")
+TRACE = Pane(trace, cursor=HELD)
+REGIONS, RESPONSES = Pane(regions, share=3, cursor="step"), Pane(responses, share=2, cursor="step")
+
+VIEW = View(
+    title,
+    sentence,
+    [
+        Page("Errors", [Row([CURVES, UNITS], 14), Row([TRACE], 5)]),
+        Page(
+            "Regions",
+            [Row([REGIONS, RESPONSES])],
+            large=[Row([REGIONS, RESPONSES], 2), Row([CURVES])],
+            when=lambda run: plain_inputs(run) == 2,
+        ),
+        Page(
+            "Fit",
+            [Row([Pane(fitted_curve, cursor="step"), CURVES])],
+            when=lambda run: plain_inputs(run) == 1 and not run.sample.train.classes,
+        ),
+    ],
+    ABOUT,
+    [
+        Cursor(
+            "step",
+            count=lambda run: len(run.networks),
+            label=lambda run, at: f"step {run.steps[at]} of {run.settings.steps}",
+            seconds=3,
+        ),
+        trace_cursor(lambda run: run.trace),
+        Cursor(
+            "measure",
+            count=lambda run: 2,
+            label=lambda run, at: ("error", "loss")[at],
+            key="y",
+            help="Plot the error, or the loss that training minimises",
+        ),
+    ],
+)

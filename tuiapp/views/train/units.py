@@ -1,0 +1,86 @@
+"""The hidden-unit table: input → hidden values → output, for each training example."""
+
+import numpy as np
+
+from engine.evaluation.metrics import row_errors
+from engine.labs.train.run import Run
+from tuiapp.drawing.inks import shade
+from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, share
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import answer, example, tick
+
+_ARROW = Span(" → ", "faint")
+
+
+def columns_wanted(run: Run) -> int:
+    return _input_width(run) + 4 * _units(run) + _output_width(run) + 6
+
+
+def unit_table(scene: Scene[Run]) -> Picture:
+    run, data = scene.run, scene.run.sample.train
+    hidden, predictions = run.encode(scene.at["step"], data)
+    depth = unit_depth(run, hidden)
+    errors, answers = (
+        row_errors(data, predictions),
+        predictions.argmax(1) if data.classes else predictions[:, 0],
+    )
+    output = _output_width(run)
+    spare = scene.width - output - 7
+    # Short of room, a unit shrinks to one digit; only then are units left to the zoomed pane.
+    cell = 4 if 4 * _units(run) - 1 <= spare - min(_input_width(run), 8) else 1
+    units = min(_units(run), max(spare - 5, 1))
+    inputs = max(min(_input_width(run), spare - cell * units + (cell > 1)), 5)
+
+    def line(row: int) -> Line:
+        values = zip(hidden[row, :units].tolist(), depth[row].tolist(), strict=False)
+        cells = [
+            Span(_value(run, v) if cell > 1 else str(min(int(d * 10), 9)), shade(d))
+            for v, d in values
+        ]
+        said: Line = answer(data, answers[row])
+        if data.classes and errors[row]:
+            said = [inked(fit(said, output - 2), "bad"), " ", tick(False)]
+        return [
+            " ",
+            fit(example(data, row), inputs),
+            _ARROW,
+            joined(cells, " " * (cell > 1)),
+            _ARROW,
+            said,
+        ]
+
+    names = " ".join(f"h{i + 1}".ljust(3) for i in range(units)) if cell > 1 else "h × 10"
+    header = [" ", fit("input", inputs), "   ", fit(names, cell * units - (cell > 1)), "   ", "out"]
+    more = f"{units} of {_units(run)} units" if units < _units(run) else ""
+    wrong = f"{errors.sum():,.0f} of {len(data):,} wrong" if data.classes else ""
+    return Picture(
+        "Hidden units", Lazy(len(data), line), [inked(header, "faint")], joined([wrong, more], ", ")
+    )
+
+
+def unit_depth(run: Run, hidden: np.ndarray) -> np.ndarray:
+    """The units' values brought to between 0 and 1, for shading."""
+    if run.settings.activation == "relu":
+        return hidden / (hidden.max() or 1)
+    return (hidden + 1) / 2 if run.settings.activation == "tanh" else hidden
+
+
+def _value(run: Run, value: float) -> str:
+    if run.settings.activation == "tanh":
+        return f"{value:+.1f}".replace("0.", ".").replace("1.0", "1.")
+    if run.settings.activation == "relu" and value >= 1:
+        return f"{value:.1f}" if value < 9.95 else f"{min(value, 999):3.0f}"
+    return share(value)
+
+
+def _units(run: Run) -> int:
+    return (run.settings.hidden or 1) * run.settings.layers
+
+
+def _input_width(run: Run) -> int:
+    data = run.sample.train
+    return max(5, *(measure(example(data, row)) for row in range(min(len(data), 20))))
+
+
+def _output_width(run: Run) -> int:
+    return min(max(map(measure, run.sample.train.classes), default=5), 9) + 2
