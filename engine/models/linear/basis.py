@@ -70,14 +70,19 @@ class Basis:
 
     @classmethod
     def fit(cls, terms: Terms, X: Floats, scale: bool) -> tuple["Basis", Floats]:
-        """The basis of (folds, rows, inputs), and those rows in it."""
-        before = Scaler.fit(X, scale) if terms.degree > 1 or np.isnan(X).any() else None
-        raw = X if before is None else terms(before(X))
-        after = Scaler.fit(raw)
-        # The square of an input that is always 1 or -1 varies by rounding alone.
-        gain = np.where(np.abs(after.mean) * after.gain < 1e14, after.gain, 0)
-        after = Scaler(after.mean, after.mean, gain if scale else np.sign(gain))
-        return cls(terms, before, after), after(raw)
+        """The basis of (folds, rows, inputs), and those rows in it. X is used up."""
+        before, mean = None, X.mean(1, keepdims=True)
+        if terms.degree > 1 or np.isnan(mean).any():
+            before = Scaler.fit(X, scale)
+            X = terms(before(X))
+            mean = X.mean(1, keepdims=True)
+        X -= mean
+        spread = np.sqrt(np.vecdot(X.mT, X.mT)[:, None] / X.shape[1])
+        # The square of an input that is always 1 or -1 varies too, but by rounding alone.
+        varies = spread > 1e-14 * np.abs(mean)
+        gain = varies / (np.where(varies, spread, 1) if scale else 1.0)
+        X *= gain
+        return cls(terms, before, Scaler(mean, mean, gain)), X
 
     def __call__(self, X: Floats) -> Floats:
         return self.after(X if self.before is None else self.terms(self.before(X)))

@@ -11,31 +11,51 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask
 from engine.models.penalty import Penalty
 
-JITTER = 1e-14  # added to a unit diagonal, so that equal columns leave a system solvable
+FEW = 24  # terms: for fewer, a poor guess is soon put right
+JITTER = 1e-14  # a share added to the diagonal, so that equal columns leave a system solvable
 
 
 def lasso(Z: Floats, y: Floats, lam: Floats, penalty: Penalty) -> Floats:
-    """(folds, lambdas, terms): the v that minimises |y − Z·v|² + lam · cost(m + v)."""
-    H, b = 2 * Z.mT @ Z, 2 * y[:, None] @ Z
-    guess = _guess(H, b, lam[..., None], replace(penalty, m=0.0))
-    owner = np.repeat(np.arange(len(Z)), lam.shape[1])
-    each = lam.reshape(-1, 1) * np.ones(Z.shape[2])
-    l1, l2 = penalty.r * each, 2 * (1 - penalty.r) * each
-    v = minimise(H, owner, b[owner, 0], l1, l2, guess.reshape(each.shape))
-    return v.reshape(guess.shape)
+    """(folds, lambdas, terms): the v that minimises |y − Z·v|² + lam · cost(m + v), for lam > 0."""
+    H, b = 2 * (Z.mT @ Z), 2 * (y[:, None] @ Z)
+
+    def finish(lam: Floats, start: Floats) -> Floats:
+        owner = np.repeat(np.arange(len(H)), lam.shape[1])
+        each = lam.reshape(-1, 1) * np.ones(H.shape[1])
+        l1, l2 = penalty.r * each, 2 * (1 - penalty.r) * each
+        v = minimise(H, owner, b[owner, 0], l1, l2, start.reshape(each.shape))
+        return v.reshape(start.shape)
+
+    if (guess := _guess(H, b, lam[..., None], penalty, Z.shape[1])) is not None:
+        return finish(lam, guess)
+    # Come down from the lambda at which all is zero, so that few weights change at a time.
+    result, v = np.zeros((*lam.shape, H.shape[1])), np.zeros_like(b)
+    rung = top = np.abs(b).max(2) / penalty.r
+    for at in np.argsort(-lam[0])[:, None]:
+        while (rung / 2 > np.maximum(lam[:, at], 1e-9 * top)).any():
+            v = finish(rung := np.maximum(rung / 2, lam[:, at]), v)
+        result[:, at] = v = finish(lam[:, at], v)
+        rung = np.minimum(rung, lam[:, at])
+    return result
 
 
-def _guess(H: Floats, b: Floats, lam: Floats, penalty: Penalty) -> Floats:
-    """Accelerated proximal steps, each weight at a rate that suits its column's length."""
-    length = np.sqrt(_positive(np.diagonal(H, axis1=1, axis2=2)))[:, None]
-    top = np.linalg.eigvalsh(H / length / length.mT).max(1, initial=1)
-    rate = 1 / (top[:, None, None] * length**2)
-    keep, push, strength = np.eye(H.shape[1]) - H * rate, b * rate, lam * rate
+def _guess(H: Floats, b: Floats, lam: Floats, penalty: Penalty, rows: int) -> Floats | None:
+    """Accelerated proximal steps, or None where they would be too slow to help."""
+    terms, penalty = H.shape[1], replace(penalty, m=0.0)
+    if terms >= max(rows, FEW):
+        return None
+    diagonal = _positive(np.diagonal(H, axis1=1, axis2=2))[:, None]
+    spectrum = np.linalg.eigvalsh(H / np.sqrt(diagonal * diagonal.mT)).clip(1e-12)
+    condition = (spectrum[:, -1] / spectrum[:, 0]).max()
+    if terms >= FEW and condition > 1e4:
+        return None
+    rate = 1 / (spectrum[:, -1, None, None].clip(1) * diagonal)
+    keep, push, strength = np.eye(terms) - H * rate, b * rate, lam * rate
     v = ahead = np.zeros_like(strength)
-    for step in range(30 + min(H.shape[1], 200)):
+    for step in range(int(min(10 + 5 * condition**0.5, 30 + 4 * terms))):
         last, v = v, ahead @ keep + push
         penalty.pull(v, strength)
-        ahead = v + step / (step + 3) * (v - last)
+        ahead = v + min(step / (step + 3), 1 - 2 / (condition**0.5 + 1)) * (v - last)
     return v
 
 
@@ -48,7 +68,8 @@ def minimise(H: Floats, owner: Ints, b: Floats, l1: Floats, l2: Floats, v: Float
         slope = product - b + l2 * v
         # Only once the free weights are solved for may a zero one join them.
         noise = 1e-13 * (np.abs(b) + np.abs(product))
-        joins = solved[:, None] & (sign == 0) & (l1 > 0) & (np.abs(slope) > l1 + noise)
+        excess = (np.abs(slope) - l1 - noise) * (solved[:, None] & (sign == 0) & (l1 > 0))
+        joins = excess > excess.max(1, keepdims=True, initial=0) / 2
         sign = np.where(joins, -np.sign(slope), sign)
         going = ~solved | joins.any(1)
         result[members] = v

@@ -12,11 +12,15 @@ from engine.errors import InputError
 from engine.models.learner import Fold
 from engine.models.linear.basis import Basis, Terms
 from engine.models.linear.lasso import lasso
-from engine.models.linear.logistic import Problem, chances, newton
+from engine.models.linear.logistic import Logistic, chances
+from engine.models.linear.newton import follow_path
 from engine.models.linear.ridge import Axes
 from engine.models.penalty import Penalty
 
 BATCH = 400_000  # numbers held for the folds that are fitted together
+MOST_SPARSE = 5_000  # weights under an L1 penalty, whose solver holds a square table of them
+
+Solved = tuple[Floats, Mask]  # the weights less the prior mean, then the bias; and Fits.settled
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +36,7 @@ class Fits:
     def predict(self, X: Floats) -> Floats:
         """(folds, rows, inputs) -> (folds, lambdas, rows, outputs). One fold may omit its axis."""
         flat = self.weights.reshape(len(self.bias), self.bias[0].size, -1) @ self.basis(X).mT
-        out = flat.reshape(*self.bias.shape, X.shape[-2]) + self.bias[..., None]
+        out: Floats = flat.reshape(*self.bias.shape, X.shape[-2]) + self.bias[..., None]
         if self.link == "softmax":
             out = chances(out if out.shape[2] > 1 else np.concatenate([0 * out, out], 2))
         elif self.link != "identity":
@@ -77,15 +81,20 @@ class Linear:
     def fit(self, data: Dataset, lambdas: Floats | None = None) -> Fits:
         """Fit all the rows, as a single fold."""
         lambdas = np.array([self.lam]) if lambdas is None else lambdas
-        X, terms = np.ascontiguousarray(data.design().T), Terms.of(data, self.degree)
-        return self._fit(data, terms, X.T[None], data.y[None], lambdas[None])
+        terms = Terms.of(data, self.degree)
+        return self._fit(data, terms, _columns(data).T[None], data.y[None], lambdas[None])
+
+    def terms_of(self, data: Dataset) -> Floats:
+        """(rows, terms): what the weights multiply, when all the rows are fitted."""
+        return Basis.fit(Terms.of(data, self.degree), _columns(data).T[None], self.scale)[1][0]
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
-        columns, terms = np.ascontiguousarray(data.design().T), Terms.of(data, self.degree)
+        columns, terms = _columns(data), Terms.of(data, self.degree)
         for batch in _batches(folds, len(terms) + 1, data.outputs):
-            alike, answers = defaultdict(list), {}
+            alike = defaultdict(list)
+            answers: dict[Fold, Floats] = {}
             for fold in batch:
-                alike[len(fold.train), len(fold.lambdas)].append(fold)
+                alike[len(fold.train), np.asarray(fold.lambdas, bool).tobytes()].append(fold)
             for group in alike.values():
                 train = np.array([fold.train for fold in group])
                 lambdas = np.array([fold.lambdas for fold in group], float)
@@ -96,46 +105,72 @@ class Linear:
             yield from (answers[fold][:, None, : len(fold.test)] for fold in batch)
 
     def _fit(self, data: Dataset, terms: Terms, X: Floats, y: Floats, lambdas: Floats) -> Fits:
+        link, targets = self._units(data, y)
+        self._check_size(len(terms) * targets[0].shape[1])
         basis, Z = Basis.fit(terms, X, self.scale)
-        lam, m = self.prior.summed(lambdas, X.shape[1]), self.prior_mean
+        lam = self.prior.summed(lambdas, X.shape[1])
+        solve = self._least_squares if link == "identity" else self._logistic
+        w = np.zeros((*lam.shape, len(targets), targets[0].shape[1], len(terms) + 1))
+        settled = np.ones(lam.shape, bool)
+        sparse = (lam[0] > 0) & (self.prior.r * len(terms) > 0)  # lambda 0 is the same for all
+        for at, prior in [(sparse, self.prior), (~sparse, Penalty("l2", self.prior_mean))]:
+            for i, Y in enumerate(targets if at.any() else ()):
+                w[:, at, i], at_rest = solve(Z, Y.astype(float), lam[:, at], prior)
+                settled[:, at] &= at_rest
+        w = w.reshape(*lam.shape, -1, len(terms) + 1)
+        return Fits(basis, w[..., :-1] + self.prior_mean, w[..., -1], settled, link)
+
+    def _units(self, data: Dataset, y: Floats) -> tuple[str, list[np.ndarray]]:
+        """The link, and the (folds, units, rows) targets of each problem that is solved apart."""
         if data.task == "regression":
             if self.loss == "log":
                 raise InputError("The log loss is for classes: a number takes the squared loss.")
-            mean = y.mean(1, keepdims=True)
-            v = self._least_squares(Z, y - mean - (m * Z.sum(2) if m else 0), lam)
-            bias = np.broadcast_to(mean, lam.shape)[..., None]
-            return Fits(basis, v[:, :, None] + m, bias, np.ones(lam.shape, bool), "identity")
-        Y = y.mT if data.task == "multilabel" else y[:, None] == np.arange(data.outputs)[:, None]
-        if data.task == "classification" and (data.outputs == 2 or self.loss != "squared"):
-            link, targets = "softmax", [Y[:, 1:] if data.outputs == 2 else Y]
-        else:
-            link = "sigmoids" if data.task == "multilabel" else "shares"
-            targets = np.split(Y, data.outputs, 1)
-        solved = [self._logistic(Z, each.astype(float), lam) for each in targets]
-        v, bias, settled = (np.concatenate(part, 2) for part in zip(*solved, strict=True))
-        return Fits(basis, v + m, bias, settled.all(2), link)
+            return "identity", [y[:, None]]
+        if data.task == "multilabel":
+            return "sigmoids", np.split(y.mT, data.outputs, 1)
+        Y = y[:, None] == np.arange(data.outputs)[:, None]
+        if data.outputs == 2:
+            return "softmax", [Y[:, 1:]]
+        return (
+            ("shares", np.split(Y, data.outputs, 1)) if self.loss == "squared" else ("softmax", [Y])
+        )
 
-    def _least_squares(self, Z: Floats, y: Floats, lam: Floats) -> Floats:
-        """(folds, lambdas, terms): the weights, less the prior mean."""
-        if self.prior.r == 0 or not lam.any() or not Z.size:
-            return Axes.of(Z, y).ridge(lam)
-        v = lasso(Z, y, np.where(lam > 0, lam, lam.max()), self.prior)
-        return v if lam.all() else np.where(lam[..., None] > 0, v, Axes.of(Z, y).ridge(lam))
+    def _check_size(self, weights: int) -> None:
+        if self.prior.r and weights > MOST_SPARSE:
+            raise InputError(
+                f"An L1 or elastic penalty takes up to {MOST_SPARSE:,} weights, and this model has "
+                f"{weights:,}. Use the L2 penalty, fewer inputs or a lower degree."
+            )
 
-    def _logistic(self, Z: Floats, Y: Floats, lam: Floats) -> tuple[Floats, Floats, Mask]:
-        r, m = self.prior.r, self.prior_mean
-        offset = m * Z.sum(2)[:, None, None] if m else 0.0
+    def _least_squares(self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty) -> Solved:
+        mean = Y.mean(2)
+        y = Y[:, 0] - mean - (prior.m * Z.sum(2) if prior.m else 0)
+        v = lasso(Z, y, lam, prior) if prior.r else Axes.of(Z, y).ridge(lam)
+        bias = np.broadcast_to(mean, lam.shape)[..., None]
+        return np.concatenate([v, bias], 2)[:, :, None], np.ones(lam.shape, bool)
+
+    def _logistic(self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty) -> Solved:
+        offset = prior.m * Z.sum(2)[:, None, None] if prior.m else None
         # An L2 penalty is the same along any axes, and the principal ones are well conditioned.
-        V = None if r else Axes.of(Z, Y[:, 0]).V
+        V = None if prior.r else Axes.of(Z, Y[:, 0]).V
         A = np.concatenate([Z.mT if V is None else V.mT @ Z.mT, np.ones_like(Y[:, :1])], 1)
-        each = lam[..., None, None] * (np.arange(A.shape[1]) < A.shape[1] - 1)
-        w = np.zeros((*lam.shape, Y.shape[1], A.shape[1]))
-        share = Y.mean(2).clip(1e-14, 1 - 1e-14)[:, None]
-        w[..., -1] = np.log(share / (1 - share) if Y.shape[1] == 1 else share)
-        problem = Problem(A, Y[:, None], offset, self.loss == "squared")
-        w, settled = newton(problem, r * each, 2 * (1 - r) * each, w)
-        v = w[..., :-1] if V is None else w[..., :-1] @ V.mT[:, None]
-        return v, w[..., -1], settled[..., None]
+        problem = Logistic(A, Y[:, None], offset, self.loss == "squared")
+        w, settled = follow_path(problem, lam, prior.r)
+        if V is not None:
+            w = np.concatenate([w[..., :-1] @ V.mT[:, None], w[..., -1:]], 3)
+        if Y.shape[1] > 1:  # a softmax ignores what all its units share
+            free = w[..., -1:] if prior.r else w
+            free -= free.mean(2, keepdims=True)
+        return w, settled
+
+
+def _columns(data: Dataset) -> Floats:
+    """(inputs, rows), as a copy. Transposing a block at a time stays within the cache."""
+    X = data.design()
+    columns = np.empty(X.shape[::-1])
+    for start in range(0, len(X), 2048):
+        columns[:, start : start + 2048] = X[start : start + 2048].T
+    return columns
 
 
 def _rows(columns: Floats, rows: Ints) -> Floats:

@@ -30,7 +30,7 @@ class Axes:
     @classmethod
     def _by_qr(cls, Z: Floats, y: Floats) -> "Axes":
         R = np.concatenate([Z.mT, y[:, None]], 1).mT
-        R = np.linalg.qr(R, "r") if Z.shape[1] > Z.shape[2] else R
+        R = np.asarray(np.linalg.qr(R, "r")) if Z.shape[1] > Z.shape[2] else R
         R, y = R[..., :-1], R[..., -1]
         lengths = np.linalg.norm(R, axis=1, keepdims=True)
         # Longest columns first: the SVD then resolves columns of very different sizes.

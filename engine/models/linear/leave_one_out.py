@@ -1,0 +1,97 @@
+"""Ridge's leave-one-out without refitting.
+
+The textbook's shortcut, residual / (1 − leverage), holds for a fixed design and a fixed summed
+penalty. Standardising on each fold changes the design a little, and `residuals` corrects for that.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.models.linear.logistic import BLOCK
+from engine.models.linear.model import Linear
+from engine.models.linear.ridge import Axes
+
+LEAST_SLACK = 1e-5  # where 1 − leverage is smaller, dividing by it would cost too many digits
+
+
+def fixed_design_errors(model: Linear, data: Dataset, lambdas: Floats) -> Floats:
+    """(lambdas,): the shortcut's mean squared error, with the terms as all the rows made them."""
+    ridge, lam = _Ridge.of(model, data), model.prior.summed(lambdas, len(data) - 1)
+    total = np.zeros(len(lam))
+    for rows in _blocks(len(data), len(lam)):
+        missed, slack = ridge.shortcut(rows, lam)
+        missed /= np.where(slack > 1e-13, slack, np.nan)
+        total += np.vecdot(missed, missed)
+    return total / len(data)
+
+
+def has_shortcut(model: Linear, data: Dataset) -> bool:
+    """Whether `residuals` applies. Imputed values and standardised powers differ in each fold."""
+    plain = data.groups is None and data.time is None and not np.isnan(data.X).any()
+    ridge = model.prior.r == 0 and (model.degree == 1 or not model.scale)
+    return data.task == "regression" and plain and (ridge or model.lam == 0)
+
+
+def residuals(model: Linear, data: Dataset) -> Floats:
+    """(rows,): what refitting without each row would miss it by. NaN for a row that needs a refit.
+
+    Those are the rows so unlike the others that they settle some direction almost alone.
+    """
+    ridge, lam = _Ridge.of(model, data), model.prior.summed(model.lam, len(data) - 1)
+    parts = []
+    for rows in _blocks(len(data), ridge.Z.shape[1]):
+        (missed,), (slack,) = ridge.shortcut(rows, np.array([lam]))
+        slack = np.where(slack > LEAST_SLACK, slack, np.nan)
+        if model.scale and lam:
+            missed = ridge.rescaled(rows, lam, model.prior_mean, missed, slack)
+        parts.append(missed / slack)
+    return np.concatenate(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Ridge:
+    Z: Floats  # (rows, terms), centred
+    y: Floats  # centred, less what the prior mean predicts
+    axes: Axes
+
+    @classmethod
+    def of(cls, model: Linear, data: Dataset) -> "_Ridge":
+        Z = model.terms_of(data)
+        y = data.y - data.y.mean() - model.prior_mean * Z.sum(1)
+        return cls(Z, y, Axes.of(Z[None], y[None]))
+
+    def shortcut(self, rows: slice, lam: Floats) -> tuple[Floats, Floats]:
+        """(lambdas, rows) each: the residuals of the full fit, and 1 − leverage."""
+        T = self.axes.V[0].T @ self.Z[rows].T
+        inverse = 1 / (self.axes.squares + lam[:, None])
+        return self.y[rows] - (inverse * self.axes.along) @ T, 1 - 1 / len(self.Z) - inverse @ T**2
+
+    def rescaled(self, rows: slice, lam: float, m: float, missed: Floats, slack: Floats) -> Floats:
+        """The residuals, corrected for each fold's own standardising.
+
+        Without a row, term j has variance d_j in place of 1, which acts as a penalty λ·d_j toward
+        m/√d_j. That is so near the fixed design that iterating on the difference soon converges.
+        """
+        n, z, V, squares = len(self.Z), self.Z[rows].T, self.axes.V[0], self.axes.squares.T
+        d = (n - n / (n - 1) * z**2) / (n - 1)
+        slow = np.abs(1 - d).max(0, initial=0) > 0.5
+        d[:, slow] = 1
+        lever = V @ (V.T @ z / (squares + lam))  # (ZᵀZ + λ)⁻¹ z
+        damp = np.eye(len(V)) - V @ (V.T * squares / (squares + lam))  # λ (ZᵀZ + λ)⁻¹
+        full = m + self.axes.ridge(np.array([[lam]]))[0].T
+        pull, lever = m * (np.sqrt(d) - 1), lever / slack
+        corrected, moved = missed, 0.0
+        for _ in range(45):  # each round at least halves what is left
+            before, moved = moved, damp @ ((1 - d) * (full + moved - lever * corrected) + pull)
+            corrected = missed - np.vecdot(z, moved, axis=0)
+            if not (np.abs(moved - before) > 1e-12 * np.abs(full).max(initial=0)).any():
+                break
+        return np.where(slow, np.nan, corrected)
+
+
+def _blocks(rows: int, width: int) -> list[slice]:
+    size = max(BLOCK // 4 // max(width, 1), 256)
+    return [slice(start, start + size) for start in range(0, rows, size)]

@@ -1,0 +1,115 @@
+"""Newton's method for penalised logistic regression, along a path of lambdas."""
+
+import numpy as np
+
+from engine.arrays import Floats, Mask
+from engine.models.linear.lasso import minimise, solve_damped
+from engine.models.linear.logistic import Logistic, Point
+
+MOST_STEPS = 200
+TOLERANCE = 1e-8  # on the fall in the objective that a step promises; that step is still taken
+SMALL = 150_000  # numbers: below this, numpy's cost per call outweighs the arithmetic
+MOST_DENSE = 120  # weights: beyond this, conjugate gradients beat forming the Hessian
+
+
+def follow_path(problem: Logistic, lam: Floats, r: float) -> tuple[Floats, Mask]:
+    """(folds, lambdas, units, columns) weights, and whether each set of them came to rest.
+
+    The objective is loss + lam · Σ (r·|w| + (1 − r)·w²), over all columns but the last.
+    """
+    units, columns = problem.Y.shape[2], problem.A.shape[1]
+    each = lam[..., None, None] * (np.arange(columns) < columns - 1)
+    w, settled = np.zeros((*lam.shape, units, columns)), np.ones(lam.shape, bool)
+    share = problem.Y.mean(3).clip(1e-14, 1 - 1e-14)
+    w[..., -1] = np.log(share / (1 - share) if units == 1 else share)
+    together = w.size * (problem.A.shape[2] + units * columns) < SMALL
+    search = None
+    for at in [slice(None)] if together else np.argsort(-lam[0])[:, None]:
+        # Where the minimum may not be unique, the start must not depend on the other lambdas.
+        if search is None or problem.squared or not lam[:, at].all():
+            search = Search(problem, problem.at(w[:, at]))
+        w[:, at], last = search.descend(r * each[:, at], 2 * (1 - r) * each[:, at])
+        if not lam[:, at].all():
+            # Toward a minimum at infinity the objective flattens, but the steps never shrink.
+            settled[:, at] = (np.ptp(problem.forward(last), axis=(2, 3)) < 0.1) | (lam[:, at] > 0)
+    return w, settled
+
+
+class Search:
+    """A descent that can go on at another lambda from where it stopped."""
+
+    def __init__(self, problem: Logistic, point: Point) -> None:
+        self.problem, self.point = problem, point
+        self.H: Floats | None = None
+
+    def descend(self, l1: Floats, l2: Floats) -> tuple[Floats, Floats]:
+        """The minimum of loss + Σ (l1·|w| + ½l2·w²), and the last step toward it."""
+        going = np.ones(self.point.loss.shape, bool)
+        last, before = np.zeros_like(self.point.w), np.inf
+        costly = self.problem.A[0].size * last.shape[2] > SMALL / 10
+        for _ in range(MOST_STEPS):
+            w, slope = self.point.w, self.point.slope + l2 * self.point.w
+            last[going] = self._step(slope, l1, l2, reuse=costly)[going]
+            promise = -(slope * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
+            going &= promise > TOLERANCE
+            if not going.any():
+                break
+            if (promise > before / 30)[going].any():  # an old Hessian serves while it serves well
+                self.H = None
+            before = promise
+            self._move(last * going[..., None, None], l1, l2)
+        return self.point.w + last * ~going[..., None, None], last
+
+    def _move(self, step: Floats, l1: Floats, l2: Floats) -> None:
+        def objective(at: Point) -> Floats:
+            return at.loss + (l1 * np.abs(at.w) + l2 * at.w**2 / 2).sum((2, 3))
+
+        start, limit = self.point.w, objective(self.point) * (1 + 1e-13)
+        for _ in range(40):
+            self.point = self.problem.at(start + step)
+            if not (worse := objective(self.point) > limit).any():
+                return
+            step[worse] /= 4
+            self.H = None
+
+    def _step(self, slope: Floats, l1: Floats, l2: Floats, reuse: bool) -> Floats:
+        """The step to the minimum of the objective's quadratic model."""
+        shape, size = slope.shape, slope[0, 0].size
+        if size > MOST_DENSE and not l1.any():
+            return self._conjugate_step(slope, l2)
+        if self.H is None or not reuse:
+            self.H = self.problem.curvature(self.point.p, l2).reshape(-1, size, size)
+        slope, l1, l2, w = (
+            np.broadcast_to(each, shape).reshape(-1, size) for each in (slope, l1, l2, self.point.w)
+        )
+        l2 = l2 + 1e-12 * np.diagonal(self.H, axis1=1, axis2=2) + 1e-14  # some directions are flat
+        if not l1.any():
+            return solve_damped(self.H.copy(), l2, -slope).reshape(shape)
+        b = (self.H @ w[..., None])[..., 0] + l2 * w - slope
+        return (minimise(self.H, np.arange(len(w)), b, l1, l2, w) - w).reshape(shape)
+
+    def _conjugate_step(self, slope: Floats, l2: Floats) -> Floats:
+        """Conjugate gradients. The columns are orthogonal, so the diagonal is a good guide."""
+
+        def dot(a: Floats, b: Floats) -> Floats:
+            return (a * b).sum((2, 3), keepdims=True) + 1e-300
+
+        p, A = self.point.p, self.problem.A
+        bend = self.problem.bend(p)
+        # One guide for all the units, so that no step shifts every class alike.
+        diagonal = (bend.mean(2) @ np.square(A).mT)[:, :, None]
+        l2 = l2 + 1e-12 * diagonal + 1e-14
+        diagonal = diagonal + l2
+        step, rest = np.zeros_like(slope), -slope
+        direction = rest / diagonal
+        size = dot(rest, direction)
+        enough = np.maximum(size * np.sqrt(size).clip(1e-3, 1e-2), 1e-18)
+        for _ in range(min(2 * slope[0, 0].size, 500)):
+            bent = self.problem.curvature_along(p, bend, direction) + l2 * direction
+            reach = (size > enough) * size / dot(direction, bent)
+            step, rest = step + reach * direction, rest - reach * bent
+            before, size = size, dot(rest, rest / diagonal)
+            if (size <= enough).all():
+                break
+            direction = rest / diagonal + size / before * direction
+        return step
