@@ -63,7 +63,7 @@ class OverfitApp(App[str]):
             return self.exit(str(error), return_code=2)
         if update.died:
             self._listen()
-        return self.lab_screen.repaint()
+        return self.lab_screen.show_news()
 
     def _listen(self) -> None:
         self.bench.worker.listen(lambda update: self.post_message(WorkerSpoke(update)))

@@ -65,8 +65,8 @@ def _notes(session: Session, width: int) -> list[Line]:
 
 
 def _knobs(session: Session, width: int) -> Line:
-    """Lambda and n come first, as they are always shown; then as many others as fit."""
-    knobs = sorted(session.keyed_knobs().items(), key=lambda item: item[1].key not in ("l", "n"))
+    """As many as fit, which always includes lambda and n."""
+    knobs = session.keyed_knobs().items()
     hints = [
         hint(
             "fixed" if knob.flag in session.locked else both_cases(knob.key),

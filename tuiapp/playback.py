@@ -42,6 +42,10 @@ class Playback:
         place, last = self.at(run)[name] + by, self._last(name, run)
         self._places[name] = place % (last + 1) if wrap else min(max(place, 0), last)
 
+    def jump(self, names: Sequence[str], to_end: bool) -> None:
+        self._places |= dict.fromkeys(names, math.inf if to_end else 0)
+        self.held = self.held - set(names) if to_end else self.held | set(names)
+
     def skip_to_result(self, run: Snapshot) -> None:
         """After a knob turns, show how the new run ends, unless the user has paused part way."""
         self.held &= set(self._unfinished(self.held, run))

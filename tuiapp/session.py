@@ -13,6 +13,7 @@ from tuiapp.views import find_view
 from tuiapp.views.common.view import Page, Pane, Row, Scene
 
 LARGE = (130, 36)
+_KNOB_ORDER = {"lambda": -2, "n": -1, "noise": 1, "seed": 2, "view": 3}
 _DATA_FIELDS = {"data", "target", "task", "features", "ignore", "view"}
 
 
@@ -43,7 +44,9 @@ class Session:
         return getattr(self.run.settings, name) if asked is None and self.run else asked
 
     def keyed_knobs(self) -> dict[str, Knob]:
-        return {name: knob for name, knob in self.settings.knobs().items() if knob.key}
+        """Lambda and n first; noise and seed, which nearly every lab has, last."""
+        keyed = [(name, knob) for name, knob in self.settings.knobs().items() if knob.key]
+        return dict(sorted(keyed, key=lambda item: _KNOB_ORDER.get(item[1].flag, 0)))
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Ask for new settings. Raises InputError, and changes nothing, if they are not allowed."""
@@ -102,8 +105,8 @@ class Session:
         return self.panes[self.focus % len(self.panes)]
 
     def open_page(self, index: int) -> None:
-        if index < len(self.pages):
-            self._page_name, self.focus, self.zoomed = self.pages[index].name, 0, False
+        if index < len(pages := self.pages or self.view.pages):
+            self._page_name, self.focus, self.zoomed = pages[index].name, 0, False
             if hasattr(self.settings, "view"):
                 self.change({"view": self._page_name})
 
@@ -139,6 +142,10 @@ class Session:
         if self.run and (names := self.page_cursors):
             self.playback.held.update(names)
             self.playback.move(names[0], by, self.run)
+
+    def jump(self, to_end: bool) -> None:
+        """Take everything that plays on this page to its end, or hold it at its start."""
+        self.playback.jump(self.page_cursors, to_end)
 
     def mark(self) -> None:
         if self.run and self.focused.selects:

@@ -59,6 +59,20 @@ class Scale:
         digits = max(3, math.ceil(math.log10(max(abs(first), abs(last), 1) * 10)))
         return {i * step: number(i * step, digits) for i in range(first, last + 1)}
 
+    def aligned(self, cells: int, most: int) -> "Scale":
+        """With a little more range, if that puts each tick in the middle of a cell."""
+        ticks = self.ticks(most)
+        if self.axis.log or self.axis.ticks is not None or len(ticks) < 2:
+            return self
+        first, second, *_ = ticks
+        cell = (second - first) / max(
+            int((cells - 1) * (second - first) / (self.high - self.low) + 1e-9), 1
+        )
+        low = first - (math.ceil((first - self.low) / cell - 0.5) + 0.5) * cell
+        if not self.high <= low + cells * cell <= low + 1.35 * (self.high - low):
+            return self
+        return Scale(replace(self.axis, ticks=ticks), low, low + cells * cell)
+
     def _decades(self, most: int) -> list[float]:
         first = math.ceil(math.log10(self.low) - 1e-9)
         powers = range(first, math.floor(math.log10(self.high) + 1e-9) + 1)

@@ -14,7 +14,6 @@ from tuiapp.drawing.inks import MARKERS, Look
 from tuiapp.drawing.raster import curve_cells
 from tuiapp.drawing.text import Line, Span, fit, joined, measure
 
-_MARKER_GAP = 9  # cells between the markers along a curve
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 # Given the x of each column's centre and the y of each row's, the rows of cells behind the data.
@@ -57,7 +56,7 @@ class Rule:
 
 
 def legend(series: Iterable[Series]) -> Line:
-    signs = {"line": "─", "points": "•", "bars": "█"}
+    signs = {"line": "·", "points": "•", "bars": "█"}
     return joined(Span(f"{s.symbol or signs[s.style]} {s.label}", s.ink) for s in series if s.label)
 
 
@@ -70,18 +69,29 @@ def chart(
     backdrop: Backdrop | None = None,
 ) -> list[Line]:
     """Lines that fill the room. Later series are drawn over earlier ones."""
-    across, up = x.fitted(s.x for s in series), y.fitted(s.y for s in series)
     height = max(room.height - 2, 1)
+    across, up = x.fitted(s.x for s in series), y.fitted(s.y for s in series)
+    if all(s.style != "bars" for s in series):  # which must stand on the lower edge
+        up = up.aligned(height, _most_ticks(height))
     y_ticks = {
         height - 1 - int(_cell(up.place(at), height)): text
-        for at, text in up.ticks(min(height * 2 // 3, 8)).items()
+        for at, text in up.ticks(_most_ticks(height)).items()
     }
     gutter = max(map(measure, y_ticks.values()), default=0)
     canvas = Canvas(max(room.width - gutter - 1, 1), height)
     for rule in rules:
         _draw_rule(canvas, rule, across, up)
-    for index, each in enumerate(series):
-        _draw_series(canvas, each, across, up, room.look, index)
+    gap = max(canvas.width // 5, 10, 4 * sum(bool(s.symbol) for s in series))  # between markers
+    for turn, each in enumerate(series):
+        xs, ys = np.atleast_1d(across.place(each.x), up.place(each.y))
+        if each.style == "bars":
+            _draw_bars(canvas, xs, ys, each.ink)
+        elif each.style == "points":
+            _draw_points(canvas, xs, ys, each)
+        elif room.look.ascii:
+            _draw_plain_curve(canvas, xs, ys, each)
+        else:
+            _draw_curve(canvas, xs, ys, each, turn, gap)
     for rule in rules:
         _label_rule(canvas, rule, across, up)
     if backdrop:
@@ -97,6 +107,10 @@ def chart(
     return [*body, *_foot(across, y.label, gutter, canvas.width)]
 
 
+def _most_ticks(height: int) -> int:
+    return min(height * 2 // 3, 8)
+
+
 def _cell(place: Floats, cells: int) -> Ints:
     return (place.clip(0, 1) * cells).astype(int).clip(max=cells - 1)
 
@@ -105,29 +119,30 @@ def _inside(place: Floats) -> np.ndarray:
     return np.abs(place - 0.5) <= 0.5001
 
 
-def _draw_series(
-    canvas: Canvas, series: Series, across: Scale, up: Scale, look: Look, index: int
-) -> None:
-    x, y = np.atleast_1d(across.place(series.x), up.place(series.y))
-    if series.style == "bars":
-        return _draw_bars(canvas, x, y, series.ink)
-    if series.style == "points":
-        shown = _inside(x) & _inside(y)
-        cells = _cell(y[shown], canvas.height) * canvas.width + _cell(x[shown], canvas.width)
-        for row, column in (divmod(cell, canvas.width) for cell in np.unique(cells).tolist()):
-            canvas.put(column, canvas.height - 1 - row, series.symbol or "•", series.ink)
-        return None
-    # Fine dots give the shape; a marker every so often names the curve without colour.
+def _draw_points(canvas: Canvas, x: Floats, y: Floats, series: Series) -> None:
+    shown = _inside(x) & _inside(y)
+    cells = _cell(y[shown], canvas.height) * canvas.width + _cell(x[shown], canvas.width)
+    for row, column in (divmod(cell, canvas.width) for cell in np.unique(cells).tolist()):
+        canvas.put(column, canvas.height - 1 - row, series.symbol or "•", series.ink)
+
+
+def _draw_curve(canvas: Canvas, x: Floats, y: Floats, series: Series, turn: int, gap: int) -> None:
+    """Fine dots give the shape; a marker every so often names the curve without colour."""
     marked = set()
-    for column, row, dots in curve_cells(
-        x, y, canvas.width, canvas.height, "*" if look.ascii else "braille"
-    ):
-        due = (column - 3 * index) % _MARKER_GAP == 4 and column not in marked
-        if look.ascii or (due and series.symbol):
+    for column, row, dots in curve_cells(x, y, canvas.width, canvas.height, "braille"):
+        under, ghostly = canvas.text[row][column], canvas.inks[row][column] == "ghost"
+        if series.symbol and (column - 3 * turn) % gap == 4 and column not in marked:
             marked.add(column)
-            dots = series.symbol or "."
-        canvas.put(column, row, dots, series.ink)
-    return None
+            canvas.put(column, row, series.symbol, series.ink)
+        elif "⠀" <= under <= "⣿" and not ghostly:  # where curves cross, keep the dots of both
+            canvas.put(column, row, chr(ord(under) | ord(dots)), series.ink)
+        elif ghostly or under in " ╌┊" or under in _EIGHTHS:
+            canvas.put(column, row, dots, series.ink)
+
+
+def _draw_plain_curve(canvas: Canvas, x: Floats, y: Floats, series: Series) -> None:
+    for column, row, _ in curve_cells(x, y, canvas.width, canvas.height, "*"):
+        canvas.put(column, row, series.symbol or ".", series.ink)
 
 
 def _draw_bars(canvas: Canvas, x: Floats, y: Floats, ink: str) -> None:

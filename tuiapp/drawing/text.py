@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
+_WORDS = re.compile(r"\([^()]{1,18}\)\S* *|\S+ *| +")  # a short aside in brackets stays whole
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -100,7 +102,7 @@ def wrap(line: Line, width: int, indent: int = 0) -> list[list[Span]]:
     lines: list[list[Span]] = [[]]
     used, longest = 0, max(width - indent, 2)
     for span in spans(line):
-        for word in re.findall(r"\S+ *| +", span.text):
+        for word in _WORDS.findall(span.text):
             for piece in (
                 [word] if cell_len(word.rstrip()) <= longest else chop_cells(word, longest)
             ):

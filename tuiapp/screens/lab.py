@@ -13,6 +13,7 @@ from textual.timer import Timer
 
 from engine.labs import LABS
 from engine.labs.common import knobs
+from engine.labs.common.knob import Settings
 from tuiapp.layout import Box, lay_out
 from tuiapp.screens.form import Form
 from tuiapp.screens.help import Help
@@ -20,7 +21,8 @@ from tuiapp.screens.menu import Menu
 from tuiapp.widgets.surface import Surface
 from tuiapp.workbench import Workbench
 
-_FRAME = 1 / 12
+_FRAME = 1 / 15
+_BYTES_A_SECOND = 30_000  # a large frame is followed by a longer pause
 
 
 class LabScreen(Screen[None]):
@@ -28,10 +30,8 @@ class LabScreen(Screen[None]):
         Binding("space", "play", "Pause, resume, or play again"),
         Binding("left", "step(-1)", "Step back and forward", key_display="← →"),
         Binding("right", "step(1)"),
-        Binding(
-            "home", "step(-1_000_000_000)", "Go to the start or the end", key_display="home end"
-        ),
-        Binding("end", "step(1_000_000_000)"),
+        Binding("home", "jump(False)", "Go to the start or the end", key_display="home end"),
+        Binding("end", "jump(True)"),
         Binding("tab", "pane(1)", "Focus the next pane, which takes the arrows"),
         Binding("shift+tab", "pane(-1)"),
         Binding(
@@ -58,6 +58,7 @@ class LabScreen(Screen[None]):
         self._timer: Timer | None = None
         self._painted_at = time.monotonic()
         self._paint_is_due = False
+        self._shown: Settings | None = None  # the settings of the run last painted
 
     def compose(self) -> ComposeResult:
         yield self.surface
@@ -70,17 +71,25 @@ class LabScreen(Screen[None]):
             self._paint_is_due = True
             self.call_later(self._paint)
 
+    def show_news(self) -> None:
+        """A run's first and last snapshots show at once; the rest wait for the next frame."""
+        session = self.bench.session
+        if not (self._timer and session.busy and session.accepted is self._shown):
+            self.repaint()
+
     def _paint(self) -> None:
         session, now = self.bench.session, time.monotonic()
         if self._timer:
             self._timer.stop()
             self.bench.advance(now - self._painted_at)
         self._paint_is_due, self._painted_at, self._timer = False, now, None
+        self._shown = session.accepted if session.run else None
         session.size = self.app.size.width, self.app.size.height
         lines, self._boxes = lay_out(session)
-        self.surface.show(lines, session.look)
-        if self.is_current and (session.playing or session.busy):
-            self._timer = self.set_timer(_FRAME if session.playing else 0.5, self.repaint)
+        sent = self.surface.show(lines, session.look)
+        if self.is_active and (session.playing or session.busy):
+            pause = max(_FRAME if session.playing else 0.2, sent / _BYTES_A_SECOND)
+            self._timer = self.set_timer(pause, self.repaint)
 
     def on_resize(self) -> None:
         self.repaint()
@@ -132,6 +141,10 @@ class LabScreen(Screen[None]):
         with self._acting():
             self.bench.session.step(by)
 
+    def action_jump(self, to_end: bool) -> None:
+        with self._acting():
+            self.bench.session.jump(to_end)
+
     def action_pane(self, by: int) -> None:
         with self._acting():
             self.bench.session.focus += by
@@ -167,11 +180,8 @@ class LabScreen(Screen[None]):
         self.app.push_screen(Menu("Labs", LABS, self.bench.session.lab.name), go)
 
     def action_settings(self) -> None:
-        every = self.bench.session.settings.knobs()
-        order = sorted(
-            every, key=lambda name: (every[name].key not in ("l", "n"), not every[name].key)
-        )
-        self._edit("Settings", order)
+        session = self.bench.session
+        self._edit("Settings", [*(session.keyed_knobs() | session.settings.knobs())])
 
     def action_open(self) -> None:
         fields = {"data": knobs.DATA, "target": knobs.TARGET}

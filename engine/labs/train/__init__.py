@@ -23,7 +23,7 @@ _VISIBLE = 0.25  # of the way from the unpenalised training loss to a constant's
 def run(asked: Settings) -> Iterator[Run]:
     sample = draw_sample(asked, asked.n, asked.validation, WORLD_N.get(asked.data.casefold(), 60))
     folds, notes = choose_folds(sample.train, asked.folds)
-    settings = replace(asked, folds=folds, **sample.chosen, **asked.suited(sample.train.task))
+    settings = replace(asked, folds=folds, **sample.chosen, **asked.suited(sample.train))
     net, score = settings.network(), Scorer(sample, str(settings.loss))
     traces = trace_folds(net, sample.train, folds, settings.seed)
     fixed = {"settings": settings, "sample": sample, "notes": sample.notes + notes}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.dataset import Dataset
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
 from engine.labs.common.source import WorldOrFile
@@ -17,14 +18,13 @@ LAYERS = Knob("layers", "Hidden layers, each of --hidden units", int, low=1, hig
 BATCH = Knob("batch", "Examples per update (default: all)", int, low=1)
 
 _RECORDED_STEPS = 80
-_USUAL = {"hidden": 8, "activation": "sigmoid", "rate": 0.5}
+_USUAL = {"hidden": 4, "activation": "sigmoid", "rate": 0.5}
 _FOR_NUMBERS = {"activation": "tanh", "rate": 0.05}
 _BY_WORLD: dict[str, dict[str, Any]] = {
-    "bits": {"hidden": 4},
-    "circle": {"activation": "tanh"},
-    "xor": {"activation": "tanh"},
+    "circle": {"activation": "tanh", "hidden": 8},
+    "xor": {"activation": "tanh", "hidden": 8},
     "spiral": {"activation": "tanh", "hidden": 16},
-    "sine": {"rate": 0.1},
+    "sine": {"rate": 0.1, "hidden": 8},
 }
 WORLD_N = {"spiral": 120, "sine": 15, "vowels": 120}
 
@@ -49,12 +49,11 @@ class Settings(WorldOrFile):
     no_scale: bool = knobs.NO_SCALE.at(False)
     folds: int | str | None = knobs.FOLDS.at(None)
 
-    def suited(self, task: str) -> dict[str, Any]:
+    def suited(self, data: Dataset) -> dict[str, Any]:
         """Values for the network's settings that the user has left open."""
-        numeric = task == "regression"
-        values = (
-            _USUAL | (_FOR_NUMBERS if numeric else {}) | _BY_WORLD.get(self.data.casefold(), {})
-        )
+        numeric = data.task == "regression"
+        values = _USUAL | (_FOR_NUMBERS if numeric else {"hidden": 4 if data.outputs < 4 else 16})
+        values |= _BY_WORLD.get(self.data.casefold(), {})
         values["loss"] = "squared" if numeric else "log"
         return {name: value for name, value in values.items() if getattr(self, name) is None}
 

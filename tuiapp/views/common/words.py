@@ -12,6 +12,8 @@ def data_title(name: str, data: Dataset, world: World | None) -> str:
     """The world and its noise, or the file and its target."""
     if world is None:
         return f"{Path(name).name} → {data.target}"
+    if not world.noise:
+        return world.name
     return f"{world.name}, " + (
         f"{world.noise:.0%} noise" if world.classes else f"noise {world.noise:g}"
     )
@@ -60,10 +62,11 @@ def verdict_sentence(verdict: Verdict, rival: str, held_out: int | None) -> Line
             Span("Underfit: ", "validation bold"),
             f"{rival} is better in training ({rival_train} < {train}) and {better}",
         ]
+    own = f"the true error is {error}" if held_out is None else f"the error {where} is {error}"
     ahead = verdict.rival_error < verdict.error
     others = f"{rival} has {rival_error}" if ahead else "nothing else tried has less"
     if verdict.kind == "fits":
         close = ", which is no real gain" * ahead
-        return [Span("Fits well: ", "good bold"), f"the error is {error} {where}; {others}{close}."]
+        return [Span("Fits well: ", "good bold"), f"{own}; {others}{close}."]
     chance = ", but that could be chance" if ahead else ", but so few rows could hide a gap"
-    return [Span("Cannot tell: ", "bold"), f"the error is {error} {where}; {others}{chance}."]
+    return [Span("Cannot tell: ", "bold"), f"{own}; {others}{chance}."]

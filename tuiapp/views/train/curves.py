@@ -30,7 +30,8 @@ def _curves(scene: Scene[Run], loss: bool) -> Picture:
         before = list(_by_name(scene.ghost, loss).values())
         ghosts = [Series(scene.ghost.steps, values, "ghost") for values in (before[0], before[-1])]
     every = [*curves.values(), *(np.asarray(ghost.y) for ghost in ghosts)]
-    highest = min(max(each.max() for each in every), 5 * curves["train"][0])
+    # The first few steps, and any blow-up, may leave the chart: the detail is lower down.
+    highest = min(max(each[len(each) // 8 :].max() for each in every), 5 * curves["train"][0])
     best = run.steps[run.best_frame(shown - 1)]
     rules = [Rule(f"best {best}", x=best), Rule("noise floor", y=run.floor(loss))]
     x = Axis("step", 1, run.settings.steps, log=True)

@@ -13,7 +13,7 @@ _ARROW = Span(" → ", "faint")
 
 
 def columns_wanted(run: Run) -> int:
-    return _input_width(run) + 4 * _units(run) + _output_width(run) + 6
+    return _input_width(run) + 4 * _units(run) + _output_width(run) + 7
 
 
 def unit_table(scene: Scene[Run]) -> Picture:
@@ -49,7 +49,7 @@ def unit_table(scene: Scene[Run]) -> Picture:
             said,
         ]
 
-    names = " ".join(f"h{i + 1}".ljust(3) for i in range(units)) if cell > 1 else "h × 10"
+    names = " ".join(f"h{i + 1}".ljust(3) for i in range(units)) if cell > 1 else f"h1-h{units}"
     header = [" ", fit("input", inputs), "   ", fit(names, cell * units - (cell > 1)), "   ", "out"]
     more = f"{units} of {_units(run)} units" if units < _units(run) else ""
     wrong = f"{errors.sum():,.0f} of {len(data):,} wrong" if data.classes else ""
