@@ -1,0 +1,36 @@
+"""The reliability pane: how sure a model says it is, against how often it is right."""
+
+from typing import Any
+
+from engine.evaluation.calibration import Reliability
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.chart import Series, chart, legend
+from tuiapp.drawing.text import Line, Span
+from tuiapp.views.common.view import Picture, Scene
+
+
+def reliability_picture(scene: Scene[Any], found: Reliability, when: str = "") -> Picture:
+    """Points below the diagonal are overconfident. The bars show where the predictions fall."""
+    ink = "true" if found.rows is None else "validation"
+    edges, filled = found.edges, found.share > 0
+    said, right = found.confidence[filled], found.accuracy[filled]
+    series = [
+        Series((edges[1:] + edges[:-1]) / 2, found.share, "ghost", "cases", style="bars"),
+        Series(edges, edges, "faint", "ideal"),
+        Series(said, right, ink),
+        Series(said, right, f"{ink} bold", "right", "●", "points"),
+    ]
+    lines = chart(scene, series, Axis("stated chance", edges[0], 1), Axis("share", 0, 1))
+    return Picture("Reliability" + when, lines, legend=legend(series[::-1]))
+
+
+def reliability_sentence(found: Reliability) -> Line:
+    where = "in truth" if found.rows is None else f"on {found.rows:,} held-out rows"
+    facts = (
+        f"on average the model is {found.mean_confidence:.0%} sure of its answer, "
+        f"and {where} it is right {found.mean_accuracy:.0%} of the time"
+    )
+    if found.verdict:
+        ink = "bad bold" if found.verdict == "overconfident" else "validation bold"
+        return [Span(f"{found.verdict.capitalize()}: ", ink), f"{facts}."]
+    return [Span("No clear overconfidence: ", "good bold"), f"{facts}."]
