@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset, Feature
+from engine.data.playtennis import playtennis
 from engine.data.roles import Casting, Roles, cast, choose_task
 from engine.data.tables.first import read_text
 from engine.data.tables.table import Column, Table
@@ -20,8 +21,11 @@ MOST_CODED = 64  # 0/1 columns for one category
 def load_table(name: str) -> Table:
     """The table in a file."""
     path = Path(name).expanduser()
+    if name.casefold() == "playtennis" and not path.is_file():
+        return playtennis()
     if not path.is_file():
-        raise InputError(f"There is no file or built-in data {name!r}. {suggest(name, WORLDS)}")
+        hint = suggest(name, [*WORLDS, "playtennis"])
+        raise InputError(f"There is no file or built-in data {name!r}. {hint}")
     return _read(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns)
 
 

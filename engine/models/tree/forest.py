@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
-from engine.models.tree.runs import EPSILON, spans
+from engine.models.tree.runs import EPSILON, add_up, spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,8 @@ class Cases:
     def tally(self, data: Dataset, nodes: int) -> Floats:
         """(nodes, classes): the weight of each class at each node."""
         cells = self.node * data.outputs + data.y[self.row]
-        counts = np.bincount(cells, self.weight, nodes * data.outputs)
-        return counts.reshape(nodes, data.outputs).astype(float, copy=False)
+        counts = add_up(cells, self.weight, nodes * data.outputs)
+        return counts.reshape(nodes, data.outputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,7 @@ class Forest:
             return cases.at(child.astype(np.intp))
         known, unknown = cases[~lacking].at(child[~lacking].astype(np.intp)), cases[lacking]
         if sizes is None:
-            sizes = np.bincount(known.node, known.weight, (self.first + self.width).max())
+            sizes = add_up(known.node, known.weight, (self.first + self.width).max())
         widths, children = self.width[unknown.node], self.children(unknown.node)
         totals = np.add.reduceat(sizes[children], widths.cumsum() - widths)
         share = sizes[children] / np.maximum(totals, 1e-300).repeat(widths)
@@ -164,7 +164,7 @@ class Forest:
             ends = self.route(X[part.row], asked, sizes)
             for k, chance in enumerate(chances.T):
                 votes = ends.weight * chance[ends.node]
-                answers[start : start + step, k] = np.bincount(ends.row, votes, len(part))
+                answers[start : start + step, k] = add_up(ends.row, votes, len(part))
         return np.split(answers, np.cumsum([len(each) for each in rows[:-1]], dtype=int))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.models.tree.forest import Cases
-from engine.models.tree.runs import EPSILON, blocks, first_best, running_sums, xlogx
+from engine.models.tree.runs import EPSILON, add_up, blocks, first_best, running_sums, xlogx
 
 BLOCK = 2**16  # values handled at a time, so that the work stays in the cache
 
@@ -113,12 +113,10 @@ class Scales:
         starts, slots = levels.cumsum() - levels, levels.sum() + 1
         cells = columns.codes[cases.row]
         cells += ((columns.data.y[cases.row] * nodes + cases.node) * slots)[:, None]
-        counts = np.bincount(
-            cells.ravel(), cases.weight.repeat(len(levels)), classes * nodes * slots
-        )
+        counts = add_up(cells.ravel(), cases.weight.repeat(len(levels)), classes * nodes * slots)
         counts = counts.reshape(classes, nodes, slots)[..., :-1]
         branches, by_class = counts.sum(0), np.add.reduceat(counts, starts, 2)
-        known, total = by_class.sum(0), np.bincount(cases.node, cases.weight)[:, None]
+        known, total = by_class.sum(0), add_up(cases.node, cases.weight)[:, None]
         sizes = np.add.reduceat(xlogx(branches), starts, 1)
         before = xlogx(known) - xlogx(by_class).sum(0)
         after = sizes - np.add.reduceat(xlogx(counts).sum(0), starts, 1)

@@ -1,6 +1,6 @@
 """Growing many trees together, one level at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,9 @@ from engine.models.tree.runs import EPSILON, first_best
 RESOLUTION = 1e-5  # C4.5 makes no cut between values this close
 SLACK = 1e-3  # and allows this much when it compares gains with their average, or errors
 
+# Told of each level: which of its nodes were weighed, their gains, and what was in the running.
+Watcher = Callable[[Ints, Gains, Mask], None]
+
 
 @dataclass(frozen=True, eq=False)
 class Grower:
@@ -21,13 +24,15 @@ class Grower:
 
     scales: Scales
     rows: Sequence[Ints]
+    watch: Watcher | None = None
 
     def grow(self) -> Forest:
         data, trees = self.scales.columns.data, len(self.rows)
         cases, tree = Cases.at_roots(self.rows), np.arange(trees)
-        levels, owners = [], []
+        levels, owners, done = [], [], 0
         while len(tree):
-            level = self._split(cases, tree, cases.tally(data, len(tree)))
+            level = self._split(cases, tree, cases.tally(data, len(tree)), done)
+            done += len(level)
             levels.append(level)
             owners.append(tree)
             tree = tree.repeat(level.width)
@@ -50,8 +55,8 @@ class Grower:
         average = gains.gain.sum(1, keepdims=True, where=counted) / voters.clip(1)
         return gains, (voters > 0) & (gains.gain >= average - SLACK) & (gains.ratio > EPSILON)
 
-    def _split(self, cases: Cases, tree: Ints, counts: Floats) -> Forest:
-        """One level's nodes with their tests. Children are numbered from 0."""
+    def _split(self, cases: Cases, tree: Ints, counts: Floats, done: int) -> Forest:
+        """One level's nodes with their tests. `done` nodes precede it; children count from 0."""
         levels, nodes = self.scales.columns.levels, len(tree)
         feature, width = np.zeros((2, nodes), np.intp)
         threshold = np.full(nodes, np.nan)
@@ -60,6 +65,8 @@ class Grower:
         if impure.any() and len(levels):
             cases = cases[impure[cases.node].nonzero()[0]]
             gains, running = self.weigh(cases.at((impure.cumsum() - 1)[cases.node]), tree[impure])
+            if self.watch:
+                self.watch(done + impure.nonzero()[0], gains, running)
             scores = np.where(running, gains.ratio if self.scales.c45 else gains.gain, -np.inf)
             best = first_best(scores.ravel(), np.full(len(scores), len(levels)))
             feature[impure], threshold[impure] = best % len(levels), gains.threshold.take(best)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.models.tree.forest import Cases, Forest, mistakes
 from engine.models.tree.pessimism import Pessimism
-from engine.models.tree.runs import EPSILON
+from engine.models.tree.runs import EPSILON, add_up
 
 MARGIN = 0.1 + EPSILON  # C4.5 takes the simpler choice unless it is this many errors worse
 
@@ -56,7 +56,7 @@ class PessimisticPruner:
         self.forest, self.data, self.raising = forest, data, raising
         self.pessimism, self.tree = Pessimism.of(lambdas), _owners(forest)
         self.parent = forest.parents()
-        self.waiting = (forest.width > 0) & (lambdas[self.tree] > 0)
+        self.waiting = (forest.width > 0) & (self.tree >= 0) & (lambdas[self.tree] > 0)
         self.cost = self._as_leaf(forest.counts, np.arange(len(forest)))
         self.incomplete = np.isnan(data.X).any(1)
 
@@ -100,7 +100,7 @@ class PessimisticPruner:
             return cases
         parts, rows = cases[divided], len(self.data)
         keys, which = np.unique(parts.node * rows + parts.row, return_inverse=True)
-        merged = Cases(keys % rows, keys // rows, np.bincount(which, parts.weight))
+        merged = Cases(keys % rows, keys // rows, add_up(which, parts.weight))
         return Cases.join([cases[~divided], merged])
 
     def _as_branch(
@@ -111,13 +111,14 @@ class PessimisticPruner:
         tried = forest.width[largest] > 0
         if not self.raising or not tried.any():
             return as_leaf if self.raising else np.full(len(nodes), np.inf)
-        heir = np.full(size, -1)
+        heir: Ints = np.full(size, -1)
         heir[nodes[tried]] = largest[tried]
         # The heir's own cases stay where they are, unless missing values must be shared anew.
         anew = np.zeros(size, bool)
         anew[here.node[self.incomplete[here.row]]] = True
         parent = self.parent[below.node]
-        others = below.at(parent)[~anew[parent] & (heir[parent] != below.node)]
+        strangers: Mask = heir[parent] != below.node
+        others = below.at(parent)[strangers & ~anew[parent]]
         sent = Cases.join([others, here[anew[here.node]]])
         sent = sent[heir[sent.node] >= 0]
         arrived = forest.route(self.data.X, sent.at(heir[sent.node]))
@@ -126,10 +127,10 @@ class PessimisticPruner:
         top = self._top(leaves, heir >= 0)
         kept = ~anew[top]
         counts = tallies[leaves] + forest.counts[leaves] * kept[:, None]
-        change = np.bincount(top, self._as_leaf(counts, leaves) - self.cost[leaves] * kept, size)
+        change = add_up(top, self._as_leaf(counts, leaves) - self.cost[leaves] * kept, size)
         return np.where(tried, self.cost[largest] * ~anew[nodes] + change[nodes], as_leaf)
 
-    def _top(self, nodes: Ints, marked: np.ndarray) -> Ints:
+    def _top(self, nodes: Ints, marked: Mask) -> Ints:
         """The marked ancestor of each node."""
         while not (found := marked[nodes]).all():
             nodes = np.where(found, nodes, self.parent[nodes])
@@ -149,8 +150,8 @@ class PessimisticPruner:
 
 
 def _owners(forest: Forest) -> Ints:
-    """(nodes,): the tree that each node belongs to."""
-    owner, tree = np.zeros(len(forest), np.intp), np.arange(forest.trees)
+    """(nodes,): the tree that each node belongs to, or -1 if it has been cut off."""
+    owner, tree = np.full(len(forest), -1), np.arange(forest.trees)
     for nodes in forest.levels():
         owner[nodes], tree = tree, tree.repeat(forest.width[nodes])
     return owner

@@ -28,7 +28,7 @@ class Condition(NamedTuple):
 
     def show(self, features: Sequence[Feature]) -> str:
         feature = features[self.feature]
-        value = feature.show(self.value) if self.relation == "=" else f"{self.value:.10g}"
+        value = feature.show(self.value) if self.relation == "=" else f"{self.value:.15g}"
         return f"{feature.name} {self.relation} {value}"
 
 
@@ -46,6 +46,10 @@ class Rule:
     def accuracy(self) -> float:
         """On the cases that it covers; NaN if there are none."""
         return float(self.chances.max()) if self.coverage else np.nan
+
+    def show(self, features: Sequence[Feature], classes: Sequence[str]) -> str:
+        tests = " and ".join(condition.show(features) for condition in self.conditions)
+        return f"{f'if {tests} then' if tests else 'otherwise'} {classes[self.label]}"
 
 
 def branches(forest: Forest, node: int) -> Iterator[tuple[int, Condition]]:
@@ -133,7 +137,7 @@ def _tabulate(rules: Sequence[Rule]) -> tuple[list[Condition], Ints]:
 
 
 def _drop_conditions(table: Ints, sets: Bits, right: Bits, pessimism: Pessimism) -> None:
-    """Remove each rule's least useful condition for as long as its estimated error does not rise."""
+    """Remove each rule's least useful condition while its estimated error does not rise."""
     active = ((table > 0).sum(1) > 1).nonzero()[0]
     while len(active):
         used = table[active] > 0

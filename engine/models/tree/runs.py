@@ -13,6 +13,11 @@ def xlogx(x: Floats) -> Floats:
     return x * np.log2(np.maximum(x, 1e-300))
 
 
+def add_up(bins: Ints, weights: Floats, size: int = 0) -> Floats:
+    """The total weight in each bin."""
+    return np.bincount(bins, weights, size).astype(float, copy=False)
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges from each start, of each length, one after another."""
     ends = lengths.cumsum()
