@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 def __getattr__(name: str) -> Any:
     # The public names load on first use, so that `overfit-tui --help` never waits for numpy.
+    if name == "sklearn":
+        return import_module("engine.sklearn")
     api = import_module("engine.api")
     if name == "__all__" or name in api.__all__:
         return getattr(api, name)
