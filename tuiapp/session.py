@@ -1,5 +1,6 @@
 """One open lab: its settings, its latest run and what the user is looking at. No terminal here."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -134,6 +135,10 @@ class Session:
         """Move a pane's selection or, if it has none, its first line in sight."""
         if pane.selects and self.run:
             self.playback.held.add(pane.selects)
+            if pane.places:
+                places, here = pane.places(self.scene()), self.scene().at[pane.selects]
+                there = bisect_right(places, here) - 1 + by
+                by = places[min(max(there, 0), len(places) - 1)] - here
             self.playback.move(pane.selects, by, self.run)
         else:
             self.scrolls[pane] = min(max(self.scrolls.get(pane, top) + by, 0), last_top)

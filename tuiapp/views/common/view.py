@@ -65,6 +65,7 @@ class Pane(Generic[R]):
     wants: Callable[[R], int] | None = None  # or the columns it needs, up to half of the row
     cursor: str = ""  # what ← and → move while it has the focus
     selects: str = ""  # a cursor that ↑ and ↓ move, in place of scrolling
+    places: Callable[[Scene[R]], Sequence[int]] | None = None  # where it may stop, in rising order
 
 
 @dataclass(frozen=True)
