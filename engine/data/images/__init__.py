@@ -1,0 +1,1 @@
+"""Labelled pictures: from folders and archives, downloaded, or drawn here."""

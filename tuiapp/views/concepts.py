@@ -1,0 +1,202 @@
+"""The semantic network's representations, their tree, their distances and its answers."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.labs.concepts import APART, ConceptsRun, Frame
+from tuiapp.drawing.axis import Axis, ceiling
+from tuiapp.drawing.bars import bar, sparkline
+from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.dendrogram import dendrogram
+from tuiapp.drawing.inks import CLASS_MARKERS, class_ink
+from tuiapp.drawing.text import Line, Span, fit, joined, measure, share
+from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.words import tick
+
+ABOUT = """
+The network learns facts such as "canary can sing". It is given an item and a relation, and must
+switch on every attribute that completes them. The item passes through a small representation layer
+before the relation joins it, so that layer must sum up all that is true of the item.
+
+Nobody tells it what is alike. At first all items have the same representation. Then plants part
+from animals, then birds from fish and trees from flowers, and last a robin from a canary: broad
+distinctions come first because they explain the most facts. This is the model of McClelland and
+Rogers, after Rumelhart.
+
+The bars are each item's values in the representation layer, from 0 to 1. The tree joins the two
+nearest clusters of items again and again; a branch is named after an attribute that just its items
+have. Two groups count as parted once their centres are 0.5 apart. An output above 0.5 counts as a
+yes. Use ← and → to move through training, and a, i and r to ask something else.
+"""
+
+
+def title(run: ConceptsRun) -> Line:
+    (items, relations, attributes), settings = run.facts.holds.shape, run.settings
+    shape = f"{items}-{settings.representation}(+{relations})-{settings.hidden}-{attributes}"
+    return f"{Path(settings.data).name} · {shape} network"
+
+
+def sentence(scene: Scene[ConceptsRun]) -> Line:
+    run, now = scene.run, _now(scene)
+    parted = sorted(
+        (c.parted, f"{c.first} from {c.second}")
+        for c in run.contrasts
+        if c.parted is not None and c.parted <= now.epoch
+    )
+    if not parted:
+        return (
+            f"After {now.epoch:,} epochs it has parted none of the groups: they look alike to it."
+        )
+    order = ", then ".join(f"{names} at {epoch:,}" for epoch, names in parted[:3])
+    facts = int(run.facts.holds.sum())
+    known = f". It knows {facts - now.missed:,} of the {facts:,} facts."
+    return [Span("Parted: ", "bold"), order.replace(" at ", " at epoch ", 1), known]
+
+
+def tree_sentence(scene: Scene[ConceptsRun]) -> Line:
+    def named(frame: Frame) -> list[str]:
+        return [name for name in reversed(frame.names[:-1]) if name]
+
+    now, past = _now(scene), scene.run.frames[: scene.at["epoch"] + 1]
+    tidiest = max(reversed(past), key=lambda frame: len(named(frame)))
+    found = ", ".join(named(now)[:6]) or "none"
+    drift = f" Learning each item's details has since blurred the tree of epoch {tidiest.epoch:,}."
+    return [
+        Span("Branches that match an attribute: ", "bold"),
+        f"{found}.",
+        drift * (tidiest is not now),
+    ]
+
+
+def representations(scene: Scene[ConceptsRun]) -> Picture:
+    run, now, items = scene.run, _now(scene), scene.run.facts.items
+    gutter, units = min(max(map(measure, items)), 12), run.settings.representation
+    by_epoch = {frame.epoch: frame for frame in run.frames}
+    epochs = run.milestones[-max(min((scene.width - gutter) // (max(units, 10) + 2) - 1, 3), 1) :]
+    columns = [(f"epoch {epoch}", by_epoch.get(epoch)) for epoch in epochs]
+    columns.append((f"now: {now.epoch}", now))
+    room = (scene.width - gutter) // len(columns)
+    pitch, rows = max(room // (units + 1), 1), min(max((scene.height - 1) // len(items), 1), 4)
+
+    def bars(frame: Frame | None, item: int, row: int) -> Line:
+        values = frame.representations[item] if frame else np.zeros(units)
+        # The top of the last row stays clear, so that a full bar does not touch the item above.
+        cells = sparkline(values * (rows - 0.25) - row).text
+        if frame and scene.look.ascii and row == 0:  # ASCII has too few heights of bar
+            cells = "".join(str(min(int(value * 10), 9)) for value in values)
+        thick = "".join((cell * max(pitch - 1, 1)).ljust(pitch) for cell in cells)
+        return fit([" ", Span(thick.rstrip(), class_ink(item))], room)
+
+    lines: list[Line] = [
+        [fit("" if row else name, gutter, ">"), [bars(frame, item, row) for _, frame in columns]]
+        for item, name in enumerate(items)
+        for row in reversed(range(rows))
+    ]
+    heads = [
+        fit(Span(f" {name}", "bold" if "now" in name else "faint"), room) for name, _ in columns
+    ]
+    key = "each unit's value, " + ("in tenths" if scene.look.ascii else "as a bar from 0 to 1")
+    return Picture("Representations", lines, [[" " * gutter, heads]], key)
+
+
+def tree(scene: Scene[ConceptsRun]) -> Picture:
+    run, now = scene.run, _now(scene)
+    far = ceiling(max(2, *(frame.hierarchy.heights[-1] for frame in run.frames)))
+    leaves = [Span(name, class_ink(i)) for i, name in enumerate(run.facts.items)]
+    lines = dendrogram(scene, now.hierarchy, leaves, now.names, far)
+    return Picture("Clusters", lines, legend=f"{run.settings.linkage} linkage")
+
+
+def distances(scene: Scene[ConceptsRun]) -> Picture:
+    run, epochs = scene.run, _epochs(scene)
+    series = [
+        Series(epochs, c.distances[: len(epochs)], class_ink(i), f"{c.first}/{c.second}", marker)
+        for i, (c, marker) in enumerate(zip(run.contrasts, CLASS_MARKERS, strict=False))
+    ]
+    y = Axis("distance", 0, ceiling(max(2, *(c.distances.max() for c in run.contrasts))))
+    key = legend(series)
+    header = [] if measure(key) <= scene.width - 2 else [legend([each]) for each in series]
+    room = replace(scene, height=scene.height - len(header))
+    lines = chart(room, series, Axis("epoch", 0, run.settings.steps), y, [Rule("parted", y=APART)])
+    return Picture("Distances", lines, header, "" if header else key)
+
+
+def answers(scene: Scene[ConceptsRun]) -> Picture:
+    run, outputs = scene.run, _now(scene).answers
+    names, true = run.facts.attributes, run.facts.holds[run.question]
+    gutter = min(max(map(measure, names)), scene.width // 3)
+    # Ties at two places keep the facts' own order, so that the list does not flicker.
+    strongest = np.argsort(-outputs.round(2), kind="stable")
+    spare = max(scene.height - true.sum(), 3)
+    shown = [
+        i
+        for i, others in zip(strongest, (~true[strongest]).cumsum(), strict=True)
+        if true[i] or others <= spare
+    ]
+
+    def line(i: int) -> Line:
+        yes = outputs[i] > 0.5
+        judged = [tick(yes == true[i]), " fact " if true[i] else " false"] if yes or true[i] else ""
+        strength = bar(outputs[i], scene.width - gutter - 13, "accent" if yes else "ghost")
+        return joined([fit(names[i], gutter), share(outputs[i]), strength, judged], " ")
+
+    return Picture(f"{run.settings.query} …", list(map(line, shown)), legend="above .50 is a yes")
+
+
+def errors(scene: Scene[ConceptsRun]) -> Picture:
+    run, epochs = scene.run, _epochs(scene)
+    frames = run.frames[: len(epochs)]
+    series = [
+        Series(epochs, [frame.missed for frame in frames], "train", "missed"),
+        Series(epochs, [frame.invented for frame in frames], "bad", "invented", "x"),
+    ]
+    y = Axis("facts", 0, ceiling(run.facts.holds.sum()))
+    lines = chart(scene, series, Axis("epoch", 0, run.settings.steps), y)
+    return Picture("Errors", lines, legend=legend(series))
+
+
+def _now(scene: Scene[ConceptsRun]) -> Frame:
+    return scene.run.frames[scene.at["epoch"]]
+
+
+def _epochs(scene: Scene[ConceptsRun]) -> list[int]:
+    return [frame.epoch for frame in scene.run.frames[: scene.at["epoch"] + 1]]
+
+
+def _ask_next(scene: Scene[ConceptsRun], items: int, relations: int) -> dict[str, str]:
+    facts, (item, relation) = scene.run.facts, scene.run.question
+    item, relation = (
+        (item + items) % len(facts.items),
+        (relation + relations) % len(facts.relations),
+    )
+    return {"query": f"{facts.items[item]} {facts.relations[relation]}"}
+
+
+BARS, TREE, DISTANCES, ANSWERS, ERRORS = (
+    Pane(draw, cursor="epoch") for draw in (representations, tree, distances, answers, errors)
+)
+
+VIEW = View(
+    title,
+    sentence,
+    [
+        Page("Bars", [Row([BARS])], large=[Row([BARS, TREE]), Row([DISTANCES, ANSWERS])]),
+        Page("Tree", [Row([TREE, DISTANCES])], sentence=tree_sentence),
+        Page("Ask", [Row([ANSWERS, ERRORS])]),
+    ],
+    ABOUT,
+    [
+        Cursor(
+            "epoch",
+            count=lambda run: len(run.frames),
+            label=lambda run, at: f"epoch {run.frames[at].epoch} of {run.settings.steps}",
+            seconds=12,
+        )
+    ],
+    [
+        Action("i", "item", "Ask about the next item", lambda scene: _ask_next(scene, 1, 0)),
+        Action("r", "relation", "Ask with the next relation", lambda scene: _ask_next(scene, 0, 1)),
+    ],
+)

@@ -1,0 +1,150 @@
+"""Each hidden unit's weights as a picture, and how the network does on unseen pictures."""
+
+from pathlib import Path
+
+from engine.labs.faces.snapshot import FacesRun
+from tuiapp.drawing.bars import bar
+from tuiapp.drawing.text import Line, Span
+from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.faces import gallery, scores
+from tuiapp.views.faces.scores import frame_at, is_result, playable, with_interval
+
+ABOUT = """
+Every pixel is an input, so a hidden unit has a weight for every pixel, and its weights can be
+drawn as a picture. They start near zero. Watch them pick out where a face is bright when it looks
+left or right. Under each picture are the unit's weights to the outputs: which classes it speaks
+for (+) and against (-).
+
+The network trains on 60% of the pictures. Another 20% are the validation set: the weights of the
+step with the fewest errors there are kept, which is early stopping. The last 20% are the test set,
+scored once with those weights. The range after a figure is its 95% interval.
+
+The usual test pictures show people who are also in the training set. Press g to hold out whole
+people instead: the accuracy falls, because part of what the network learned was how these
+particular people look. Press t for another target.
+
+For the real photographs run `overfit-tui faces cmu-faces`, or press o and type cmu-faces. They were
+taken by Tom Mitchell's group at Carnegie Mellon University. A folder of your own works too, with
+one subfolder of pictures for each class.
+"""
+
+
+def title(run: FacesRun) -> Line:
+    settings, (height, width) = run.settings, run.problem.shape
+    if run.waiting:
+        return Path(settings.data).name
+    network = f"{height * width}-{settings.hidden}-{len(run.problem.classes)} network"
+    return f"{Path(settings.data).name} → {settings.target} · {network}"
+
+
+def sentence(scene: Scene[FacesRun]) -> Line:
+    run, training = scene.run, scene.run.training
+    if not training:
+        return ""
+    if is_result(run, scene.at["step"]):
+        return verdict(scene)
+    at = training.steps.searchsorted(frame_at(scene).step)
+    return [
+        Span("Learning: ", "bold"),
+        f"after {training.steps[at]} steps it gets {training.train[at]:.0%} of the training "
+        f"pictures wrong, and {training.validation[at]:.0%} of the validation pictures.",
+    ]
+
+
+def verdict(scene: Scene[FacesRun]) -> Line:
+    run, score, found = scene.run, scene.run.score, scene.run.strangers
+    if not (score and run.training):
+        return "Training…"
+    if found:
+        return [
+            Span(f"{score.accuracy.error:.0%} right on {len(found.tested)} strangers", "bold"),
+            f", and {found.accuracy.error:.0%} when all {len(found.by_group)} take their turn. "
+            f"The usual split, which tests on familiar ones, gives {found.usual.error:.0%}.",
+        ]
+    learned = score.accuracy.low > score.baseline
+    return [
+        Span("Learned: ", "good bold") if learned else Span("No better than a guess: ", "bad bold"),
+        f"{with_interval(score.accuracy)} right on {run.problem.sizes['test']:,} test pictures, "
+        f"with the weights of step {run.training.kept.step}. "
+        f"Always naming the commonest class gets {score.baseline:.0%}.",
+    ]
+
+
+def waiting(scene: Scene[FacesRun]) -> Picture:
+    news = scene.run.waiting
+    assert news
+    meter: Line = [f"{news.share:5.0%} ", bar(news.share, scene.width - 8, "accent")]
+    return Picture(news.doing, [*[""] * (scene.height // 2), meter])
+
+
+def _step_label(run: FacesRun, at: int) -> str:
+    kept = "kept " * is_result(run, at)
+    return f"{kept}step {playable(run)[at].step} of {run.settings.steps}" if run.training else ""
+
+
+def _mistakes(run: FacesRun) -> int:
+    return len(run.score.mistakes) if run.score else 0
+
+
+def _few_classes(run: FacesRun) -> bool:
+    return not run.waiting and len(run.problem.classes) <= 6
+
+
+def _many_classes(run: FacesRun) -> bool:
+    return len(run.problem.classes) > 6
+
+
+UNITS = Pane(gallery.hidden_units, share=2, cursor="step")
+CURVES = Pane(scores.curves, cursor="step")
+CONFUSION = Pane(scores.confusion)
+INPUTS = Pane(gallery.inputs, share=2)
+MISTAKE = Pane(scores.mistake, share=5, cursor="mistake")
+MISTAKES = Pane(scores.mistake_list, share=3, cursor="mistake", selects="mistake")
+
+VIEW = View(
+    title,
+    sentence,
+    [
+        Page(
+            "Units",
+            [Row([UNITS])],
+            large=[Row([UNITS, CURVES], 11), Row([INPUTS, CONFUSION], 9)],
+            when=_few_classes,
+        ),
+        Page("Units", [Row([UNITS])], when=_many_classes),
+        Page("Errors", [Row([CURVES, CONFUSION])], when=_few_classes),
+        Page("Errors", [Row([CURVES])], when=_many_classes),
+        Page("Confusion", [Row([CONFUSION])], sentence=verdict, when=_many_classes),
+        Page(
+            "Mistakes",
+            [Row([MISTAKES, MISTAKE])],
+            sentence=verdict,
+            when=lambda run: not run.waiting,
+        ),
+        Page("Inputs", [Row([INPUTS])], sentence=verdict, when=lambda run: not run.waiting),
+        Page(
+            "Strangers",
+            [Row([Pane(scores.strangers)])],
+            sentence=verdict,
+            when=lambda run: not run.waiting and bool(run.settings.group),
+        ),
+        Page("Loading", [Row([Pane(waiting)])], when=lambda run: bool(run.waiting)),
+    ],
+    ABOUT,
+    [
+        Cursor("step", lambda run: len(playable(run)), _step_label, seconds=8),
+        Cursor(
+            "mistake",
+            _mistakes,
+            lambda run, at: f"mistake {min(at + 1, _mistakes(run))} of {_mistakes(run)}",
+        ),
+    ],
+    [
+        Action(
+            "g",
+            "strangers",
+            "Hold out whole people, or stop doing so",
+            lambda scene: {"group": None if scene.run.settings.group else "person"},
+        )
+    ],
+)

@@ -1,0 +1,101 @@
+"""Pictures side by side: the hidden units' weights, and the inputs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.labs.faces.snapshot import FacesRun
+from tuiapp.drawing.image import photo, rows_for, signed, signed_key, width_for
+from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.faces.scores import curves, frame_at
+
+_NARROWEST = 24  # three to a line of 80
+_WEIGHTS_LISTED = 4
+
+
+def hidden_units(scene: Scene[FacesRun]) -> Picture:
+    run, frame = scene.run, frame_at(scene)
+    assert run.training
+    count, listed = len(run.training.frames[0].from_pixels), _listed(scene)
+    strong, strongest_out = run.training.strong, np.abs(run.training.kept.to_classes).max()
+
+    def tile(unit: int, width: int, room: int) -> list[Line]:
+        out = _output_weights(run.problem.classes, frame.to_classes[unit], strongest_out, room)
+        weights = signed(frame.from_pixels[unit], strong, width, scene.look)
+        return [Span(f"h{unit + 1}", "bold"), *weights, *out(listed)]
+
+    lines = _gallery(scene, count, 1 + listed, tile)
+    if (spare := scene.height - len(lines) - 1) >= 8:
+        below = curves(replace(scene, height=spare - 1))
+        lines = [*lines, "", below.legend, *below.lines]
+    units = len(frame.to_classes)
+    title = "Weights of " + (f"{count} of {units}" if count < units else "the") + " hidden units"
+    key = ["a bright pixel lowers ", signed_key(scene.look), " raises the unit"]
+    return Picture(title, lines, legend=key)
+
+
+def inputs(scene: Scene[FacesRun]) -> Picture:
+    problem = scene.run.problem
+
+    def tile(i: int, width: int, _: int) -> list[Line]:
+        label = Span(problem.classes[problem.example_classes[i]], "bold")
+        return [label, *photo(problem.examples[i], width, scene.look)]
+
+    height, width = problem.shape
+    lines = _gallery(scene, len(problem.examples), 1, tile, prefer_whole=True)
+    return Picture("Training pictures", lines, legend=f"{width}×{height} pixels, one input each")
+
+
+def _listed(scene: Scene[FacesRun]) -> int:
+    return min(len(scene.run.problem.classes), _WEIGHTS_LISTED if scene.height > 13 else 2)
+
+
+def _output_weights(
+    classes: Sequence[str], weights: Floats, strongest: float, width: int
+) -> Callable[[int], list[Line]]:
+    """Of many classes, those that the unit speaks for most and against most."""
+    gutter = min(max(map(measure, classes)), width // 3)
+    half = (width - gutter - 7) // 2
+
+    def line(i: int) -> Line:
+        cells = "█" * min(round(half * abs(weights[i]) / (strongest or 1)), half)
+        left, right = (cells, "") if weights[i] < 0 else ("", cells)
+        bars = [Span(left.rjust(half), "train"), Span("│", "ghost"), Span(right, "validation")]
+        return [fit(Span(classes[i], "faint"), gutter), f"{weights[i]:+5.1f} ", bars]
+
+    def lines(count: int) -> list[Line]:
+        order = np.argsort(-weights).tolist()
+        extremes = order[: count // 2] + order[-(count // 2) :]
+        return list(map(line, range(count) if count == len(classes) else extremes))
+
+    return lines
+
+
+def _gallery(
+    scene: Scene[FacesRun],
+    count: int,
+    captions: int,
+    tile: Callable[[int, int, int], list[Line]],
+    prefer_whole: bool = False,
+) -> Sequence[Line]:
+    """`tile(index, picture's width, tile's width)` is a picture and `captions` more lines."""
+    shape = scene.run.problem.shape
+    across = min(count, 2 if prefer_whole else 3)
+    width = width_for(shape, (scene.width + 1) // across - 1, scene.height - captions)
+    if count > 3:
+        width = min(width, max(shape[1], shape[1] * (32 // shape[1])))
+    across = min(count, max(1, (scene.width + 1) // (max(width, _NARROWEST - 6) + 1)))
+    room = (scene.width + 1) // across - 1
+    height = rows_for(shape, width) + captions + 1
+    drawn = cache(lambda i: [*tile(i, width, min(room, max(width, _NARROWEST))), ""])
+
+    def line(y: int) -> Line:
+        first, inner = y // height * across, (room - max(width, _NARROWEST)) // 2
+        tiles = range(first, min(first + across, count))
+        return joined((fit([" " * inner, drawn(i)[y % height]], room) for i in tiles), " ")
+
+    return Lazy(-(-count // across) * height - 1, line)
