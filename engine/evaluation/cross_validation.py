@@ -53,6 +53,7 @@ class CrossValidation(Scores):
     stages: Ints  # the steps that `curves` runs over
     predictions: Floats  # (lambdas, rows, outputs), held out; NaN for a row never tested
     row_errors: Floats  # (lambdas, rows), likewise
+    fold_numbers: Ints  # (rows,): the last fold that tested each, from 0; or -1
     labels: Dataset
     notes: tuple[str, ...] = ()
 
@@ -79,8 +80,7 @@ class CrossValidation(Scores):
     @property
     def intervals(self) -> list[Interval]:
         """For each lambda, if it was fixed beforehand. For the best of them, see `select`."""
-        folds = len(self.fold_sizes) / self.repeats
-        return [cv_interval(self.labels, errors, folds) for errors in self.row_errors]
+        return [cv_interval(self.labels, errors, self.fold_numbers) for errors in self.row_errors]
 
     def __repr__(self) -> str:
         return f"CrossValidation(lambdas={self.lambdas}, errors={self.errors}, notes={self.notes})"
@@ -90,10 +90,14 @@ class HeldOut:
     """Each row's held-out prediction and error, averaged over the times that it was tested."""
 
     def __init__(self, rows: int, lambdas: int, outputs: int) -> None:
-        self.counts = np.zeros(rows)
+        self.counts, self.fold_numbers, self.sizes = np.zeros(rows), np.full(rows, -1), list[int]()
         self._sums = np.zeros((rows, lambdas, outputs + 1))
 
-    def add(self, rows: Ints, predictions: Floats, errors: Floats) -> None:
+    def add(self, tests: Sequence[Ints], predictions: Floats, errors: Floats) -> None:
+        """The next folds' test rows, and (lambdas, those rows in turn, ...)."""
+        rows, sizes = np.concatenate(tests), [*map(len, tests)]
+        self.fold_numbers[rows] = len(self.sizes) + np.arange(len(tests)).repeat(sizes)
+        self.sizes += sizes
         both = np.concatenate([predictions, errors[..., None]], axis=-1).swapaxes(0, 1)
         counts = np.bincount(rows, minlength=len(self.counts))
         self.counts += counts
@@ -154,14 +158,13 @@ def validate(
     lambdas = as_lambdas(learner, lambdas)
     requests = ((test, Fold(train, test, lambdas)) for train, test in splits)
     labels, held = data.without_inputs(), HeldOut(len(data), len(lambdas), data.outputs)
-    totals, sizes = [], list[int]()
+    totals = []
     for tests, answers in _batches(predict_each(learner, data, requests)):
         rows, predictions = np.concatenate(tests), np.concatenate(answers, axis=-2)
         errors = measure(labels.take(rows), predictions)
         totals.append(np.add.reduceat(errors, np.cumsum([0, *map(len, tests[:-1])]), axis=-1))
-        sizes += map(len, tests)
-        held.add(rows, predictions[:, -1], errors[:, -1])
-    if not sizes:
+        held.add(tests, predictions[:, -1], errors[:, -1])
+    if not (sizes := held.sizes):
         raise InputError("cv made no splits. Pass a splitter, such as KFold(5).")
     return CrossValidation(
         np.moveaxis(np.concatenate(totals, axis=-1) / sizes, -1, 0),
@@ -171,6 +174,7 @@ def validate(
         stages=np.array(learner.stages),
         predictions=held.predictions,
         row_errors=held.errors,
+        fold_numbers=held.fold_numbers,
         labels=labels,
     )
 

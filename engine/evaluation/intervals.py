@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset
 from engine.errors import InputError
 
 Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
+_DOWNWARD = 1.5  # how much further a cross-validation interval reaches down; set by simulation
 
 
 class Interval(NamedTuple):
@@ -31,54 +32,55 @@ def wilson(share: float, n: float) -> Interval:
 
 
 def error_interval(
-    errors: Any, folds: int | None = None, groups: Any = None, task: str | None = None
+    errors: Any, folds: Any = None, groups: Any = None, task: str | None = None
 ) -> Interval:
     """The mean of each held-out row's error, with a 95% interval for the true error.
 
-    Leave `folds` out for an untouched test set. With `folds`, the interval is for the model
-    refitted on all rows. Errors that are all 0 or 1 count as classes, unless `task` is given.
+    Leave `folds` out for an untouched test set. After cross-validation give each row's fold number
+    (or else the number of folds), and the interval is for the model refitted on all rows. Errors
+    that are all 0 or 1 count as classes, unless `task` is given.
 
     >>> [round(end, 2) for end in error_interval([0] * 20)]
     [0.0, 0.0, 0.16]
     >>> [round(end, 2) for end in error_interval([0] * 80 + [1] * 20, folds=10)]
-    [0.2, 0.11, 0.33]
+    [0.2, 0.08, 0.33]
     """
-    (values,), codes = _tested([errors], groups)
-    mean, n = float(values.mean()), _effective_rows(values, folds, codes)
-    if not _is_regression(values, task) or mean == 0:
-        return wilson(mean, n)
-    # Squared errors are skewed, and a small sample tends to miss their tail. So the interval is
-    # made for the logarithm, and never assumes less spread than normal residuals would have.
-    spread = max(float(np.var(values / mean)), 2.0)
-    reach = _student(max(len(values) - 1, 1)) * math.sqrt(spread / n)
-    lift = spread / n / 2  # the logarithm of a mean runs low by this much
-    return Interval(mean, mean * math.exp(-reach), mean * math.exp(min(reach + lift, 50)))
+    (values,), fold, group = _tested([errors], folds, groups)
+    n, regression = _effective_rows(values, fold, group), _is_regression(values, task)
+    found = _around(values, n, regression)
+    if fold is None:
+        return found
+    # The refitted model has more rows to learn from than any fold's had, so it may well be better,
+    # and as good as the best of them. Many folds are scored in five lots.
+    lot = np.unique(fold % 5, return_inverse=True)[1]
+    best = float((np.bincount(lot, values) / np.bincount(lot)).min())
+    return found._replace(low=min(_around(values, n / _DOWNWARD**2, regression).low, best))
 
 
 def paired_interval(
-    errors: Any, others: Any, folds: int | None = None, groups: Any = None, task: str | None = None
+    errors: Any, others: Any, folds: Any = None, groups: Any = None, task: str | None = None
 ) -> Interval:
     """`errors` minus `others`, row by row. An interval that holds 0 means "cannot tell".
 
     >>> [round(end, 2) for end in paired_interval([0] * 90 + [1] * 10, [0] * 70 + [1] * 30)]
     [-0.2, -0.28, -0.11]
     """
-    both, codes = _tested([errors, others], groups)
+    both, fold, group = _tested([errors, others], folds, groups)
     gaps = both[0] - both[1]
     # One imagined row in favour of each side, so that a few lucky rows prove nothing.
     typical = (float(both.mean()) or 1.0) if _is_regression(both, task) else 1.0
     padded = np.append(gaps / typical, [-1, 1])
-    n = _effective_rows(gaps, folds, codes) * len(padded) / len(gaps)
+    n = _effective_rows(gaps, fold, group) * len(padded) / len(gaps)
     mean, centre = float(gaps.mean()), typical * float(padded.mean())
     half = typical * _student(len(padded) - 1) * math.sqrt(padded.var() / n)
     return Interval(mean, min(centre - half, mean), max(centre + half, mean))
 
 
-def cv_interval(data: Dataset, errors: Floats, folds: float) -> Interval:
+def cv_interval(data: Dataset, errors: Floats, folds: Ints) -> Interval:
     """`error_interval` for the rows of a data set. A model that diverged has none."""
     if np.isinf(errors).any() or np.isnan(errors).all():
         return Interval(math.inf, math.inf, math.inf)
-    return error_interval(errors, round(folds) if folds >= 2 else None, clusters(data), data.task)
+    return error_interval(errors, folds, clusters(data), data.task)
 
 
 def clusters(data: Dataset) -> Ints | None:
@@ -89,8 +91,19 @@ def clusters(data: Dataset) -> Ints | None:
     return earlier // math.isqrt(len(data))
 
 
-def _tested(columns: list[Any], groups: Any) -> tuple[Floats, Ints | None]:
-    """(columns, rows) and the rows' groups, without the rows that NaN marks as never tested."""
+def _around(values: Floats, n: float, regression: bool) -> Interval:
+    mean = float(values.mean())
+    if not regression or mean == 0:
+        return wilson(mean, n)
+    # Squared errors are skewed, and a small sample tends to miss their tail. So the interval is
+    # made for the logarithm, leans upward, and assumes at least the spread of normal residuals.
+    variance = max(float(np.var(values / mean)), 2.0) / n
+    reach = _student(max(len(values) - 1, 1)) * math.sqrt(variance)
+    return Interval(mean, mean * math.exp(-reach), mean * math.exp(min(reach + variance, 50)))
+
+
+def _tested(columns: list[Any], folds: Any, groups: Any) -> tuple[Floats, Ints | None, Ints | None]:
+    """(columns, rows), their folds and their groups, without rows that NaN marks as untested."""
     try:
         values = np.array(columns, float)
     except (TypeError, ValueError):
@@ -100,20 +113,26 @@ def _tested(columns: list[Any], groups: Any) -> tuple[Floats, Ints | None]:
     tested = ~np.isnan(values).any(0)
     if not tested.any():
         raise InputError("There are no tested rows to make an interval from.")
-    codes = None if groups is None else as_codes(groups, "groups", len(tested))[tested]
-    return values[:, tested], codes
+    if isinstance(folds, int | np.integer):
+        if folds < 2:
+            raise InputError(f"Folds are 2 or more, not {folds}. Leave them out for one test set.")
+        folds = np.arange(len(tested)) % folds
+    fold, group = (
+        None if given is None else as_codes(given, name, len(tested))[tested]
+        for given, name in ((folds, "folds"), (groups, "groups"))
+    )
+    return values[:, tested], fold, group
 
 
 def _is_regression(values: Floats, task: str | None) -> bool:
     return task == "regression" if task else not np.isin(values, (0, 1)).all()
 
 
-def _effective_rows(values: Floats, folds: int | None, groups: Ints | None) -> float:
+def _effective_rows(values: Floats, folds: Ints | None, groups: Ints | None) -> float:
     """How many independent rows of an untouched test set these rows are worth."""
-    if folds is not None and folds < 2:
-        raise InputError(f"Folds are 2 or more, not {folds}. Leave them out for one test set.")
     # Each row also trains the other folds' models, which about doubles the variance.
-    n = len(values) / (1 if folds is None else 1 + folds / (folds - 1))
+    k = 1 if folds is None else int(np.count_nonzero(np.bincount(folds)))
+    n = len(values) / (1 if k == 1 else 1 + k / (k - 1))
     if groups is None:
         return n
     sizes, centred = np.bincount(groups), values - values.mean()

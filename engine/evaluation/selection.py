@@ -204,24 +204,17 @@ class _Work:
     def selection(self, among: Sequence[Candidate]) -> Selection:
         data, tests = self.plan.data, self.plan.tests
         choices = tuple(self.choice(fold, among) for fold in range(len(tests)))
-        rows, answers = (
-            np.concatenate(tests),
-            np.vstack([self.answers[k] for k in enumerate(choices)]),
-        )
+        answers = np.vstack([self.answers[key] for key in enumerate(choices)])[None]
         held = HeldOut(len(data), 1, data.outputs)
-        held.add(rows, answers[None], row_errors(self.labels.take(rows), answers)[None])
-        numbers = np.full(len(data), -1)
-        numbers[rows] = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
+        held.add(tests, answers, row_errors(self.labels.take(np.concatenate(tests)), answers))
         return Selection(
             self.choice(ALL_ROWS, among),
-            float(
-                np.fmin.reduce([np.fmin.reduce(self.errors[c.name].curves, None) for c in among])
-            ),
-            cv_interval(data, held.errors[0], len(tests) / self.plan.repeats),
+            float(np.fmin.reduce(np.hstack([self.errors[c.name].curves.flat for c in among]))),
+            cv_interval(data, held.errors[0], held.fold_numbers),
             choices,
             held.predictions[0],
             held.errors[0],
-            numbers,
+            held.fold_numbers,
             data.classes,
         )
 
