@@ -11,6 +11,11 @@ from engine.data.scaling import Scaler
 from engine.errors import InputError
 
 LARGEST = 1e140  # beyond this, a sum of squares overflows
+MOST_DIGITS_LOST = 10  # of the 16 that a number has
+
+
+class TooAlike(InputError):
+    """The raw powers of an input far from 0 differ only in digits that a number does not have."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +79,22 @@ class Basis:
         before, mean = None, X.mean(1, keepdims=True)
         if terms.degree > 1 or np.isnan(mean).any():
             before = Scaler.fit(X, scale)
+            if not scale and digits_lost(terms, X) > MOST_DIGITS_LOST:
+                raise TooAlike(
+                    f"Raw powers up to {terms.degree} of these inputs are too alike to fit "
+                    "accurately. Let them be standardised (drop --no-scale), or lower the degree."
+                )
             X = terms(before(X))
             mean = X.mean(1, keepdims=True)
         X -= mean
-        spread = np.sqrt(np.vecdot(X.mT, X.mT)[:, None] / X.shape[1])
+        with np.errstate(over="ignore"):
+            spread = np.sqrt(np.vecdot(X.mT, X.mT)[:, None] / X.shape[1])
+        if (spread > LARGEST).any():
+            raise InputError(f"An input goes beyond {LARGEST:g}. Use larger units for it.")
         # The square of an input that is always 1 or -1 varies too, but by rounding alone.
         varies = spread > 1e-14 * np.abs(mean)
-        gain = varies / (np.where(varies, spread, 1) if scale else 1.0)
-        X *= gain
+        gain = varies / np.where(varies, spread, 1) if scale else np.ones_like(spread)
+        X *= gain * varies
         return cls(terms, before, Scaler(mean, mean, gain)), X
 
     def __call__(self, X: Floats) -> Floats:
@@ -105,3 +118,11 @@ class Basis:
             for j in range(1, k + 1):
                 raw[..., self.terms.columns(j)] += w * comb(k, j) * gain**j * shift ** (k - j)
         return raw, bias
+
+
+def digits_lost(terms: Terms, X: Floats) -> float:
+    """About how many digits cancel when a polynomial is written in raw powers of these inputs."""
+    if terms.degree == 1:
+        return 0.0
+    scaler = Scaler.fit(X[..., terms.numeric])
+    return (terms.degree - 1) * float(np.log10(1 + 1.5 * np.abs(scaler.mean * scaler.gain).max()))

@@ -59,8 +59,7 @@ class _Ridge:
 
     @classmethod
     def of(cls, model: Linear, data: Dataset) -> "_Ridge":
-        Z = model.terms_of(data)
-        y = data.y - data.y.mean() - model.prior_mean * Z.sum(1)
+        Z, y = model.centred(data)
         return cls(Z, y, Axes.of(Z[None], y[None]))
 
     def shortcut(self, rows: slice, lam: Floats) -> tuple[Floats, Floats]:

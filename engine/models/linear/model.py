@@ -33,6 +33,11 @@ class Fits:
     settled: Mask  # (folds, lambdas): False where ever larger weights would fit ever better
     link: str  # "identity", "softmax" (a sigmoid, for one unit), "sigmoids" or "shares"
 
+    def __getitem__(self, at: int) -> "Fits":
+        """The models at one lambda."""
+        weights, bias, settled = self.weights[:, [at]], self.bias[:, [at]], self.settled[:, [at]]
+        return Fits(self.basis, weights, bias, settled, self.link)
+
     def predict(self, X: Floats) -> Floats:
         """(folds, rows, inputs) -> (folds, lambdas, rows, outputs). One fold may omit its axis."""
         flat = self.weights.reshape(len(self.bias), self.bias[0].size, -1) @ self.basis(X).mT
@@ -81,15 +86,20 @@ class Linear:
     def fit(self, data: Dataset, lambdas: Floats | None = None) -> Fits:
         """Fit all the rows, as a single fold."""
         lambdas = np.array([self.lam]) if lambdas is None else lambdas
-        terms = Terms.of(data, self.degree)
-        return self._fit(data, terms, _columns(data).T[None], data.y[None], lambdas[None])
+        return self._fit(
+            data, self.terms(data), _columns(data).T[None], data.y[None], lambdas[None]
+        )
 
-    def terms_of(self, data: Dataset) -> Floats:
-        """(rows, terms): what the weights multiply, when all the rows are fitted."""
-        return Basis.fit(Terms.of(data, self.degree), _columns(data).T[None], self.scale)[1][0]
+    def terms(self, data: Dataset) -> Terms:
+        return Terms.of(data, self.degree)
+
+    def centred(self, data: Dataset) -> tuple[Floats, Floats]:
+        """The (rows, terms) that the weights multiply, and what the prior mean leaves of y."""
+        Z = Basis.fit(self.terms(data), _columns(data).T[None], self.scale)[1][0]
+        return Z, data.y - data.y.mean() - self.prior_mean * Z.sum(1)
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
-        columns, terms = _columns(data), Terms.of(data, self.degree)
+        columns, terms = _columns(data), self.terms(data)
         for batch in _batches(folds, len(terms) + 1, data.outputs):
             alike = defaultdict(list)
             answers: dict[Fold, Floats] = {}

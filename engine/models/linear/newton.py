@@ -49,15 +49,17 @@ class Search:
         costly = self.problem.A[0].size * last.shape[2] > SMALL / 10
         for _ in range(MOST_STEPS):
             w, slope = self.point.w, self.point.slope + l2 * self.point.w
-            last[going] = self._step(slope, l1, l2, reuse=costly)[going]
+            last[going] = self._step(slope, l1, l2)[going]
             promise = -(slope * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
             going &= promise > TOLERANCE
             if not going.any():
                 break
-            if (promise > before / 30)[going].any():  # an old Hessian serves while it serves well
-                self.H = None
-            before = promise
+            if not costly or (promise > before / 8)[going].any():
+                self.H = None  # an old Hessian serves only while it serves well
+            before, start = promise, self.point
             self._move(last * going[..., None, None], l1, l2)
+            self._correct_curvature(start)
+        self.H = self.H if costly else None
         return self.point.w + last * ~going[..., None, None], last
 
     def _move(self, step: Floats, l1: Floats, l2: Floats) -> None:
@@ -72,12 +74,23 @@ class Search:
             step[worse] /= 4
             self.H = None
 
-    def _step(self, slope: Floats, l1: Floats, l2: Floats, reuse: bool) -> Floats:
+    def _correct_curvature(self, start: Point) -> None:
+        """BFGS: make the old Hessian agree with how the slope changed over the last move."""
+        if self.H is None:
+            return
+        moved = (self.point.w - start.w).reshape(len(self.H), -1, 1)
+        seen, expected = (self.point.slope - start.slope).reshape(moved.shape), self.H @ moved
+        a, b = moved.mT @ seen, moved.mT @ expected
+        sound = (a > 1e-12) & (b > 1e-12)
+        self.H += seen / np.where(sound, a, np.inf) * seen.mT
+        self.H -= expected / np.where(sound, b, np.inf) * expected.mT
+
+    def _step(self, slope: Floats, l1: Floats, l2: Floats) -> Floats:
         """The step to the minimum of the objective's quadratic model."""
         shape, size = slope.shape, slope[0, 0].size
         if size > MOST_DENSE and not l1.any():
             return self._conjugate_step(slope, l2)
-        if self.H is None or not reuse:
+        if self.H is None:
             self.H = self.problem.curvature(self.point.p, l2).reshape(-1, size, size)
         slope, l1, l2, w = (
             np.broadcast_to(each, shape).reshape(-1, size) for each in (slope, l1, l2, self.point.w)

@@ -20,12 +20,15 @@ class Axes:
     @classmethod
     def of(cls, Z: Floats, y: Floats) -> "Axes":
         """From centred (folds, rows, terms) and (folds, rows)."""
-        if Z.shape[1] > Z.shape[2]:
-            squares, V = np.linalg.eigh(Z.mT @ Z)
-            # The normal equations are quick, but lose twice the digits that QR does.
-            if (squares[:, :1] > 1e-5 * squares[:, -1:]).all():
-                return cls(V, squares, (y[:, None] @ Z @ V)[:, 0])
-        return cls._by_qr(Z, y)
+        tall = Z.shape[1] > Z.shape[2]
+        squares, V = np.linalg.eigh(Z.mT @ Z if tall else Z @ Z.mT)
+        if not tall:  # centring has emptied one axis
+            squares, V = squares[:, 1:], V[..., 1:]
+        # The normal equations are quick, but lose twice the digits that QR does.
+        if not (squares[:, :1] > 1e-5 * squares[:, -1:]).all():
+            return cls._by_qr(Z, y)
+        V = V if tall else Z.mT @ (V / np.sqrt(squares[:, None]))
+        return cls(V, squares, (y[:, None] @ Z @ V)[:, 0])
 
     @classmethod
     def _by_qr(cls, Z: Floats, y: Floats) -> "Axes":
@@ -43,11 +46,6 @@ class Axes:
         real[:, Z.shape[1] - 1 :] = False  # centring has used up one row
         along = (y[:, None] @ U)[:, 0] * s
         return cls(V * real[:, None], np.where(real, s * s, 1), along * real)
-
-    @property
-    def real(self) -> Floats:
-        """(folds, axes): 1 for an axis that the rows take, else 0."""
-        return self.V.any(1).astype(float)
 
     def ridge(self, lam: Floats) -> Floats:
         """(folds, lambdas, terms). At lambda 0, the shortest of the weights that fit best."""

@@ -1,0 +1,85 @@
+"""The objective read as probabilities: the prior that a lambda stands for, bits, and evidence.
+
+Divided by a temperature, the objective is −log P(data | weights) − log P(weights). The temperature
+is 1 for the log loss, and 2σ² for the squared loss with noise σ.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.models.linear.model import Linear
+from engine.models.linear.ridge import Axes
+from engine.models.penalty import Penalty
+
+
+@dataclass(frozen=True)
+class Description:
+    """The length of a message that sends the weights, and then the targets given the weights."""
+
+    data_bits: float
+    model_bits: float  # infinite at lambda 0: a flat prior gives every weight the chance 0
+    noise: float | None  # σ, under the squared loss
+    gaussian: float | None  # the deviation τ of the prior's L2 part, if it has one
+    laplace: float | None  # the scale b of its L1 part
+
+    @property
+    def total_bits(self) -> float:
+        return self.data_bits + self.model_bits
+
+
+@dataclass(frozen=True)
+class Code:
+    """A real number takes infinitely many bits, so each is sent only as finely as it is known."""
+
+    noise: float | None  # a target under the squared loss is sent to the nearest σ
+    targets: int  # how many numbers that is
+    grain: float  # a weight is sent to the nearest multiple of this: about its standard error
+
+    @classmethod
+    def of(cls, Z: Floats, units: int, noise: float | None, sigmoid: bool) -> "Code":
+        """For (rows, terms) and so many output units."""
+        lengths = np.linalg.norm(Z, axis=0)
+        typical = np.exp(np.log(lengths[lengths > 0]).mean()) if lengths.any() else 1
+        spread = (0.5 if noise is None else noise) * (4 if sigmoid else 1)  # its slope is 1/4
+        return cls(noise, len(Z) * units, float(spread / typical))
+
+    def describe(self, loss: float, weights: Floats, lam: float, prior: Penalty) -> Description:
+        """`loss` is summed over the rows, and `lam` is the version 0 lambda."""
+        temperature = 1 if self.noise is None else 2 * self.noise**2
+        data = loss / temperature + (self.targets * np.log(2 * np.pi) / 2 if self.noise else 0)
+        if not lam:
+            return Description(data / np.log(2), np.inf, self.noise, None, None)
+        strength = lam / temperature
+        gaussian = (2 * strength * (1 - prior.r)) ** -0.5 if prior.r < 1 else None
+        laplace = 1 / (strength * prior.r) if prior.r else None
+        # The prior's chances must sum to 1 over the grains. Of a wide prior, a sample will do.
+        stride = max(min(gaussian or np.inf, laplace or np.inf) / self.grain / 30, 1)
+        offsets = np.arange(-900, 901) * stride * self.grain
+        total = stride * np.exp(-strength * Penalty(prior.kind, 0, 0, prior.r).cost(offsets)).sum()
+        model = strength * prior.cost(weights).sum() + weights.size * np.log(total)
+        return Description(data / np.log(2), model / np.log(2), self.noise, gaussian, laplace)
+
+
+def likeliest_lambda(model: Linear, data: Dataset) -> float:
+    """The ridge lambda under which the data are likeliest, with the weights integrated out.
+
+    The noise takes its likeliest value too, and the bias has a flat prior.
+    """
+    Z, y = model.centred(data)
+    axes = Axes.of(Z[None], y[None])
+    real = axes.V[0].any(0)
+    if not real.any():
+        return 0.0
+    squares, explained = axes.squares[0, real], axes.along[0, real] ** 2 / axes.squares[0, real]
+    left = np.square(y - Z @ axes.ridge(np.zeros((1, 1)))[0, 0]).sum() + 1e-300
+    low, high = squares.min() * 1e-8, squares.max() * 1e6
+    for _ in range(4):  # a grid cannot be caught by a lesser peak; each round looks closer
+        lam = np.geomspace(low, high, 200)[:, None]
+        objective = left + (explained * lam / (squares + lam)).sum(1)
+        surprise = (len(y) - 1) * np.log(objective) + np.log1p(squares / lam).sum(1)
+        best = int(surprise.argmin())
+        low, high = lam[max(best - 1, 0), 0], lam[min(best + 1, 199), 0]
+    return float(f"{low / model.prior.summed(1.0, len(y)):.5g}")
