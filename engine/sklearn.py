@@ -177,7 +177,7 @@ class C45Classifier(_Classifier, _Estimator):
         X = self._coded(X, validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False))
         if self._by_rules:
             return predict_by_rules(self.rules_, X)
-        return self.tree_.predict(X, [np.arange(len(X))])[0]
+        return self.tree_.answer(X)
 
     def describe(self) -> str:
         """The rules, one to a line."""

@@ -30,7 +30,7 @@ def numbers(X, y):
 
 
 def predict(forest, X):
-    return forest.predict(np.array(X, float), [np.arange(len(X))])[0]
+    return forest.answer(np.array(X, float))
 
 
 def test_id3_finds_the_textbooks_gains_and_tree():

@@ -54,8 +54,7 @@ def test_generated_tables_give_j48s_trees_and_predictions(tmp_path):
     for (train, test, options), theirs in zip(jobs, weka.j48(tmp_path, jobs), strict=True):
         forest = OPTIONS[options].grow(train)
         assert_same_tree(forest, train, theirs["text"])
-        (chances,) = forest.predict(test.X, [np.arange(len(test))])
-        np.testing.assert_allclose(chances, theirs["chances"], atol=1e-6)
+        np.testing.assert_allclose(forest.answer(test.X), theirs["chances"], atol=1e-6)
 
 
 @pytest.mark.parametrize(

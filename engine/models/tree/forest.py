@@ -70,9 +70,12 @@ class Forest:
             yield nodes
             nodes = self.children(nodes)
 
+    def reached(self, tops: Ints | None = None) -> Ints:
+        return np.concatenate(list(self.levels(tops)))
+
     def parents(self) -> Ints:
         """(nodes,): the parent of each node that can be reached. A root is its own."""
-        parent, nodes = np.arange(len(self)), np.concatenate(list(self.levels()))
+        parent, nodes = np.arange(len(self)), self.reached()
         parent[nodes[self.trees :]] = nodes.repeat(self.width[nodes])
         return parent
 
@@ -90,7 +93,7 @@ class Forest:
 
     def copies(self, roots: Ints) -> "Forest":
         """A forest of these trees, repeats included, without the nodes that were pruned."""
-        nodes = np.concatenate(list(self.levels(roots)))
+        nodes = self.reached(roots)
         width = self.width[nodes]
         first = len(roots) + width.cumsum() - width
         tests = self.feature[nodes], self.threshold[nodes]
@@ -166,6 +169,10 @@ class Forest:
                 votes = ends.weight * chance[ends.node]
                 answers[start : start + step, k] = add_up(ends.row, votes, len(part))
         return np.split(answers, np.cumsum([len(each) for each in rows[:-1]], dtype=int))
+
+    def answer(self, X: Floats) -> Floats:
+        """(rows, classes): what the first tree predicts."""
+        return self.predict(X, [np.arange(len(X))])[0]
 
 
 def mistakes(counts: Floats) -> Floats:

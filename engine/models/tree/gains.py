@@ -86,7 +86,7 @@ class Scales:
     """Weighs the attributes. Cases come sorted by node, and the nodes are numbered from 0."""
 
     columns: Columns
-    min_cases: float
+    min_cases: int
     c45: bool
 
     def weigh(self, cases: Cases, resolution: Floats) -> Gains:

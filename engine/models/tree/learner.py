@@ -97,7 +97,7 @@ class Tree:
         """The pruned tree for all of the rows."""
         scales, (growing, pruning) = self.scales(data), self.divide(data, np.arange(len(data)))
         forest = Grower(scales, [growing]).grow()
-        return self._pruned(forest, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
+        return self.pruned(forest, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         scales = self.scales(data)
@@ -116,7 +116,7 @@ class Tree:
         lambdas = np.concatenate([fold.lambdas for fold in folds], dtype=float)
         for some in blocks(np.array([_size(fold) for fold in folds])[fold_of], BATCH):
             trees = fold_of[some]
-            forest = self._pruned(grown, data, trees, [pruning[i] for i in trees], lambdas[some])
+            forest = self.pruned(grown, data, trees, [pruning[i] for i in trees], lambdas[some])
             if not self.rules:
                 yield from forest.predict(data.X, [folds[i].test for i in trees])
                 continue
@@ -125,9 +125,10 @@ class Tree:
                 rules = post_prune(rules, data.take(folds[i].train), lam)
                 yield predict_by_rules(rules, data.X[folds[i].test])
 
-    def _pruned(
-        self, grown: Forest, data: Dataset, roots: Ints, rows: list[Ints], lambdas: Floats
+    def pruned(
+        self, grown: Forest, data: Dataset, roots: Ints, rows: Sequence[Ints], lambdas: Floats
     ) -> Forest:
+        """Pruned copies of the trees at `roots`."""
         forest = grown.copies(roots)
         if not lambdas.any():
             return forest

@@ -58,7 +58,7 @@ class PessimisticPruner:
         self.parent = forest.parents()
         self.waiting = (forest.width > 0) & (self.tree >= 0) & (lambdas[self.tree] > 0)
         self.cost = self._as_leaf(forest.counts, np.arange(len(forest)))
-        self.incomplete = np.isnan(data.X).any(1)
+        self.incomplete = np.isnan(data.X).sum(1) > 0
 
     def prune(self, training: Cases) -> Iterator[Cuts]:
         forest = self.forest
@@ -143,7 +143,7 @@ class PessimisticPruner:
         self.parent[forest.children(nodes)] = nodes.repeat(forest.width[nodes])
         sent = np.isin(cases.node, nodes)
         arrived = forest.recount(self.data, cases[sent], nodes)
-        changed = np.concatenate(list(forest.levels(nodes)))
+        changed = forest.reached(nodes)
         self.cost[changed] = self._as_leaf(forest.counts[changed], changed)
         self.waiting[changed] = forest.width[changed] > 0
         return Cases.join([cases[~sent], arrived])

@@ -1,0 +1,73 @@
+"""Grow a tree and prune it, score it at every size, read its rules, then leave each example out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from engine.evaluation.folds import most_folds
+from engine.labs.common.lab import Lab
+from engine.labs.common.trace import choose_folds, trace_folds
+from engine.labs.tree.history import History
+from engine.labs.tree.scores import Scorer, cross_validated, cross_validated_error, score_history
+from engine.labs.tree.settings import Settings
+from engine.labs.tree.snapshot import Run
+from engine.models.tree.pessimism import lambda_of
+from engine.models.tree.rules import post_prune, predict_by_rules
+
+MOST_FOR_EXTRAS = 10_000  # rows; each extra costs several times as much as the tree itself
+_GROWN, _SCORED = 0.1, 0.5  # rough shares of the work
+
+
+def run(asked: Settings) -> Iterator[Run]:
+    tree, sample = asked.learner(), asked.sample()
+    data, scales = sample.train, tree.scales(sample.train)
+    small = len(data) <= MOST_FOR_EXTRAS
+    tested = len(data) > 1 and (small or asked.folds is not None)
+    folds, notes = choose_folds(data, asked.folds) if tested else (None, ())
+    traces = trace_folds(tree, data, folds or "loo", asked.seed)
+    history, score = History.of(tree, data), Scorer(sample)
+    latest = Run(
+        settings=replace(
+            asked, lam=tree.lam, min_cases=scales.min_cases, folds=folds, **sample.chosen
+        ),
+        trace=next(traces),
+        sample=sample,
+        history=history,
+        curves=score_history(history, score),
+        notes=(*sample.notes, *notes, *_notes(asked, small)),
+        stops=sample.stops,
+        progress=_GROWN,
+    )
+    yield latest
+
+    # With no validation rows, held-out errors come from folds.
+    companions = min(10, most_folds(data)) if folds and not len(sample.validation) else 0
+    if companions:
+        curves = cross_validated(latest.curves, history, tree, data, companions)
+        yield (latest := replace(latest, curves=curves))
+    if small or asked.rules:
+        listed = post_prune(latest.rules, data, tree.lam)
+        errors, _ = score(partial(predict_by_rules, listed))
+        if companions:
+            held_out = cross_validated_error(replace(tree, rules=True), data, companions)
+            errors = errors._replace(validation=held_out)
+        latest = replace(latest, rule_list=tuple(listed), rule_errors=errors)
+    if folds is None:
+        yield replace(latest, progress=1)
+        return
+    for trace in traces:
+        yield replace(latest, trace=trace, progress=1 - (1 - _SCORED) * (1 - trace.progress))
+
+
+def _notes(asked: Settings, small: bool) -> Iterator[str]:
+    if asked.confidence and asked.lam not in (None, lambda_of(asked.confidence)):
+        yield f"Lambda {asked.lam:g} is used in place of confidence {asked.confidence:g}."
+    extras = {
+        "cross-validation takes --folds 10": asked.folds,
+        "the rule list takes --rules": asked.rules,
+    }
+    if not small and (skipped := [extra for extra, on in extras.items() if not on]):
+        yield f"Past {MOST_FOR_EXTRAS:,} rows, {' and '.join(skipped)}."
+
+
+LAB = Lab("tree", Settings(), run)

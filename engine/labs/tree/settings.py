@@ -1,0 +1,93 @@
+"""The tree lab's knobs, and the rows that they lead to."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset, Feature
+from engine.errors import InputError
+from engine.labs.common import knobs
+from engine.labs.common.knob import Knob
+from engine.labs.common.sample import Sample, draw_sample
+from engine.labs.common.source import WorldOrFile
+from engine.models.tree.learner import ALGORITHMS, PRUNINGS, Tree
+from engine.models.tree.pessimism import lambda_of
+
+ALGORITHM = Knob("algorithm", "How splits are chosen", str, words=ALGORITHMS, key="a")
+PRUNING = Knob("pruning", "What decides that a subtree goes", str, words=PRUNINGS, key="p")
+CONFIDENCE = Knob("confidence", "C4.5's confidence factor, in place of lambda", low=1e-12, high=0.5)
+MIN_CASES = Knob("min-cases", "A split needs two branches this large", int, low=1)
+NO_RAISING = Knob("no-raising", "Never put a subtree's largest branch in its place", bool)
+RULES = Knob("rules", "Leave-one-out tests the post-pruned rule list, not the tree", bool)
+IDENTIFIER = Knob("identifier", "Add a column that names each row, to fool plain gain", bool)
+
+WORLD_N = 240
+MOST_IDENTIFIED = 2000
+
+
+@dataclass(frozen=True)
+class Settings(WorldOrFile):
+    lam: float | None = knobs.LAMBDA.at(
+        None,
+        help="Pruning strength: 0 is none, 1 is confidence 0.25 (default: 1; for ID3, 0)",
+        stops=(0, 0.1, 0.3, 1, 2, 3, 5, 10, 30),
+    )
+    n: int | None = knobs.N.at(None)
+    algorithm: str = ALGORITHM.at("c4.5")
+    pruning: str = PRUNING.at("pessimistic")
+    confidence: float | None = CONFIDENCE.at(None)
+    min_cases: int | None = MIN_CASES.at(None)
+    no_raising: bool = NO_RAISING.at(False)
+    rules: bool = RULES.at(False)
+    identifier: bool = IDENTIFIER.at(False)
+    validation: int | None = knobs.VALIDATION.at(
+        None, help="Number of validation examples (a file has none by default)", low=0, key=""
+    )
+    folds: int | str | None = knobs.FOLDS.at(None)
+
+    def learner(self) -> Tree:
+        unpruned = self.algorithm == "id3" and self.pruning == "pessimistic"
+        lam = lambda_of(self.confidence) if self.confidence else float(not unpruned)
+        return Tree(
+            self.algorithm,
+            lam if self.lam is None else self.lam,
+            self.min_cases,
+            self.pruning,
+            not self.no_raising,
+            self.rules,
+            self.seed,
+        )
+
+    def sample(self) -> Sample:
+        """A file's rows are all for training, unless --n or --validation says otherwise."""
+        if self.world():
+            sample = draw_sample(self, self.n, self.validation or WORLD_N, WORLD_N)
+        elif self.validation:
+            sample = draw_sample(self, self.n, self.validation)
+        else:
+            sample = self._without_validation(self.load())
+        return _identified(sample) if self.identifier else sample
+
+    def _without_validation(self, data: Dataset) -> Sample:
+        if (self.n or 0) > len(data):
+            raise InputError(f"There are {len(data):,} usable rows. Use a smaller --n.")
+        rows = np.sort(np.random.default_rng(self.seed).permutation(len(data))[: self.n])
+        stops = (*(stop for stop in knobs.N.stops if stop < len(data)), len(data))
+        return Sample(data.take(rows), data.take(slice(0)), None, data.notes, {"n": stops})
+
+
+def widened(X: Floats, like: Dataset) -> Floats:
+    """Inputs of other rows, which have no value for an identifier that training added."""
+    return np.pad(X, ((0, 0), (0, len(like.features) - X.shape[1])), constant_values=np.nan)
+
+
+def _identified(sample: Sample) -> Sample:
+    train, other = sample.train, sample.validation
+    if len(train) > MOST_IDENTIFIED:
+        raise InputError(f"--identifier takes up to {MOST_IDENTIFIED:,} rows. Use a smaller --n.")
+    features = (*train.features, Feature("ID", tuple(f"#{row + 1}" for row in train.row_numbers)))
+    train = replace(train, X=np.column_stack([train.X, np.arange(len(train))]), features=features)
+    other = replace(other, X=widened(other.X, train), features=features)
+    note = "ID names each row: it has the highest gain possible, and says nothing about a new row."
+    return replace(sample, train=train, validation=other, notes=(*sample.notes, note))

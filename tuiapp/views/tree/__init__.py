@@ -1,0 +1,117 @@
+"""Decision trees."""
+
+from engine.labs.tree.snapshot import Run
+from tuiapp.drawing.text import Line, Span
+from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
+from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.words import data_title, verdict_sentence
+from tuiapp.views.tree import rules
+from tuiapp.views.tree.curves import error_curves
+from tuiapp.views.tree.outline import EXAMPLE, NODE, STEP, examples, outline, path, places, plural
+from tuiapp.views.tree.reasons import reasons
+
+ABOUT = """
+A tree grows one split at a time, the most informative first. Its training error keeps falling, but
+the later splits fit noise, and its true error rises. Then it is pruned from the leaves up. Press l
+to prune less and L to prune more: lambda 0 does not prune, and 1 is C4.5's usual confidence, 0.25.
+
+Tree: each line is a branch, with the training cases that take it and, at a leaf, how many of those
+it gets wrong. The up and down arrows select a node, and Enter folds it. Once all has played, the
+lower pane explains the selected node.
+
+Gains: gain is the entropy, in bits, that a test removes. ID3 takes the highest. That favours tests
+with many values, so C4.5 divides by the entropy of the branches themselves, and takes the highest
+ratio among tests of at least average gain. Press i under each algorithm to see the difference: it
+adds a column that names each row.
+
+Pruning: pessimistic pruning expects more errors on new cases than a leaf made in training, and
+relatively more the smaller the leaf. Reduced-error pruning sets a third of the training rows aside
+and counts errors there. The curve that runs back to the left is the true error while pruning or, on
+a file, the held-out error.
+
+On a file the tree uses every row, so the curve named "folds" comes from ten other trees, each grown
+without a tenth of the rows and tested on that tenth.
+
+Rules: each leaf gives a rule. Post-pruning drops any test that does not lower the rule's expected
+error, and puts the most accurate rules first.
+
+Examples: choose a row to see its path. Where its value is missing it takes every branch, in parts.
+Below, a new tree is grown and pruned without each row in turn, and tested on that row.
+"""
+
+
+def title(run: Run) -> Line:
+    where = data_title(run.settings.data, run.sample.train, run.sample.world)
+    return f"{where} · {run.settings.algorithm.upper()}"
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    run, curves = scene.run, scene.run.curves
+    now = curves.index(scene.at[STEP])
+    nodes = plural(curves.size[now], "node")
+    if (verdict := curves.verdicts[now]) is None:
+        caveat = "New rows will fare worse." if not curves.held_out else "Pruning is under way."
+        return f"With {nodes} the training error is {curves.train[now]:.2f}. {caveat}"
+    held_out = None if run.sample.world else curves.held_out
+    said = verdict_sentence(verdict, run.rival_name(verdict.rival), held_out)
+    grown = curves.verdicts[top := curves.index(len(run.history.splits))]
+    if now > top and grown and grown.kind == "overfit" and verdict.kind == "fits":
+        return [said, f" Unpruned, with {curves.size[top]:,} nodes, it had {grown.error:.2f}."]
+    return said
+
+
+def step_label(run: Run, step: int) -> str:
+    splits, cuts = len(run.history.splits), len(run.history.cuts)
+    if step == run.history.last:
+        return f"{plural(splits, 'split')}, {plural(cuts, 'cut')}"
+    return f"split {step} of {splits}" if step <= splits else f"cut {step - splits} of {cuts}"
+
+
+def trace(scene: Scene[Run]) -> Picture:
+    if scene.run.settings.folds is None:
+        return Picture("Leave one out", [Span(" Not run. Press = and set folds.", "faint")])
+    return trace_picture(scene, scene.run.trace, when=", by the rules" * scene.run.settings.rules)
+
+
+TREE = Pane(outline, share=9, cursor=STEP, selects=NODE, places=places)
+CURVES, REASONS = Pane(error_curves, share=11, cursor=STEP), Pane(reasons, cursor=STEP)
+TRACE = Pane(trace, cursor=HELD)
+
+VIEW = View(
+    title,
+    sentence,
+    [
+        Page(
+            "Tree",
+            [Row([TREE, CURVES], 12), Row([REASONS], 7)],
+            large=[Row([TREE, CURVES], 3), Row([REASONS, TRACE])],
+        ),
+        Page(
+            "Rules",
+            [Row([Pane(rules.leaf_rules)]), Row([Pane(rules.rule_list)])],
+            sentence=rules.sentence,
+        ),
+        Page(
+            "Examples",
+            [
+                Row([Pane(examples, share=2, selects=EXAMPLE), Pane(path, share=3)], 12),
+                Row([TRACE], 7),
+            ],
+        ),
+    ],
+    ABOUT,
+    [
+        Cursor(STEP, count=lambda run: run.history.last + 1, label=step_label, seconds=8),
+        Cursor(NODE, count=lambda run: len(run.history.order), label=lambda run, at: ""),
+        Cursor(EXAMPLE, count=lambda run: len(run.sample.train), label=lambda run, at: ""),
+        trace_cursor(lambda run: run.trace),
+    ],
+    [
+        Action(
+            "i",
+            "identifier",
+            "Add or remove a column that names each row",
+            lambda scene: {"identifier": not scene.run.settings.identifier},
+        )
+    ],
+)

@@ -1,0 +1,122 @@
+"""Why a step was taken: the table of gains behind a split, or the errors behind a cut."""
+
+import math
+
+from engine.data.dataset import Dataset
+from engine.labs.tree.history import Candidate, Cut, entropy
+from engine.labs.tree.snapshot import Run
+from engine.models.tree.forest import Forest, mistakes
+from engine.models.tree.rules import Condition
+from tuiapp.drawing.bars import bar
+from tuiapp.drawing.table import table
+from tuiapp.drawing.text import Line, Span, joined, number, paragraphs
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.tree.outline import (
+    NODE,
+    STEP,
+    cases,
+    entries,
+    label,
+    line_of,
+    plural,
+    shown,
+    tree_at,
+)
+
+
+def reasons(scene: Scene[Run]) -> Picture:
+    """Of the step just taken or, between steps, of the selected node."""
+    history, (forest, listed) = scene.run.history, shown(scene)
+    if cut := history.cut_at(scene.at[STEP]):
+        return _cut(scene, cut)
+    node = history.split_at(scene.at[STEP])
+    if node is None:
+        node = listed[line_of(scene, scene.at[NODE])].node
+    return _gains(scene, forest, node) if forest.width[node] else _leaf(scene, forest, node)
+
+
+def _place(data: Dataset, forest: Forest, node: int) -> str:
+    way = next(entry.way for entry in entries(forest) if entry.node == node)
+    return way.show(data.features) if way else "the root"
+
+
+def _mixture(forest: Forest, node: int) -> Line:
+    counts = forest.counts[node]
+    return Span(f"{cases(counts.sum())} cases, entropy {entropy(counts):.3f}", "faint")
+
+
+def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
+    run, data = scene.run, scene.run.sample.train
+    candidates, c45 = run.history.candidates(forest, node), run.settings.algorithm == "c4.5"
+    scores = [each.ratio if c45 else each.gain for each in candidates]
+    chosen = Span("◀ highest " + ("gain ratio" if c45 else "gain"), "accent")
+    rows: list[list[Line]] = [
+        [
+            Span(_test(data, each), "" if i else "bold"),
+            f"{max(each.gain, 0):.4f}",
+            f"{max(each.ratio, 0):.4f}",
+            bar(score / max(*scores, 1e-9), scene.width // 6, "faint" if i else "accent"),
+            Span("" if each.running else "gain below average", "faint") if i else chosen,
+        ]
+        for i, (each, score) in enumerate(zip(candidates, scores, strict=True))
+    ]
+    head, *lines = (
+        [" ", line]
+        for line in table(["attribute", "gain", "ratio", "", ""], rows, scene.width - 1, "<>>")
+    )
+    origin = run.history.origin(forest, node)
+    title = f"Gains at {_place(data, forest, node)}" + ", before it was raised" * (origin != node)
+    return Picture(title, lines, [head], _mixture(run.history.grown, origin))
+
+
+def _test(data: Dataset, candidate: Candidate) -> str:
+    if math.isnan(candidate.threshold):
+        return data.features[candidate.feature].name
+    return Condition(candidate.feature, "<=", candidate.threshold).show(data.features)
+
+
+def _leaf(scene: Scene[Run], forest: Forest, node: int) -> Picture:
+    run, data, counts = scene.run, scene.run.sample.train, forest.counts[node]
+    if run.history.grown.width[node]:
+        why = "It was pruned." if scene.at[STEP] > len(run.history.splits) else "It will be split."
+    elif counts.sum() < 0.05:
+        why = "No training case comes here, so it answers as its parent would."
+    elif mistakes(counts) < 1e-6:
+        why = "Its cases are all of one class, so there is nothing to split."
+    else:
+        why = "No split is allowed here, or none gets more training cases right."
+    mixture = joined(
+        ([label(data, i), f": {cases(count)}"] for i, count in enumerate(counts) if count), "   "
+    )
+    title = f"The leaf at {_place(data, forest, node)}"
+    return Picture(title, _text(scene, [why, mixture]), legend=_mixture(forest, node))
+
+
+def _cut(scene: Scene[Run], cut: Cut) -> Picture:
+    run, data = scene.run, scene.run.sample.train
+    before, after = (tree_at(run.history, scene.at[STEP] - back) for back in (1, 0))
+    saved = len(entries(before)) - len(entries(after))
+    test = data.features[before.feature[cut.node]].name
+    simpler = "as one leaf" if cut.raised < 0 else "with only its largest branch"
+    if run.confidence is None:
+        charge = (float(run.settings.lam or 0) - 1) / 2
+        measure = "Errors on the rows set aside" + f", {charge:+g} for each leaf" * bool(charge)
+    else:
+        measure = f"Errors expected on new cases, at confidence {number(run.confidence, 2)}"
+    most, width = max(cut.before, cut.after, 1e-9), scene.width // 4
+    rows: list[list[Line]] = [
+        [f"with the test on {test}", f"{cut.before:.2f}", bar(cut.before / most, width, "faint")],
+        [Span(simpler, "bold"), f"{cut.after:.2f}", bar(cut.after / most, width, "accent")],
+    ]
+    ending = "no worse" if cut.after <= cut.before + 1e-6 else "within 0.1"
+    lines = [
+        Span(f"{measure}:", "faint"),
+        *table(["", "", ""], rows, scene.width - 2, "<>")[1:],
+        f"The simpler tree is {ending}, so the test goes: {plural(saved, 'node')} fewer.",
+    ]
+    title = f"{'Cut' if cut.raised < 0 else 'Raise'} at {_place(data, before, cut.node)}"
+    return Picture(title, _text(scene, lines), legend=_mixture(before, cut.node))
+
+
+def _text(scene: Scene[Run], parts: list[Line]) -> list[Line]:
+    return [[" ", line] for line in paragraphs(parts, scene.width - 1)]

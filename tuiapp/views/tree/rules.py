@@ -1,0 +1,74 @@
+"""The rules of the leaves, and the post-pruned list."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+from engine.data.dataset import Dataset
+from engine.labs.tree.snapshot import Run
+from engine.models.tree.rules import Rule
+from tuiapp.drawing.text import Line, Span, inked, joined, wrap
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import pair
+from tuiapp.views.tree.outline import cases, label, plural
+
+MOST_SHOWN = 500
+
+
+def leaf_rules(scene: Scene[Run]) -> Picture:
+    return _picture(scene.run, scene.width, listed=False)
+
+
+def rule_list(scene: Scene[Run]) -> Picture:
+    if not scene.run.rule_list:
+        why = "Pruning the rules…" if scene.run.progress < 1 else "--rules makes this list."
+        return Picture("Post-pruned rules", [Span(f" {why}", "faint")])
+    return _picture(scene.run, scene.width, listed=True)
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    run, errors = scene.run, scene.run.rule_errors
+    if errors is None:
+        return "Each leaf gives one rule: the tests on the way down to it."
+    measures = {"true": "True", "validation": "Held-out", "train": "Training"}
+    name = next(name for name in measures if math.isfinite(getattr(errors, name)))
+    by_list, by_tree = pair(getattr(errors, name), getattr(run.curves, name)[-1])
+    return [
+        f"{_size(run.rules)} became {_size(run.rule_list[:-1])} and a default. ",
+        Span(f"{measures[name]} error: ", f"{name} bold"),
+        f"{by_list} by the list, {by_tree} by the tree.",
+        " Lambda 0 drops no test." * (not run.settings.lam),
+    ]
+
+
+def _size(rules: Sequence[Rule]) -> str:
+    tests = sum(len(rule.conditions) for rule in rules)
+    return f"{plural(len(rules), 'rule')} with {plural(tests, 'test')}"
+
+
+@lru_cache(maxsize=4)
+def _picture(run: Run, width: int, listed: bool) -> Picture:
+    rules, data = run.rule_list if listed else run.rules, run.sample.train
+    lines: list[Line] = []
+    for rule in rules[:MOST_SHOWN]:
+        right = f"{rule.accuracy:.0%}" if rule.coverage else "-"
+        first, *rest = wrap(_words(rule, data, alone=len(rules) == 1), width - 17, 3)
+        lines += [
+            [f"{cases(rule.coverage):>8} {right:>5}  ", first],
+            *([" " * 16, r] for r in rest),
+        ]
+    if len(rules) > MOST_SHOWN:
+        lines.append(
+            Span(f" … and {len(rules) - MOST_SHOWN:,} more; --json has them all.", "faint")
+        )
+    title = (
+        "Post-pruned rules: the first that matches decides" if listed else "One rule for each leaf"
+    )
+    return Picture(title, lines, [inked(f"{'covers':>8} {'right':>5}  rule", "faint")])
+
+
+def _words(rule: Rule, data: Dataset, alone: bool) -> Line:
+    if not rule.conditions:
+        return [Span("always " if alone else "otherwise ", "faint"), label(data, rule.label)]
+    tests = joined((each.show(data.features) for each in rule.conditions), Span(" and ", "faint"))
+    return [Span("if ", "faint"), tests, Span(" then ", "faint"), label(data, rule.label)]
