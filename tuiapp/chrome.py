@@ -82,7 +82,7 @@ def _knobs(session: Session, width: int) -> Line:
             *(
                 hint(both_cases(c.key), c.label(session.run, at[c.name]))
                 for c in session.view.cursors
-                if c.key
+                if c.key and c.count(session.run) > 1
             ),
         ]
     return _as_many_as_fit(hints, width)

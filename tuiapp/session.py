@@ -40,9 +40,11 @@ class Session:
     # Settings
 
     def value(self, name: str) -> Any:
-        """A setting as asked for, or else as the lab chose it."""
+        """A setting as asked for, or as the lab chose it: freely, or by a rule such as cv."""
         asked = getattr(self.settings, name)
-        return getattr(self.run.settings, name) if asked is None and self.run else asked
+        chosen = getattr(self.run.settings, name) if self.run else asked
+        by_rule = isinstance(asked, str) and isinstance(chosen, float)
+        return chosen if asked is None or by_rule else asked
 
     def keyed_knobs(self) -> dict[str, Knob]:
         """Lambda and n first; noise and seed, which nearly every lab has, last."""
