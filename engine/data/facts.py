@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from engine.arrays import Ints, Mask
 from engine.data.dataset import Dataset, Feature
 from engine.data.loading import load_table
-from engine.data.tables.table import Column, Table, fold
+from engine.data.tables.table import Column, Table
+from engine.data.tables.text import fold
 from engine.errors import InputError, suggest
 
 BUILT_IN = "living-things"
@@ -99,7 +101,11 @@ class Facts:
 
 def load_facts(name: str) -> Facts:
     """The built-in facts, or those of a table with an item, a relation and an attribute a row."""
-    return Facts.of(_inherited() if name.casefold() == BUILT_IN else _stated(load_table(name)))
+    if name.casefold() == BUILT_IN:
+        return Facts.of(_inherited())
+    if not Path(name).expanduser().exists():
+        raise InputError(f"There is no file of facts {name!r}. {suggest(name, [BUILT_IN])}")
+    return Facts.of(_stated(load_table(name)))
 
 
 def _coded(names: Iterable[str]) -> tuple[tuple[str, ...], list[int]]:

@@ -1,106 +1,198 @@
 """From a name to a table, and from a table to examples."""
 
-from functools import lru_cache
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset, Feature
-from engine.data.playtennis import playtennis
 from engine.data.roles import Casting, Roles, cast, choose_task
-from engine.data.tables.first import read_text
+from engine.data.tables.built_in import NAMES, built_in
+from engine.data.tables.columns import to_table
+from engine.data.tables.files import read_bytes, read_grid
+from engine.data.tables.matching import match_columns
 from engine.data.tables.table import Column, Table
-from engine.data.worlds import WORLDS
+from engine.data.tables.text import counted
 from engine.errors import InputError, suggest
 
 MOST_CLASSES = 200
 MOST_CODED = 64  # 0/1 columns for one category
 
 
-def load_table(name: str) -> Table:
-    """The table in a file."""
-    path = Path(name).expanduser()
-    if name.casefold() == "playtennis" and not path.is_file():
-        return playtennis()
-    if not path.is_file():
-        hint = suggest(name, [*WORLDS, "playtennis"])
-        raise InputError(f"There is no file or built-in data {name!r}. {hint}")
-    return _read(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=2)
-def _read(path: Path, size: int, changed: int) -> Table:
-    return read_text(path.read_text("utf-8-sig"))
-
-
 def load_dataset(name: str, roles: Roles | None = None) -> Dataset:
+    """The examples in a table: see `load_table` and `to_dataset`."""
     return to_dataset(load_table(name), roles or Roles())
+
+
+def load_table(name: str) -> Table:
+    """The table in a file, on standard input (-), or built in. An unchanged file is read once."""
+    path, short = Path(name).expanduser(), name.casefold().replace("_", "-")
+    if short in NAMES and not path.is_file():
+        return built_in(short)
+    return _table(name, _version(path))
+
+
+def load_new_rows(name: str, first: Table, data: Dataset) -> tuple[Dataset, Mask]:
+    """Every row of a second file, coded as `data` was from `first`, and which rows have a target.
+
+    Where the target is absent, or is a class that `data` lacks, y is 0 and the mask is False.
+    """
+    grid = read_grid(_contents(name), known=[column.name for column in first.columns])
+    table = match_columns(grid, first, [feature.name for feature in data.features], data.target)
+    *inputs, target = table.columns
+    y, notes = target.values, [note for column in table.columns for note in column.notes]
+    if data.classes:
+        codes = {label: index for index, label in enumerate(data.classes)}
+        y = np.array([codes.get(target.show(value), np.nan) for value in y], float)
+        if unseen := int((np.isnan(y) & ~target.missing).sum()):
+            notes.append(
+                f"In {target.name}, read {counted(unseen, 'unseen class label')} as missing."
+            )
+    rows = Dataset(
+        np.stack([column.values for column in inputs], 1),
+        np.nan_to_num(y).astype(data.y.dtype),
+        data.features,
+        data.task,
+        data.classes,
+        data.target,
+        notes=(*table.notes, *notes),
+    )
+    return rows, ~np.isnan(y)
 
 
 def to_dataset(table: Table, roles: Roles) -> Dataset:
     """The table's usable rows and columns. The notes name all the others."""
     casting = cast(table, roles)
     target, inputs = casting.target, casting.inputs
-    rows, set_aside = _usable_rows(casting, roles.missing == "drop")
+    rows, set_aside = _usable_rows(casting, drop=roles.missing == "drop")
     task, doubts = choose_task(target, roles.task)
     y, classes = (target.values[rows], ()) if task == "regression" else _classes(target, rows)
+    if not inputs:
+        why = " ".join(_left_out(casting))
+        raise InputError(
+            f"No column is left to predict {target.name!r} from. {why}{' ' * bool(why)}"
+            "Name inputs with --features, or use a table with more columns."
+        )
     return Dataset(
-        X=np.stack([column.values[rows] for column in inputs], 1)
-        if inputs
-        else np.empty((len(rows), 0)),
+        X=np.stack([column.values[rows] for column in inputs], 1),
         y=y,
-        features=tuple(_feature(column) for column in inputs),
+        features=tuple(map(_feature, inputs)),
         task=task,
         classes=classes,
         target=target.name,
         groups=None if casting.group is None else _codes(casting.group.values[rows]),
         time=None if casting.time is None else casting.time.values[rows],
         source_rows=rows,
-        notes=(*table.notes, *_left_out(casting), *set_aside, *doubts),
+        notes=(*_left_out(casting), *set_aside, *doubts, *table.notes, *_remarks(casting)),
     )
 
 
 def require_classes(data: Dataset) -> Dataset:
     """The same data, unless its target never varies."""
-    if data.task == "multilabel" or (data.y != data.y[0]).any():
+    first = data.y[0]
+    if data.task == "multilabel" or (data.y != first).any():
         return data
-    only = (
-        f"one class, {data.classes[data.y[0]]!r}" if data.classes else f"one value, {data.y[0]:g}"
-    )
+    only = f"one class, {data.classes[first]!r}" if data.classes else f"one value, {first:g}"
     raise InputError(
         f"The target {data.target!r} has only {only}, so there is nothing to learn. "
         "Choose another column with --target."
     )
 
 
+def _version(path: Path) -> tuple[int, ...]:
+    """What changes when a file does. A pipe is read once, and so has only one version."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if path.is_file() else ()
+
+
+@lru_cache(maxsize=2)
+def _table(name: str, version: tuple[int, ...]) -> Table:
+    return to_table(read_grid(_contents(name)))
+
+
+def _contents(name: str) -> bytes:
+    """The bytes of a file, a pipe or standard input."""
+    path = Path(name).expanduser()
+    try:
+        return _read(path) if name != "-" and path.is_file() else _drain(name)
+    except FileNotFoundError:
+        near = [str(Path(name).with_name(each.name)) for each in path.parent.glob("[!.]*.*")]
+        hint = suggest(name, [*NAMES, *near], most=len(NAMES))
+        raise InputError(f"There is no file or built-in data {name!r}. {hint}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {name!r}: {error.strerror}. Name a table's file.") from None
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return read_bytes(stream)
+
+
+@cache
+def _drain(name: str) -> bytes:
+    if name != "-":
+        return _read(Path(name).expanduser())
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError("- stands for standard input, but nothing is piped in. Name a file.")
+    return read_bytes(sys.stdin.buffer)
+
+
 def _usable_rows(casting: Casting, drop: bool) -> tuple[Ints, list[str]]:
-    needed = {c.name: c.missing for c in (casting.target, casting.group, casting.time) if c}
+    needed = [
+        (column.name, column.missing, f"Choose another --{casting.role(column)}.")
+        for column in (casting.target, casting.group, casting.time)
+        if column
+    ]
     if drop and casting.inputs:
-        needed["some input"] = np.any([column.missing for column in casting.inputs], 0)
+        incomplete = np.any([column.missing for column in casting.inputs], 0)
+        needed.append(("some input", incomplete, "Use --missing impute."))
     usable, notes = np.ones(len(casting.target.values), bool), []
-    for what, missing in needed.items():
+    for what, missing, remedy in needed:
         if count := int((usable & missing).sum()):
-            notes.append(f"Set aside {count:,} row{'s' * (count > 1)} with no value for {what}.")
+            notes.append(f"Set aside {counted(count, 'row')} with no value for {what}.")
         usable &= ~missing
         if not usable.any():
-            raise InputError(f"No row is left: all lack a value for {what}.")
+            raise InputError(f"No row is left: each lacks a value for {what}. {remedy}")
     return np.flatnonzero(usable), notes
 
 
 def _left_out(casting: Casting) -> list[str]:
-    names = ", ".join(f"{name} ({why})" for name, why in casting.left_out.items())
-    return [f"Left out: {names}."] if names else []
+    names = defaultdict(list)
+    for name, why in casting.left_out.items():
+        names[why].append(name)
+    lists = "; ".join(f"{', '.join(each)} ({why})" for why, each in names.items())
+    return [f"Left out: {lists}."] if lists else []
+
+
+def _remarks(casting: Casting) -> Iterator[str]:
+    for column in casting.used:
+        yield from column.notes
+    for column in casting.inputs:
+        if column.kind == "date":
+            yield f"The dates in {column.name} count as a number of years."
+        elif len(column.levels or ()) > MOST_CODED:
+            yield (
+                f"{column.name} has {len(column.levels or ()):,} values: networks and linear "
+                f"models tell only the {MOST_CODED} commonest apart."
+            )
 
 
 def _classes(target: Column, rows: Ints) -> tuple[Ints, tuple[str, ...]]:
     if target.declared and target.levels:
         return target.values[rows].astype(int), target.levels
     values, y = np.unique(target.values[rows], return_inverse=True)
-    if len(values) > MOST_CLASSES:
+    if len(values) > MOST_CLASSES or target.kind == "text":
+        other = "" if target.levels else ", or use --task regression"
         raise InputError(
-            f"The target {target.name!r} has {len(values):,} different values, too many for "
-            "classes. Choose another column with --target."
+            f"The target {target.name!r} has {len(values):,} different values in {len(rows):,} "
+            f"rows, too many for classes. Choose another column with --target{other}."
         )
     return y, tuple(map(target.show, values))
 
@@ -108,7 +200,8 @@ def _classes(target: Column, rows: Ints) -> tuple[Ints, tuple[str, ...]]:
 def _feature(column: Column) -> Feature:
     if len(column.levels or ()) <= MOST_CODED:
         return Feature(column.name, column.levels)
-    commonest = np.argsort(-np.bincount(column.known.astype(int)), kind="stable")[:MOST_CODED]
+    counts = np.bincount(column.known.astype(int), minlength=MOST_CODED)
+    commonest = np.argsort(-counts, kind="stable")[:MOST_CODED]
     return Feature(column.name, column.levels, tuple(sorted(commonest.tolist())))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,18 +40,22 @@ class Casting:
     time: Column | None
     left_out: dict[str, str]  # column name -> why, for those that the user did not exclude
 
+    @cached_property
+    def used(self) -> dict[Column, str]:
+        """Each column that is used, and as what."""
+        special = [(self.group, "group"), (self.time, "time"), (self.target, "target")]
+        return dict.fromkeys(self.inputs, "input") | {c: role for c, role in special if c}
+
     def role(self, column: Column) -> str:
-        named = {self.time: "time", self.group: "group", self.target: "target"}
-        return named.get(column, "input" if column in self.inputs else "ignored")
+        return self.used.get(column, "ignored")
 
 
 def cast(table: Table, roles: Roles) -> Casting:
     """Give each column its role. A column named in `features` is an input whatever it holds."""
-    features, ignored = (
-        {table.column(n) for n in names} for names in (roles.features, roles.ignore)
-    )
+    features, ignored = _columns(table, roles.features), _columns(table, roles.ignore)
     group, time = (table.column(name) if name else None for name in (roles.group, roles.time))
-    free = [column for column in table.columns if column not in {group, time, *ignored}]
+    taken = {group, time, *ignored}
+    free = [column for column in table.columns if column not in taken]
     target = table.column(roles.target) if roles.target else _last(free, features)
     others = {"features": features, "ignore": ignored, "group": {group}, "time": {time}}
     for flag, columns in others.items():
@@ -60,16 +65,17 @@ def cast(table: Table, roles: Roles) -> Casting:
                 "Take it out, or choose another --target."
             )
     if features:
-        inputs = tuple(c for c in table.columns if c in features and c not in ignored)
-        return Casting(target, inputs, group, time, {})
-    free = [column for column in free if column is not target]
-    flaws = {c.name: flaw for c in free if (flaw := _flaw(c, table, alone=len(free) == 1))}
-    return Casting(target, tuple(c for c in free if c.name not in flaws), group, time, flaws)
+        inputs, flaws = [c for c in table.columns if c in features and c not in ignored], {}
+    else:
+        free.remove(target)
+        flaws = {c.name: flaw for c in free if (flaw := _flaw(c, table, alone=len(free) == 1))}
+        inputs = [column for column in free if column.name not in flaws]
+    return _checked(Casting(target, tuple(inputs), group, time, flaws))
 
 
 def choose_task(target: Column, asked: str | None) -> tuple[Task, list[str]]:
     """The task, and a note if it could as well have been the other."""
-    if asked == "regression" and target.levels is not None:
+    if asked == "regression" and target.levels:
         raise InputError(
             f"Regression needs numbers, but {target.name!r} holds labels such as "
             f"{target.levels[0]!r}. Use --task classification, or choose another --target."
@@ -87,6 +93,34 @@ def choose_task(target: Column, asked: str | None) -> tuple[Task, list[str]]:
     return "regression", [f"{holds}, read as amounts; --task classification reads classes."]
 
 
+def _columns(table: Table, names: tuple[str, ...]) -> set[Column]:
+    """The columns in a list that was typed with commas, although a name may hold commas too."""
+    columns, start = set(), 0
+    while start < len(names):
+        for end in range(min(start + 4, len(names)), start, -1):
+            name = ",".join(names[start:end])
+            if table.find(name):
+                break
+        columns.add(table.column(name))
+        start = end
+    return columns
+
+
+def _checked(casting: Casting) -> Casting:
+    for column, role in casting.used.items():
+        if column.doubt and role != "group":
+            instead = (
+                "leave it out with --ignore" if role == "input" else f"choose another --{role}"
+            )
+            raise InputError(f"{column.doubt}, or {instead}.")
+    if (time := casting.time) and time.levels and not time.declared:
+        raise InputError(
+            f"--time needs numbers or dates, but {time.name!r} holds labels such as "
+            f"{time.levels[0]!r}. Write dates as 2024-01-31, or choose another column."
+        )
+    return casting
+
+
 def _last(free: list[Column], features: set[Column]) -> Column:
     if not free:
         raise InputError("No column is left to be the target. Name one with --target.")
@@ -97,14 +131,14 @@ def _flaw(column: Column, table: Table, alone: bool) -> str | None:
     """Why a column is no use as an input."""
     if column.distinct == 0:
         return "empty"
-    if column.declared:
+    if column.declared:  # someone listed its values, so it is meant as a category
         return None
     if column.distinct == 1 and len(table) > 1:
         return "constant"
-    if column.levels is not None:
-        wordy = sum(" " in level for level in column.levels) > len(column.levels) / 2
-        if column.kind == "text" or column.distinct == len(table) > 5:
-            return "free text" if wordy else "identifier"
+    if column.levels and (column.kind == "text" or column.distinct == len(table) > 5):
+        if sum(" " in level for level in column.levels) > len(column.levels) / 2:
+            return "free text"
+        return "identifier" if column.distinct == len(column.known) else "seldom repeats"
     return "identifier" if not alone and _numbers_rows(column, table) else None
 
 

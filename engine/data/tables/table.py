@@ -8,9 +8,20 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats, Mask
+from engine.data.tables.dates import show_date
+from engine.data.tables.text import clean, fold
 from engine.errors import InputError, suggest
 
 Kind = Literal["number", "category", "date", "text"]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a column's cells were written, as far as they show it."""
+
+    decimal: str | None = None
+    unit: str = ""
+    day_first: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +33,9 @@ class Column:
     values: Floats  # (rows,): numbers, or indices into `levels`; NaN where missing
     levels: tuple[str, ...] | None = None
     declared: bool = False  # the file itself lists the levels, in this order
+    style: Style = Style()
+    notes: tuple[str, ...] = ()  # cells read as missing, spellings merged
+    doubt: str | None = None  # why the values cannot be trusted, and what would settle it
 
     @property
     def missing(self) -> Mask:
@@ -42,6 +56,8 @@ class Column:
     def show(self, value: float) -> str:
         if np.isnan(value):
             return "?"
+        if self.kind == "date":
+            return show_date(value)
         return f"{value:.15g}" if self.levels is None else self.levels[int(value)]
 
 
@@ -64,14 +80,13 @@ class Table:
         raise InputError(f"There is no column {name!r}.{why} {hint}")
 
     def find(self, name: str) -> Column | None:
-        return self._by_name.get(name) or self._by_name.get(fold(name))
+        return self._by_name.get(name) or self._by_name.get(_loosely(name))
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
-        loosely = {fold(column.name): column for column in reversed(self.columns)}
+        loosely = {_loosely(column.name): column for column in reversed(self.columns)}
         return loosely | {column.name: column for column in self.columns}
 
 
-def fold(label: str) -> str:
-    """What is left of a label when letter case and spacing do not count."""
-    return " ".join(label.split()).casefold()
+def _loosely(name: str) -> str:
+    return fold(clean(name)).replace(", ", ",")

@@ -1,0 +1,192 @@
+"""ARFF, Weka's format: a header declares each attribute, and the rows may be dense or sparse."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from engine.data.tables.grid import Cells, Declared, Grid, Row, gather
+from engine.data.tables.limits import check_size
+from engine.data.tables.numbers import plain_numbers
+from engine.data.tables.text import counted, fold, quoted
+from engine.errors import InputError, suggest
+
+_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
+_JAVA_TO_C = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d"}
+_JAVA_TO_C |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z"}
+_JAVA_TO_C |= {"X": "%z", "z": "%Z", "EEEE": "%A", "E": "%a"}
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    declared: Declared
+    date_format: str = ""
+
+    @property
+    def zero(self) -> str:
+        """The value that a sparse row leaves out."""
+        return (self.declared.levels or ["0" if self.declared.kind == "number" else ""])[0]
+
+    def check(self, cell: str) -> str:
+        """The cell in its usual spelling."""
+        if self.declared.levels is not None and cell not in self.declared.levels:
+            same = [level for level in self.declared.levels if fold(level) == fold(cell)]
+            if len(same) != 1:
+                hint = suggest(cell, self.declared.levels)
+                raise ValueError(f"{quoted(cell)} is not a declared value of {self.name}. {hint}")
+            return same[0]
+        if self.declared.kind == "number" and plain_numbers(cell) is None:
+            raise ValueError(f"{self.name} is numeric, but holds {quoted(cell)}. Use ? if missing.")
+        if self.declared.kind == "date":
+            try:
+                return datetime.strptime(cell, self.date_format).isoformat()
+            except (ValueError, re.error):
+                raise ValueError(f"{quoted(cell)} is not in {self.name}'s date format.") from None
+        return cell
+
+
+def is_arff(lines: list[str]) -> bool:
+    starts = (line.lstrip()[:10].lower() for line in lines)
+    return next((s for s in starts if s and s[0] != "%"), "").startswith(("@relation", "@attr"))
+
+
+def read_arff(lines: list[str], reading: dict[str, str]) -> Grid:
+    numbered = ((n, line) for n, line in enumerate(map(str.strip, lines), 1) if line[:1] not in "%")
+    attributes = _header(numbered)
+    texts, numbers = gather(_rows(numbered, attributes), len(attributes))
+    pairs = zip(attributes, texts, strict=True)
+    columns = [_checked(a, Cells(a.name, text, numbers, a.declared)) for a, text in pairs]
+    return Grid(columns, reading=reading)
+
+
+@contextmanager
+def _on_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"Line {number}: {error}") from None
+
+
+def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
+    attributes: dict[str, _Attribute] = {}
+    number = 0
+    for number, line in lines:
+        with _on_line(number):
+            keyword, *rest = _tokens(line) or [line]
+            if keyword.lower() == "@data" and attributes and not rest:
+                return list(attributes.values())
+            if keyword.lower() == "@attribute":
+                while "{" in rest and "}" not in rest and (more := next(lines, None)):
+                    if more[1].startswith("@"):
+                        break
+                    rest += _tokens(more[1])
+                attribute = _attribute(rest)
+                if attributes.setdefault(attribute.name, attribute) is not attribute:
+                    raise ValueError(f"{attribute.name} is declared twice. Rename one.")
+                check_size(columns=len(attributes))
+            elif keyword.lower() != "@relation":
+                raise ValueError(f"expected @attribute lines and then @data, not {quoted(line)}.")
+    raise InputError(f"Line {number}: the file ends without a @data line. Add one, and the rows.")
+
+
+def _attribute(tokens: list[str]) -> _Attribute:
+    if len(tokens) < 2:
+        raise ValueError("@attribute needs a name and a type, as in: @attribute age numeric")
+    name, kind, rest = _value(tokens[0]) or "?", tokens[1].lower(), tokens[2:]
+    if kind == "{":
+        levels = tuple(_value(token) or "?" for token in rest[:-1])
+        if rest[-1:] != ["}"] or not levels or len(set(levels)) < len(levels):
+            raise ValueError(f"list each value of {name} once, between {{ and }}.")
+        return _Attribute(name, Declared("category", levels))
+    if kind == "date":
+        java = _value(rest[0]) if rest else "yyyy-MM-dd'T'HH:mm:ss"
+        return _Attribute(name, Declared("date"), re.sub(r"'(.*?)'|([A-Za-z])\2*", _in_c, java))
+    if kind == "string":
+        return _Attribute(name, Declared("text"))
+    if re.match(r"(numeric|real|integer)\b", kind):  # a range may follow
+        return _Attribute(name, Declared("number"))
+    raise ValueError(
+        f"the type of {name} must be numeric, string, date or {{a, list}}, not "
+        f"{quoted(tokens[1])}. Put a name with spaces in quotes."
+    )
+
+
+def _in_c(field: re.Match[str]) -> str:
+    """One field of a Java date format, as strptime writes it."""
+    return field[1] or _JAVA_TO_C.get(field[0]) or _JAVA_TO_C.get(field[0][0], field[0])
+
+
+def _rows(lines: Iterator[tuple[int, str]], attributes: list[_Attribute]) -> Iterator[Row]:
+    zeros = [attribute.zero for attribute in attributes]
+    for number, line in lines:
+        cells = line.split(",")
+        if len(cells) != len(zeros) or _needs_care(line):
+            with _on_line(number):
+                cells = _cells(line, zeros)
+        yield number, cells
+
+
+def _needs_care(line: str) -> bool:
+    return any(map(line.__contains__, "'\"{%? \t")) or ",," in f",{line},"
+
+
+def _cells(line: str, zeros: list[str]) -> list[str]:
+    tokens = _tokens(line)
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        if plain_numbers(tokens[-2]) != 1:
+            raise ValueError(
+                f"rows cannot have weights. Remove {{{tokens[-2]}}}, or repeat the row."
+            )
+        del tokens[-3:]
+    if tokens[:1] == ["{"]:
+        return _sparse(tokens, zeros)
+    if len(tokens) != len(zeros):
+        raise ValueError(
+            f"{counted(len(tokens), 'value')} for {counted(len(zeros), 'attribute')}. "
+            "Use ? for a missing value, and quote a value that has spaces."
+        )
+    return list(map(_value, tokens))
+
+
+def _sparse(tokens: list[str], zeros: list[str]) -> list[str]:
+    if tokens[-1] != "}" or len(tokens) % 2:
+        raise ValueError("write a sparse row as {index value, index value}.")
+    cells = zeros.copy()
+    for index, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
+        if not index.isdecimal() or int(index) >= len(cells):
+            raise ValueError(f"an index must be from 0 to {len(cells) - 1}, not {quoted(index)}.")
+        cells[int(index)] = _value(token)
+    return cells
+
+
+def _tokens(line: str) -> list[str]:
+    tokens = _TOKEN.findall(line)
+    return tokens[:-1] if tokens and tokens[-1][0] == "%" else tokens
+
+
+def _value(token: str) -> str:
+    """A token without its quotes. Only a missing value is empty."""
+    if token[0] not in "'\"":
+        return "" if token == "?" else token
+    if len(token) < 2 or token[-1] != token[0]:
+        raise ValueError(f"the quote at {token[:40]} is not closed.")
+    text = token[1:-1].replace("\t", " ")
+    if "\\" in text:
+        text = re.sub(r"\\(.)", lambda match: " " if match[1] in "nrt" else match[1], text)
+    return text or "''"
+
+
+def _checked(attribute: _Attribute, column: Cells) -> Cells:
+    if attribute.declared.kind == "number":
+        known = re.sub("\n\n+", "\n", column.text).strip("\n")
+        if plain_numbers(known) is not None:
+            return column
+    cells = column.text.split("\n")
+    spelled = {cell: cell for cell in ("", *(attribute.declared.levels or ()))}
+    for cell, line in zip(cells, column.lines.tolist(), strict=True):
+        if cell not in spelled:
+            with _on_line(line):
+                spelled[cell] = attribute.check(cell)
+    return replace(column, text="\n".join(map(spelled.__getitem__, cells)))

@@ -1,0 +1,60 @@
+"""Tables that load by name."""
+
+from functools import cache
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.playtennis import playtennis
+from engine.data.tables.table import Column, Table
+from engine.data.worlds import WORLDS
+from engine.errors import InputError
+
+SAMPLE_ROWS = 300
+# The data sets inside scikit-learn, and what each one's target is.
+_SKLEARN = {
+    "iris": "species",
+    "wine": "cultivar",
+    "breast-cancer": "diagnosis",
+    "digits": "digit",
+    "diabetes": "progression",
+}
+NAMES = (*WORLDS, "playtennis", *_SKLEARN)
+
+
+@cache
+def built_in(name: str) -> Table:
+    """One of NAMES. A world gives a sample, always the same one."""
+    if name == "playtennis":
+        return playtennis()
+    return _sample(name) if name in WORLDS else _from_sklearn(name)
+
+
+def _sample(name: str) -> Table:
+    data = WORLDS[name].sample(SAMPLE_ROWS, seed=0)
+    inputs = [_column(f.name, x, f.levels) for f, x in zip(data.features, data.X.T, strict=True)]
+    target = _column(data.target, data.y, data.classes)
+    return Table((*inputs, target), reading={"format": "a sample of a built-in world"})
+
+
+def _from_sklearn(name: str) -> Table:
+    try:
+        from sklearn import datasets
+    except ImportError:
+        raise InputError(
+            f"{name} comes with scikit-learn, which is not installed. "
+            "Install overfit-tui with its extra, overfit-tui[sklearn]."
+        ) from None
+    options = {"scaled": False} if name == "diabetes" else {}
+    data = getattr(datasets, f"load_{name.replace('-', '_')}")(**options)
+    inputs = map(_column, map(str, data.feature_names), data.data.T)
+    classes = tuple(map(str, data.get("target_names", ())))
+    target = _column(_SKLEARN[name], data.target, classes)
+    return Table((*inputs, target), reading={"format": "scikit-learn's copy"})
+
+
+def _column(name: str, values: Floats, levels: tuple[str, ...] | None = None) -> Column:
+    values = np.array(values, float)
+    if levels:
+        return Column(name, "category", values, levels, declared=True)
+    return Column(name, "number", values)

@@ -1,0 +1,106 @@
+"""CSV and its kin. Of all the dialects, the one that gives the most orderly table is chosen."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from engine.data.tables.dates import is_date
+from engine.data.tables.grid import Row
+from engine.data.tables.limits import check_size
+from engine.data.tables.numbers import shape_of
+from engine.errors import InputError
+
+# In order of preference. Two spaces stand for two or more; NUL, which clean text lacks, for none.
+SEPARATORS = {
+    "\t": "tab",
+    ";": "semicolon",
+    "|": "bar",
+    ",": "comma",
+    "\0": "none",
+    "  ": "aligned spaces",
+    " ": "spaces",
+}
+_UNSPLIT = re.compile(r"[\t;|,]|\d +-?\d|\S  +\S|^['\"]|\\\"|\"$")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+    def rows(self, lines: list[str]) -> Iterator[Row]:
+        if self.separator == " ":
+            lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
+        elif self.separator == "  ":
+            lines = [re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines]
+        reader, done = self._reader(lines), 0
+        try:
+            for cells in reader:
+                if reader.line_num > done + 1:  # a line break in a cell, or a stray quote
+                    next(self._reader(lines[done : reader.line_num], strict=True))
+                    cells = [cell.replace("\n", " ") for cell in cells]
+                elif cells and cells[-1].endswith("\n"):
+                    raise csv.Error
+                yield done + 1, cells
+                done = reader.line_num
+        except csv.Error:
+            raise InputError(
+                f"Line {done + 1} opens a quote ({self.quote}) that is not closed, or has a cell "
+                f"of over {csv.field_size_limit():,} characters. Close or remove the quote."
+            ) from None
+
+    def _reader(self, lines: list[str], strict: bool = False) -> "csv._reader":
+        return csv.reader(
+            lines,
+            delimiter="\t" if self.separator == "  " else self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+
+def find_dialect(lines: list[str]) -> Dialect:
+    sample = list(islice(filter(str.strip, lines), 200))
+    sample = sample[: max(5, 100_000 // max(map(len, sample)))]
+    text = "".join(sample)
+    check_size(columns=min(max(map(line.count, "\t;|,")) for line in sample[-3:]) // 2)
+    dialects = [
+        Dialect(separator, quote, escape)
+        for separator in SEPARATORS
+        if separator in text + "\0"
+        for quote in "\"'"[: 1 + ("'" in text)]
+        for escape in [None, "\\"][: 1 + ("\\" + quote in text)]
+    ]
+    return max(dialects, key=lambda dialect: _orderliness(dialect, sample))
+
+
+def _orderliness(dialect: Dialect, sample: list[str]) -> float:
+    """1 if all rows are of one width and no cell looks as if it should have been split."""
+    rows: list[list[str]] = []
+    with suppress(InputError):  # the sample may end inside a cell
+        rows.extend(cells for _, cells in dialect.rows(sample))
+    single = dialect.separator == "\0"
+    widths = Counter(len(cells) for cells in rows if single or len(cells) > 1)
+    if not widths:
+        return 0
+    width, count = max(widths.items(), key=lambda item: item[::-1])
+    fitting = [cells[:50] for cells in rows if len(cells) == width]
+    tidy = [[_is_tidy(cell.strip()) for cell in cells] for cells in islice(fitting, 30)]
+    regular = count / max(len(rows), len(sample) / 20)
+    if dialect.separator in "\t;|,":
+        return regular * (1 + sum(map(sum, tidy)) / sum(map(len, tidy))) / 2
+    # Spaces are in any prose, and any file is one column: these must leave nothing unexplained.
+    spaced = single and sum(" " in cells[0].strip() for cells in fitting) > count / 2
+    return regular * sum(map(all, tidy)) / len(tidy) * (0.6 if spaced else 1)
+
+
+def _is_tidy(cell: str) -> bool:
+    if not _UNSPLIT.search(cell):
+        return True
+    return is_date(cell) or (shape_of(cell) is not None and cell[0] not in ",'" and cell[-1] != ",")

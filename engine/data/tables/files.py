@@ -1,0 +1,94 @@
+"""From a file's bytes to its grid. The format is told by the content, never by the name."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import IO
+
+from engine.data.tables.arff import is_arff, read_arff
+from engine.data.tables.delimited import SEPARATORS, find_dialect
+from engine.data.tables.grid import Grid
+from engine.data.tables.layout import arrange
+from engine.data.tables.limits import LIMITS, check_size
+from engine.data.tables.text import decode
+from engine.errors import InputError
+
+_LONGEST_LINE = 2_000_000
+_OTHER_FORMATS = {
+    "an old or encrypted Excel workbook": rb"\xd0\xcf\x11\xe0",
+    "a Parquet file": rb"PAR1[\0-\x1f]",
+    "a PDF file": rb"%PDF-",
+    "JSON": rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:',
+    "a web page or XML": rb"\s*(?i:<!doctype|<html|<\?xml)",
+}
+
+
+def read_bytes(stream: IO[bytes]) -> bytes:
+    raw = stream.read(LIMITS["bytes"] + 1)
+    check_size(bytes=len(raw))
+    return raw
+
+
+def read_grid(raw: bytes, known: Sequence[str] = ()) -> Grid:
+    """The cells of a file. `known` names help to find its header."""
+    packing = {}
+    if raw.startswith(b"\x1f\x8b"):
+        raw, packing = _gunzip(raw), {"compression": "gzip"}
+    if raw.startswith(b"PK\3\4"):
+        return _read_zip(raw, known)
+    return _read_text(raw, packing, known)
+
+
+def _read_text(raw: bytes, packing: dict[str, str], known: Sequence[str]) -> Grid:
+    for what, start in _OTHER_FORMATS.items():
+        if re.match(start, raw[:1000]):
+            raise InputError(f"This is {what}, which cannot be read. Save it as CSV or xlsx.")
+    text, encoding = decode(raw)
+    if not text or text.isspace():
+        raise InputError("The file is empty. Save the table again.")
+    check_size(lines=text.count("\n"))
+    lines = (text + "\n").splitlines(keepends=True)
+    del text
+    if max(map(len, lines)) > _LONGEST_LINE:
+        raise InputError(f"A line has over {_LONGEST_LINE:,} characters. Put one row on each line.")
+    if is_arff(lines):
+        return read_arff(lines, {"format": "ARFF", **packing, "encoding": encoding})
+    dialect = find_dialect(lines)
+    reading = {"format": "text", **packing, "encoding": encoding}
+    return arrange(
+        dialect.rows(lines), reading | {"separator": SEPARATORS[dialect.separator]}, known
+    )
+
+
+def _gunzip(raw: bytes) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(raw)) as stream:
+            size = lines = 0
+            while chunk := stream.read(1 << 20):  # measured before any of it is kept
+                size, lines = size + len(chunk), lines + chunk.count(b"\n")
+                check_size(bytes=size, lines=lines)
+        return gzip.decompress(raw)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("The gzip file is damaged or cut short. Copy it again.") from None
+
+
+def _read_zip(raw: bytes, known: Sequence[str]) -> Grid:
+    import zipfile
+    import zlib
+
+    from engine.data.tables.sheets import read_sheet
+
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(raw))
+        check_size(bytes=sum(member.file_size for member in archive.infolist()))
+        if "xl/workbook.xml" in archive.namelist():
+            return arrange(*read_sheet(raw, archive), known)
+        files = [name for name in archive.namelist() if not re.search("^__MACOSX/|/$", name)]
+        if len(files) == 1:
+            return _read_text(archive.read(files[0]), {"compression": "zip"}, known)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise InputError("The workbook or zip file is damaged or locked. Save it again.") from None
+    raise InputError("This archive is neither an xlsx workbook nor one table. Save it as CSV.")

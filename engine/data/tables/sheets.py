@@ -1,0 +1,53 @@
+"""Excel workbooks."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+from zipfile import ZipFile
+
+from engine.data.tables.grid import Row
+from engine.data.tables.limits import check_size
+from engine.data.tables.text import clean
+from engine.errors import InputError
+
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,9})(\d{1,18})["'][^>]*(?<!/)>""")
+
+
+def read_sheet(raw: bytes, archive: ZipFile) -> tuple[Iterator[Row], dict[str, str]]:
+    """The rows of the largest visible sheet, and which one that is."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    _check_extents(archive)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheets = map(book.get_sheet_by_name, names or book.sheet_names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+        rows = sheet.to_python()
+    except (CalamineError, ValueError) as error:
+        raise InputError(f"The workbook cannot be read ({error}). Save it again.") from None
+    among = f", the largest of {len(names)}" * (len(names) > 1)
+    first = (sheet.start or (0, 0))[0] + 1
+    texts = (clean("\n".join(map(_text, row))).split("\n") for row in rows)
+    return enumerate(texts, first), {"format": "xlsx", "sheet": clean(sheet.name) + among}
+
+
+def _check_extents(archive: ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell could take all memory."""
+    for member in archive.namelist():
+        if cells := _FILLED_CELL.findall(archive.read(member)):
+            letters, rows = map(set, zip(*cells, strict=True))
+            width, height = max(map(_column_number, letters)), max(map(int, rows))
+            check_size(lines=height, columns=width, cells=width * height * 4)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[::-1]))
+
+
+def _text(cell: Any) -> str:
+    if not isinstance(cell, float):
+        return " ".join(str(cell).split())
+    text = repr(cell).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text  # never like thousands
