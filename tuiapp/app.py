@@ -1,5 +1,7 @@
 """The full-screen app."""
 
+import asyncio
+import signal
 import threading
 from collections.abc import Sequence
 from importlib import import_module
@@ -7,15 +9,15 @@ from typing import ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.filter import LineFilter
+from textual.filter import LineFilter, NoColor
 from textual.message import Message
 from textual.theme import Theme
 
 from engine.errors import InputError
 from tuiapp.drawing.inks import THEMES
+from tuiapp.driver import SturdyDriver
 from tuiapp.screens.lab import LabScreen
 from tuiapp.widgets.ascii_filter import AsciiFilter
-from tuiapp.workbench import Workbench
 from tuiapp.worker import Update
 
 
@@ -26,32 +28,42 @@ class WorkerSpoke(Message):
 
 
 class OverfitApp(App[str]):
-    """Returns the reason, if the very first run is refused."""
+    """Returns the reason, if it had to stop."""
 
     TITLE = "overfit-tui"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
 
-    def __init__(self, bench: Workbench) -> None:
-        look = bench.session.look
-        super().__init__(ansi_color=not look.colour)
-        self.bench, self.lab_screen = bench, LabScreen(bench)
+    def __init__(self, screen: LabScreen) -> None:
+        look = screen.bench.session.look
+        super().__init__(SturdyDriver, ansi_color=not look.colour)
+        self.bench, self.lab_screen = screen.bench, screen
         self.animation_level = "none"
-        self._ascii = [AsciiFilter()] if look.ascii else []
+        self._plainer: list[LineFilter] = [AsciiFilter()] if look.ascii else []
+        self._plainer += [] if look.colours else [NoColor()]
         for name in THEMES:
             self.register_theme(_theme(name))
         self.theme = look.theme if look.colour else "ansi-dark"
+        self.set_class(not look.colour, "plain")
 
     def get_default_screen(self) -> LabScreen:
         return self.lab_screen
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii]
+        return [*super().get_line_filters(), *self._plainer]
+
+    def on_load(self) -> None:
+        for number in () if self.is_headless else (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, self._stop, number)
 
     def on_ready(self) -> None:
         self._listen()
         threading.Thread(target=import_module, args=["plotext"], daemon=True).start()
+
+    def _stop(self, number: int) -> None:
+        signal.alarm(3)  # a terminal that has stopped reading must not keep us alive
+        self.exit(return_code=128 + number)
 
     def on_worker_spoke(self, message: WorkerSpoke) -> None:
         update = message.update

@@ -7,7 +7,8 @@ from tuiapp.session import Session
 
 
 def title_line(session: Session) -> Line:
-    name = Span(f" {session.lab.name.capitalize()}", "key")
+    place = f"{session.guidance.place} · " if session.guidance else ""
+    name = Span(f" {place}{session.lab.name.capitalize()}", "key")
     about = session.view.title(session.run) if session.run else ""
     return apart(
         joined([name, about], Span(" · ", "faint")), [" ", _status(session), " "], session.size[0]
@@ -39,7 +40,7 @@ def _status(session: Session) -> Line:
         done = run.progress if session.accepted == session.settings else 0
         left = session.seconds * (1 - done) / done if done and session.seconds > 1 else None
         return Span(f"computing {done:.0%}" + (f", {left:.0f} s left" if left else ""), "accent")
-    if not run or not session.page_cursors:
+    if not (run and session.in_sight and session.page_cursors):
         return ""
     name = session.page_cursors[0]
     cursor = session.playback.cursors[name]
@@ -50,15 +51,21 @@ def _status(session: Session) -> Line:
 def _sentence(session: Session, width: int) -> list[Line]:
     room = 2 if width >= 78 else 3
     sentence: Line = Span(session.notice, "bad")
-    if session.run and not session.notice:
+    if session.guidance and not session.notice:
+        sentence = session.guidance.words
+    if session.run and not measure(sentence):
         sentence = (session.page.sentence or session.view.sentence)(session.scene(width, room))
     lines = wrap(sentence, width)
-    room = max(room, min(len(lines), 4))  # the panes give way rather than cut a sentence short
+    room = max(
+        room, min(len(lines), session.size[1] // 4)
+    )  # the panes give way rather than cut a sentence short
     return [*lines[: room - 1], crop(lines[room - 1 :], width), *[""] * room][:room]
 
 
 def _notes(session: Session, width: int) -> list[Line]:
-    if not (session.run and session.run.notes):
+    if session.tip:
+        return [*wrap(Span(session.tip, "accent"), width)[:6]]
+    if not (session.run and session.in_sight and session.run.notes):
         return []
     notes = Span("Note: " + " ".join(session.run.notes), "faint")
     return [notes if measure(notes) <= width else apart(notes, [" ", hint("?", "more")], width)]
@@ -93,17 +100,20 @@ def _shown(text: str, value: object) -> str:
 
 
 def _keys(session: Session, width: int) -> Line:
-    always = joined([hint("?", "help"), hint("q", "quit")])
+    onward = inked(hint("enter", session.guidance.onward), "selected") if session.guidance else ""
+    always = joined([onward, hint("?", "help"), hint("q", "quit")])
     tabs = _tabs(session, width - measure(always) - 22)
     plays = any(session.playback.cursors[name].seconds for name in session.page_cursors)
     hints = [
         hint("space", "pause" if session.playing else "play") if plays else "",
         hint("=", "set"),
-        hint("m", "labs"),
+        hint("m", "steps" if session.guidance else "labs"),
         hint("←→", "step") if session.page_cursors else "",
         hint("tab", "pane"),
         hint("z", "unzoom" if session.zoomed else "zoom"),
-        hint("o", "open"),
+        "" if session.guidance else hint("o", "open"),
+        hint("c", "command"),
+        hint("x", "export"),
     ]
     room = width - measure([tabs, always]) - 4
     return apart(tabs, joined([_as_many_as_fit(hints, room), always]), width)

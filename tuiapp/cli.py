@@ -1,7 +1,7 @@
 """The `overfit-tui` command. Each lab's options are derived from its knobs."""
 
 import os
-import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -27,13 +27,12 @@ class Labs(click.Group):
     """Each lab is a command, built only when it is called for."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = args[0] if args else ""
-        if first.casefold() in self.list_commands(ctx):
-            return super().parse_args(ctx, [first.casefold(), *args[1:]])
-        asks_about_all = first in ("--help", "-h", "--version") or (
-            ctx.resilient_parsing and not args
-        )
-        return super().parse_args(ctx, args if asks_about_all else ["train", *args])
+        first = args[0].casefold() if args else ""
+        ctx.meta["named"] = first in self.list_commands(ctx)
+        if ctx.meta["named"]:
+            return super().parse_args(ctx, [first, *args[1:]])
+        about_all = first in ("--help", "-h", "--version") or (ctx.resilient_parsing and not args)
+        return super().parse_args(ctx, args if about_all else ["train", *args])
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*LABS, *self.commands]
@@ -42,7 +41,7 @@ class Labs(click.Group):
         return _lab_command(cmd_name) if cmd_name in LABS else self.commands.get(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        others = {name: command.get_short_help_str(60) for name, command in self.commands.items()}
+        others = {name: command.get_short_help_str(70) for name, command in self.commands.items()}
         with formatter.section("Labs"):
             formatter.write_dl((LABS | others).items())
         shared = [k for k in vars(knobs).values() if isinstance(k, Knob) and k is not knobs.DATA]
@@ -73,18 +72,24 @@ def _option(name: str, knob: Knob, default: object = None) -> click.Option:
 
 
 def _output_options() -> list[click.Option]:
+    def flag(*names: str, help: str) -> click.Option:
+        return click.Option(names, is_flag=True, help=help)
+
+    file = click.Path(dir_okay=False, readable=False, path_type=Path)
     return [
-        click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON"),
-        click.Option(["--text", "as_text"], is_flag=True, help="Print the result as plain text"),
-        click.Option(["--ascii"], is_flag=True, help="Send the terminal nothing but ASCII"),
+        flag("--json", "as_json", help="Print the result as JSON"),
+        flag("--text", "as_text", help="Print the result as plain text"),
+        click.Option(["--csv"], type=file, help="Write the run's main table to this file"),
+        click.Option(["--html"], type=file, help="Write the result as one self-contained page"),
+        flag("--overwrite", help="Let --csv and --html replace a file"),
+        flag("--resume", help="Bring back the lab and the settings that were last open"),
+        flag("--ascii", help="Send the terminal nothing but ASCII"),
+        click.Option(["--theme"], type=click.Choice(["dark", "light"]), help="Colours  [dark]"),
         click.Option(
-            ["--theme"],
-            type=click.Choice(["dark", "light"]),
-            default="dark",
-            help="Colours for the screen",
-        ),
-        click.Option(
-            ["--threads"], type=click.IntRange(min=1), metavar="N", help="Cores to use  [up to 4]"
+            ["--threads"],
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="Cores to use; by default up to 4",
         ),
     ]
 
@@ -94,10 +99,12 @@ def _lab_command(name: str) -> click.Command:
     declared = defaults.knobs()
 
     def run(**given: Any) -> None:
-        from tuiapp.launch import Output, launch
+        from tuiapp.launch import Output, launch_lab
 
         changes = {key: value for key in declared if (value := given.pop(key)) is not None}
-        sys.exit(launch(name, defaults.changed(changes), Output(**given)))
+        launch_lab(
+            name if click.get_current_context().meta["named"] else None, changes, Output(**given)
+        )
 
     options = [
         click.Argument([key], required=False, type=click.Path(readable=False, allow_dash=True))
@@ -105,10 +112,8 @@ def _lab_command(name: str) -> click.Command:
         else _option(key, knob, getattr(defaults, key))
         for key, knob in declared.items()
     ]
-    command = click.Command(
-        name, callback=run, params=[*options, *_output_options()], help=LABS[name]
-    )
-    return _version(command)
+    params = [*options, *_output_options()]
+    return _version(click.Command(name, callback=run, params=params, help=LABS[name]))
 
 
 _version = click.version_option(
@@ -126,6 +131,18 @@ _version = click.version_option(
 @_version
 def main() -> None:
     pass
+
+
+@main.command(params=[option for option in _output_options() if option.name != "csv"])
+@click.argument("file", required=False, type=click.Path(readable=False))
+def lesson(file: str | None, **given: Any) -> None:
+    """A guided course through both lectures, or an instructor's own.
+
+    --text and --json print the answer key. With --resume, --html writes the answers to hand in.
+    """
+    from tuiapp.launch import Output, launch_lesson
+
+    launch_lesson(file, Output(**given))
 
 
 # The engine runs its own threads; BLAS would start one for each core of a shared server.

@@ -1,10 +1,12 @@
-"""Run a lab on the full screen, or print its result."""
+"""Run a lab or a lesson: on the full screen, or to its end with the result printed or saved."""
 
+import getpass
 import json
 import os
 import sys
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,41 +15,114 @@ from engine.labs import find_lab
 from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
 from engine.threads import limit_threads
+from tuiapp.drawing.ascii import to_ascii
+from tuiapp.drawing.inks import Look
+from tuiapp.keeping import files, formats
+from tuiapp.keeping.state import Answer, Store
+from tuiapp.printout import as_text
+from tuiapp.terminal import has_screen, look_of
 
 
 @dataclass(frozen=True)
 class Output:
-    """The options that say how a run is shown, and change none of its numbers."""
+    """The options that say how a run is shown and kept. None of them changes its numbers."""
 
     as_json: bool = False
     as_text: bool = False
+    csv: Path | None = None
+    html: Path | None = None
+    overwrite: bool = False
+    resume: bool = False
     ascii: bool = False
-    theme: str = "dark"
+    theme: str | None = None
     threads: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.as_json and self.as_text:
+            raise InputError("Give --json or --text, not both.")
+        if self.csv and self.html and self.csv.resolve() == self.html.resolve():
+            raise InputError("Give --csv and --html a file each.")
+        for path in filter(None, (self.csv, self.html)):
+            files.check_free(path, self.overwrite)
 
-def launch(lab: str, settings: Settings, output: Output) -> int:
-    """Returns the exit code."""
-    if output.as_json and output.as_text:
-        raise InputError("Give --json or --text, not both.")
-    if not (output.as_json or output.as_text) and _has_screen():
-        return _open_screen(lab, settings, output)
+    @property
+    def on_screen(self) -> bool:
+        return not (self.as_json or self.as_text or self.csv or self.html) and has_screen()
+
+    @property
+    def look(self) -> Look:
+        return look_of(os.environ, self.ascii, self.theme or "dark")
+
+    def print(self, text: str) -> None:
+        plain = self.ascii or not sys.stdout.encoding.lower().startswith("utf")
+        click.echo("\n".join(map(to_ascii, text.split("\n"))) if plain else text)
+
+
+def launch_lab(lab: str | None, changes: dict[str, Any], output: Output) -> None:
+    """`lab` is None if the user named none: that is `train`, or whatever there is to resume."""
+    store, saved, page = Store(), {}, ""
+    if output.resume:
+        state = store.latest(lab)
+        if state.lesson is not None:
+            return launch_lesson(state.lesson, output)
+        lab, saved, page = state.lab, state.settings, state.page
+        output = replace(output, theme=output.theme or state.theme)
+    lab = lab or "train"
+    settings = find_lab(lab).defaults.changed(saved).changed(changes)
+    if output.on_screen:
+        from tuiapp.fullscreen import show_lab
+
+        return show_lab(lab, settings, page, output.look, output.threads, store)
+    _spare_the_input(settings, output)
     with limit_threads(output.threads):
-        result = _run_to_end(lab, settings)
-    if output.as_json:
-        click.echo(json.dumps(find_lab(lab).as_json(result), allow_nan=False))
-    else:
-        from tuiapp.drawing.ascii import to_ascii
-        from tuiapp.printout import as_text
-
-        text = as_text(lab, result)
-        click.echo("\n".join(map(to_ascii, text.split("\n"))) if output.ascii else text)
-    return 0
+        run = _run_to_end(lab, settings)
+    if output.csv:
+        files.write_file(output.csv, formats.as_csv(run), output.overwrite)
+    if output.html:
+        files.write_file(output.html, formats.as_html(lab, settings, run), output.overwrite)
+    return output.print(formats.as_json(lab, run) if output.as_json else as_text(lab, run))
 
 
-def _has_screen() -> bool:
-    streams = (sys.stdin, sys.stdout, sys.stderr)
-    return all(s and s.isatty() for s in streams) and os.environ.get("TERM") != "dumb"
+def launch_lesson(source: str | None, output: Output) -> None:
+    from tuiapp.lessons import papers
+    from tuiapp.lessons.reading import read_lesson, rehearse
+
+    store, step = Store(), ""
+    if output.resume and source is None:
+        source = store.latest("lesson").lesson
+    lesson = read_lesson(source or "")
+    answers: dict[str, Answer] = {}
+    for state in reversed(store.states() if output.resume else []):
+        if state.lesson == lesson.source:  # every copy's answers, so that two at once lose nothing
+            answers, step = answers | state.answers, state.step
+            theme = state.theme
+    output = replace(output, theme=output.theme or theme) if step else output
+    with limit_threads(output.threads):
+        if lesson.source:
+            rehearse(lesson)
+        if output.on_screen:
+            from tuiapp.fullscreen import show_lesson
+
+            if student := show_lesson(lesson, step, answers, output.look, output.threads, store):
+                click.echo("Running your experiments again, for their plots...", err=True)
+                page = papers.hand_in(lesson, answers, student)
+                output.print(f"Hand in {files.write_new('answers', 'html', page).resolve()}")
+        elif output.html:
+            page = papers.hand_in(lesson, answers, getpass.getuser())
+            files.write_file(output.html, page, output.overwrite)
+        else:
+            key = papers.answer_key(lesson)
+            output.print(json.dumps(key) if output.as_json else papers.key_as_text(key))
+
+
+def _spare_the_input(settings: Settings, output: Output) -> None:
+    named = (
+        Path(value).expanduser() for value in vars(settings).values() if isinstance(value, str)
+    )
+    inputs = {os.path.realpath(path) for path in named if os.path.isfile(path)}
+    for path in filter(None, (output.csv, output.html)):
+        if os.path.realpath(path) in inputs:
+            raise InputError(f"{path} is an input of this run. Write to another file.")
 
 
 def _run_to_end(lab: str, settings: Settings) -> Snapshot:
@@ -59,22 +134,3 @@ def _run_to_end(lab: str, settings: Settings) -> Snapshot:
     finally:
         click.echo(f"\r{' ' * len(shown)}\r" if shown else "", err=True, nl=False)
     return snapshot
-
-
-def _open_screen(lab: str, settings: Settings, output: Output) -> int:
-    from tuiapp.drawing.inks import Look
-    from tuiapp.session import Session
-    from tuiapp.workbench import Workbench
-    from tuiapp.worker import Worker
-
-    look = Look(output.ascii, colour=not os.environ.get("NO_COLOR"), theme=output.theme)
-    with closing(Worker(output.threads)) as worker:
-        bench = Workbench(Session(lab, settings, look), worker)
-        from tuiapp.app import OverfitApp  # loads while the worker computes
-
-        app = OverfitApp(bench)
-        reason = app.run()
-    if app.return_code == 2:
-        raise InputError(reason)
-    click.echo(reason or "", err=True, nl=False)
-    return app.return_code or 0

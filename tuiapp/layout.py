@@ -40,8 +40,9 @@ def _filled(lines: Sequence[Line], width: int, height: int) -> list[list[Span]]:
 
 
 def _body(session: Session, width: int, height: int) -> tuple[list[list[Span]], list[Box]]:
-    if session.run is None:
-        waiting = fit(Span("Starting…", "faint"), width, "^")
+    if not session.in_sight:
+        words = "Predict first: press Enter." if session.run else "Starting…"
+        waiting = fit(Span(words, "faint"), width, "^")
         return _filled([*[""] * (height // 2), waiting], width, height), []
     rows = [Row([session.focused])] if session.zoomed else session.rows
     lines: list[list[Span]] = [[] for _ in range(height)]
@@ -50,7 +51,7 @@ def _body(session: Session, width: int, height: int) -> tuple[list[list[Span]], 
         for pane, columns in zip(
             row.panes, _divide(width, _widths(session, row, width)), strict=True
         ):
-            picture = pane.draw(session.scene(len(columns) - 2, len(band) - 2))
+            picture = session.picture(pane, len(columns) - 2, len(band) - 2)
             room = max(len(band) - 2 - len(picture.header), 0)
             last_top = max(len(picture.lines) - room, 0)
             top = min(max(_top(session, pane, picture, room), 0), last_top)

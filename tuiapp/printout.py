@@ -1,56 +1,66 @@
-"""A finished run as a plain document: every pane of every page, one below another."""
+"""A finished run as a document: every pane of every page, one below another."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from engine.labs.common.lab import Snapshot
 from tuiapp.drawing.ascii import plain_symbols
 from tuiapp.drawing.inks import Look
-from tuiapp.drawing.text import Line, Span, crop, inked, joined, paragraphs, plain, wrap
+from tuiapp.drawing.text import Line, Span, crop, joined, plain, wrap
 from tuiapp.views import find_view
 from tuiapp.views.common.view import Picture
 
 _LONGEST_PANE = 200
 
 
-def printout(lab: str, run: Snapshot, look: Look, width: int = 80) -> list[Line]:
+def printout(
+    lab: str, run: Snapshot, look: Look, width: int, page: str = ""
+) -> Iterator[str | Picture]:
+    """Paragraphs and pictures, each once. The lab's sentence comes first."""
     view = find_view(lab)
     scene = view.result_scene(run, look, width, height=18)
-    pages = [p for p in view.pages_of(run) if p.name == getattr(run.settings, "view", p.name)]
-    lines: list[Line] = []
+    wanted = getattr(run.settings, "view", page)
     shown: set[Any] = set()
-    for page in pages:
-        if (sentence := page.sentence or view.sentence) not in shown:
-            lines += [*wrap(sentence(scene), width), ""]
-        if page is pages[0]:
-            knobs = (
-                f"{k.flag} {k.write(value)}"
-                for name, k in run.settings.knobs().items()
-                if k.key and (value := getattr(run.settings, name)) is not None
-            )
-            about = [[f"{lab.capitalize()}: ", view.title(run)], ", ".join(knobs)]
-            lines += [
-                *paragraphs(
-                    [*filter(None, about), *(f"Note: {note}" for note in run.notes)], width, 2
-                ),
-                "",
-            ]
-        for draw in (pane.draw for row in page.rows for pane in row.panes):
+    for each in (p for p in view.pages_of(run) if wanted in ("", p.name)):
+        if (sentence := each.sentence or view.sentence) not in shown:
+            yield plain(sentence(scene))
+        if not shown:
+            yield plain(joined([[f"{lab.capitalize()}: ", view.title(run)], _knobs(run)], " · "))
+            yield from (plain(f"Note: {note}") for note in run.notes)
+        for draw in (pane.draw for row in each.rows for pane in row.panes):
             if draw not in shown:
-                lines += _section(draw(scene), width)
+                yield _whole(draw(scene), width)
             shown |= {draw, sentence}
-    return lines[:-1]
 
 
 def as_text(lab: str, run: Snapshot, width: int = 80) -> str:
-    lines = printout(lab, run, Look(ascii=True, colour=False), width)
-    return "\n".join(plain_symbols(plain(line)).rstrip() for line in lines)
+    lines: list[Line] = []
+    for part in printout(lab, run, Look(ascii=True, colours=0), width):
+        if isinstance(part, str):
+            lines += [*wrap(part, width), ""]
+        else:
+            lines += [
+                *wrap(joined([part.title, part.legend], "   "), width),
+                "-" * width,
+                *part.lines,
+                "",
+            ]
+    return "\n".join(plain_symbols(plain(line)).rstrip() for line in lines[:-1])
 
 
-def _section(picture: Picture, width: int) -> list[Line]:
+def _knobs(run: Snapshot) -> str:
+    values = ((knob, getattr(run.settings, name)) for name, knob in run.settings.knobs().items())
+    return ", ".join(
+        f"{k.flag} {k.write(value)}" for k, value in values if k.key and value is not None
+    )
+
+
+def _whole(picture: Picture, width: int) -> Picture:
+    """The picture with its header among its lines, and nothing left to scroll."""
     lines = [*picture.header, *picture.lines[:_LONGEST_PANE]]
     while lines and not plain(lines[-1]).strip():
         lines.pop()
     if (more := len(picture.lines) - _LONGEST_PANE) > 0:
         lines.append(Span(f"... and {more:,} more lines; --json has the numbers.", "faint"))
-    heading = wrap(joined([inked(picture.title, "bold"), picture.legend], "   "), width)
-    return [*heading, Span("─" * width, "ghost"), *(crop(line, width) for line in lines), ""]
+    return replace(picture, header=(), lines=[crop(line, width) for line in lines])

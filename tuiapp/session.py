@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from engine.errors import InputError
@@ -9,17 +10,28 @@ from engine.labs import find_lab
 from engine.labs.common.knob import Knob, Settings
 from engine.labs.common.lab import Snapshot
 from tuiapp.drawing.inks import Look
+from tuiapp.drawing.text import Line
 from tuiapp.playback import Playback
 from tuiapp.views import find_view
-from tuiapp.views.common.view import Page, Pane, Row, Scene
+from tuiapp.views.common.view import Page, Pane, Picture, Row, Scene
 
 LARGE = (130, 36)
 _KNOB_ORDER = {"lambda": -2, "n": -1, "noise": 1, "seed": 2, "view": 3}
 _DATA_FIELDS = {"data", "target", "task", "features", "ignore", "view"}
 
 
+@dataclass(frozen=True)
+class Guidance:
+    """What a lesson has to say."""
+
+    place: str
+    words: Line  # in place of the lab's sentence, unless empty
+    onward: str  # what Enter does
+    hidden: bool = False  # whether the panes would give the answer away
+
+
 class Session:
-    def __init__(self, lab: str, settings: Settings, look: Look) -> None:
+    def __init__(self, lab: str, settings: Settings, look: Look, page: str = "") -> None:
         self.lab, self.view, self.look = find_lab(lab), find_view(lab), look
         self.settings = settings  # as last asked for
         self.accepted = settings  # as asked for by the run on screen
@@ -27,7 +39,9 @@ class Session:
         self.ghost: Snapshot | None = None
         self.busy = True
         self.seconds = 0.0  # that the run has taken so far
-        self.notice = ""
+        self.notice = ""  # a refusal or a fault, in place of the sentence until the next key
+        self.tip = ""  # milder news, for as long
+        self.guidance: Guidance | None = None
         self.locked: frozenset[str] = frozenset()  # the flags of knobs that may not be changed
         self.playback = Playback(self.view.cursors)
         self.marks: frozenset[int] = frozenset()
@@ -35,7 +49,8 @@ class Session:
         self.focus, self.zoomed = 0, False
         self.scrolls: dict[Pane[Any], int] = {}  # the first line in sight, if the user chose it
         self.followed: dict[Pane[Any], int | None] = {}  # the line that each pane last followed
-        self._page_name = self.view.pages[0].name
+        self._page_name = page
+        self._drawn: dict[Pane[Any], tuple[tuple[Any, ...], Picture]] = {}
 
     # Settings
 
@@ -84,6 +99,10 @@ class Session:
     # Pages and panes
 
     @property
+    def in_sight(self) -> bool:
+        return self.run is not None and not (self.guidance and self.guidance.hidden)
+
+    @property
     def pages(self) -> list[Page[Any]]:
         return self.view.pages_of(self.run) if self.run else []
 
@@ -118,6 +137,15 @@ class Session:
         at = self.playback.at(self.run)
         return Scene(self.run, self.ghost, at, self.marks, width, height, self.look)
 
+    def picture(self, pane: Pane[Any], width: int, height: int) -> Picture:
+        """Drawn again only if its scene has changed, so that a knob's key answers at once."""
+        scene = self.scene(width, height)
+        seen = tuple(vars(scene).values())
+        if pane not in self._drawn or self._drawn[pane][0] != seen:
+            self._drawn = {p: drawn for p, drawn in self._drawn.items() if p in self.panes}
+            self._drawn[pane] = seen, pane.draw(scene)
+        return self._drawn[pane][1]
+
     # Cursors
 
     @property
@@ -127,7 +155,9 @@ class Session:
 
     @property
     def playing(self) -> bool:
-        return bool(self.run and self.playback.moving(self.page_cursors, self.run))
+        return bool(
+            self.in_sight and self.run and self.playback.moving(self.page_cursors, self.run)
+        )
 
     def toggle_play(self) -> None:
         if self.run:

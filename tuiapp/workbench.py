@@ -33,7 +33,7 @@ class Workbench:
     @contextmanager
     def acting(self) -> Iterator[None]:
         """Around whatever the user does: a refusal becomes a notice, and a change starts a run."""
-        self.session.notice = ""
+        self.session.notice = self.session.tip = ""
         try:
             yield
         except InputError as error:
@@ -43,13 +43,14 @@ class Workbench:
     def advance(self, seconds: float) -> None:
         session = self.session
         session.seconds += seconds * session.busy
-        if session.run:
+        if session.run and session.in_sight:
             session.playback.advance(session.page_cursors, session.run, seconds)
 
-    def open(self, lab: str, settings: Settings) -> None:
-        if self.session.run:
+    def open(self, lab: str, settings: Settings, page: str = "", may_return: bool = True) -> None:
+        """If the new lab refuses its settings, the one before comes back with a notice."""
+        if self.session.run and may_return:
             self._fallback = self.session
-        self.session, self._asked = Session(lab, settings, self.session.look), None
+        self.session, self._asked = Session(lab, settings, self.session.look, page), None
 
     def switch(self, lab: str) -> None:
         """Go to another lab, and take the user's own table along if it can use one."""

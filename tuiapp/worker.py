@@ -1,7 +1,7 @@
 """Labs run in a child process, so that computing never delays a key.
 
-Requests go down its standard input and updates come up its standard output, both pickled.
-A new request interrupts the run before it, and the child ends when its input closes.
+Requests go down one pipe and updates come up another, both pickled. A new request interrupts the
+run before it, and the child ends when its pipe closes, so it cannot outlive the app.
 """
 
 import os
@@ -48,51 +48,61 @@ class Update:
 class Worker:
     """The app's handle on the child."""
 
-    def __init__(self, threads: int | None = None) -> None:
-        self.ticket, self._threads = 0, threads
-        self._child = self._spawn()
+    def __init__(self, threads: int | None = None, piped: IO[bytes] | None = None) -> None:
+        """`piped` is a file to serve as the child's standard input."""
+        self.ticket, self._threads, self._piped = 0, threads, piped
+        self._spawn()
 
     def ask(self, lab: str, settings: Settings) -> None:
         """Start a run in place of the one under way."""
         self.ticket += 1
-        assert self._child.stdin
         with suppress(OSError):  # the listener reports a dead child
-            _send(Request(self.ticket, lab, settings, self._threads), self._child.stdin)
+            _send(Request(self.ticket, lab, settings, self._threads), self._requests)
 
     def listen(self, deliver: Callable[[Update], object]) -> None:
         """Call `deliver`, from another thread, with each update of this child, and at its death."""
-        child = self._child
+        pipe = self._child.stdout
+        assert pipe
 
         def read() -> None:
-            assert child.stdout
-            with child.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
+            with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
                 while True:
-                    deliver(pickle.load(child.stdout))
+                    deliver(pickle.load(pipe))
             deliver(Update(self.ticket, died=True))
 
         threading.Thread(target=read, daemon=True).start()
 
     def restart(self) -> None:
         self.close()
-        self._child = self._spawn()
+        self._spawn()
 
     def close(self) -> None:
-        assert self._child.stdin
         self._child.kill()
         self._child.wait()
         with suppress(OSError):
-            self._child.stdin.close()
+            self._requests.close()
 
-    @staticmethod
-    def _spawn() -> "subprocess.Popen[bytes]":
+    def _spawn(self) -> None:
+        if self._piped:
+            self._piped.seek(0)
+        theirs, ours = os.pipe()
+        os.set_inheritable(theirs, True)
         # -P keeps a file in the user's folder from standing in for one of our modules.
-        return subprocess.Popen(
-            [sys.executable, "-P", "-c", "from tuiapp.worker import Server; Server().serve()"],
-            stdin=subprocess.PIPE,
+        self._child = subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-c",
+                f"from tuiapp.worker import Server; Server().serve({theirs})",
+            ],
+            stdin=self._piped or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            close_fds=False,  # so that it can read a shell's <(...) too
             start_new_session=True,
         )
+        os.close(theirs)
+        self._requests = os.fdopen(ours, "wb")
 
 
 class _Superseded(KeyboardInterrupt):
@@ -108,12 +118,14 @@ class Server:
         self._running: int | None = None
         self._outbox: SimpleQueue[Update] = SimpleQueue()
 
-    def serve(self) -> None:
+    def serve(self, requests: int) -> None:
         pipe = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # a library's print must not reach the pipe
         os.nice(5)
         signal.signal(signal.SIGUSR1, self._interrupt)
-        threading.Thread(target=self._take_requests, daemon=True).start()
+        threading.Thread(
+            target=self._take_requests, args=[os.fdopen(requests, "rb")], daemon=True
+        ).start()
         threading.Thread(target=self._send_updates, args=[pipe], daemon=True).start()
         while True:
             request = self._requests.get()
@@ -153,10 +165,10 @@ class Server:
         if not any("importlib" in f.f_code.co_filename for f, _ in traceback.walk_stack(frame)):
             self._give_way()
 
-    def _take_requests(self) -> None:
+    def _take_requests(self, pipe: IO[bytes]) -> None:
         try:
             while True:
-                request = pickle.load(sys.stdin.buffer)
+                request = pickle.load(pipe)
                 self._newest = request.ticket
                 self._requests.put(request)
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)

@@ -60,18 +60,19 @@ class Scale:
         return {i * step: number(i * step, digits) for i in range(first, last + 1)}
 
     def aligned(self, cells: int, most: int) -> "Scale":
-        """With a little more range, if that puts each tick in the middle of a cell."""
-        ticks = self.ticks(most)
-        if self.axis.log or self.axis.ticks is not None or len(ticks) < 2:
+        """With a little more range, if that spaces the ticks evenly and centres them in cells."""
+        if self.axis.log or self.axis.ticks is not None:
             return self
-        first, second, *_ = ticks
-        cell = (second - first) / max(
-            int((cells - 1) * (second - first) / (self.high - self.low) + 1e-9), 1
-        )
-        low = first - (math.ceil((first - self.low) / cell - 0.5) + 0.5) * cell
-        if not self.high <= low + cells * cell <= low + 1.35 * (self.high - low):
-            return self
-        return Scale(replace(self.axis, ticks=ticks), low, low + cells * cell)
+        for ticks in map(self.ticks, range(most, 1, -1)):
+            if len(ticks) < 3:
+                break
+            first, second, *_ = ticks
+            apart = int((cells - 1) * (second - first) / (self.high - self.low) + 1e-9)
+            cell = (second - first) / max(apart, 1)
+            low = first - (math.ceil((first - self.low) / cell - 0.5) + 0.5) * cell
+            if self.high <= low + cells * cell <= low + 1.35 * (self.high - self.low):
+                return Scale(replace(self.axis, ticks=ticks), low, low + cells * cell)
+        return self
 
     def _decades(self, most: int) -> list[float]:
         first = math.ceil(math.log10(self.low) - 1e-9)

@@ -64,7 +64,8 @@ def crop(line: Line, width: int) -> list[Span]:
     parts = spans(line)
     if sum(cell_len(span.text) for span in parts) <= width:
         return parts
-    kept, room = [], width - 1
+    kept: list[Span] = []
+    room = width - 1
     for span in parts:
         if (size := cell_len(span.text)) > room:
             return (

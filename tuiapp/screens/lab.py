@@ -1,31 +1,31 @@
-"""The one screen that shows any lab. It turns keys into changes of a session, and paints it."""
+"""The one screen that shows any lab: what each key does."""
 
-import time
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual import events
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
-from textual.timer import Timer
 
+from engine.errors import InputError
 from engine.labs import LABS
 from engine.labs.common import knobs
-from engine.labs.common.knob import Settings
-from tuiapp.layout import Box, lay_out
+from tuiapp.drawing.text import plain
+from tuiapp.keeping.command import asked_for, command
+from tuiapp.keeping.exports import EXPORTS, export
+from tuiapp.keeping.state import State, Store
 from tuiapp.screens.form import Form
 from tuiapp.screens.help import Help
 from tuiapp.screens.menu import Menu
-from tuiapp.widgets.surface import Surface
+from tuiapp.screens.painted import PaintedScreen
 from tuiapp.workbench import Workbench
 
-_FRAME = 1 / 15
-_BYTES_A_SECOND = 30_000  # a large frame is followed by a longer pause
+_PATHS = ("data", "predict")
 
 
-class LabScreen(Screen[None]):
+class LabScreen(PaintedScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "play", "Pause, resume, or play again"),
         Binding("left", "step(-1)", "Step back and forward", key_display="← →"),
@@ -46,62 +46,47 @@ class LabScreen(Screen[None]):
         Binding("equals_sign", "settings", "Type exact values for any setting", key_display="="),
         Binding("o", "open", "Open a file or a built-in data set"),
         Binding("m", "labs", "Go to another lab"),
+        Binding("c", "command", "Show and copy the command that reproduces this run"),
+        Binding("x", "export", "Export the screen or the run to a file"),
+        Binding("b", "theme", "Switch between a dark and a light background"),
         Binding("question_mark,f1", "help", "This help", key_display="?"),
         Binding("q", "app.quit", "Quit"),
     ]
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__()
-        self.bench = bench
-        self.surface = Surface()
-        self._boxes: list[Box] = []
-        self._timer: Timer | None = None
-        self._painted_at = time.monotonic()
-        self._paint_is_due = False
-        self._shown: Settings | None = None  # the settings of the run last painted
-
-    def compose(self) -> ComposeResult:
-        yield self.surface
-
-    # Painting
-
-    def repaint(self) -> None:
-        """Paint once the keys that are already waiting have been dealt with."""
-        if not self._paint_is_due:
-            self._paint_is_due = True
-            self.call_later(self._paint)
-
-    def show_news(self) -> None:
-        """A run's first and last snapshots show at once; the rest wait for the next frame."""
-        session = self.bench.session
-        if not (self._timer and session.busy and session.accepted is self._shown):
-            self.repaint()
-
-    def _paint(self) -> None:
-        session, now = self.bench.session, time.monotonic()
-        if self._timer:
-            self._timer.stop()
-            self.bench.advance(now - self._painted_at)
-        self._paint_is_due, self._painted_at, self._timer = False, now, None
-        self._shown = session.accepted if session.run else None
-        session.size = self.app.size.width, self.app.size.height
-        lines, self._boxes = lay_out(session)
-        sent = self.surface.show(lines, session.look)
-        if self.is_active and (session.playing or session.busy):
-            pause = max(_FRAME if session.playing else 0.2, sent / _BYTES_A_SECOND)
-            self._timer = self.set_timer(pause, self.repaint)
-
-    def on_resize(self) -> None:
-        self.repaint()
-
-    def on_screen_resume(self) -> None:
-        self.repaint()
+    def __init__(self, bench: Workbench, store: Store) -> None:
+        super().__init__(bench)
+        self._store = store
+        self._worth_saving = False  # a look at the default screen must not bury earlier work
 
     @contextmanager
-    def _acting(self) -> Iterator[None]:
+    def acting(self) -> Iterator[None]:
         with self.bench.acting():
             yield
         self.repaint()
+
+    def paint(self) -> None:
+        super().paint()
+        state = self.state()
+        self._worth_saving |= (
+            bool(state.settings) or state.lab != "train" or state.lesson is not None
+        )
+        try:
+            if self._worth_saving and self.bench.session.run:
+                self._store.save(state)
+        except InputError as error:
+            self.bench.session.tip = f"{error} --resume will not have this work."
+            self.repaint()
+
+    def state(self) -> State:
+        session = self.bench.session
+        asked = asked_for(session.accepted, session.lab.defaults)
+        # So that the work can be resumed from any folder.
+        asked |= {
+            flag: os.path.abspath(text)
+            for flag, text in asked.items()
+            if text and flag in _PATHS and os.path.exists(text)
+        }
+        return State(session.lab.name, asked, session.page.name, session.look.theme)
 
     # Keys and the mouse
 
@@ -112,7 +97,7 @@ class LabScreen(Screen[None]):
             if knob.key == event.character.lower() and knob.typed:
                 self._edit(knob.flag.capitalize(), [name])
                 return
-        with self._acting():
+        with self.acting():
             self.bench.session.press(event.character)
 
     def on_click(self, event: events.Click) -> None:
@@ -127,54 +112,77 @@ class LabScreen(Screen[None]):
         self.action_lines(-2)
 
     def _focus_under(self, event: events.MouseEvent) -> None:
-        for box in self._boxes:
+        for box in self.boxes:
             under = event.screen_x in box.columns and event.screen_y in box.rows
             if under and box.pane in self.bench.session.panes:
-                with self._acting():
+                with self.acting():
                     self.bench.session.focus = self.bench.session.panes.index(box.pane)
 
     def action_play(self) -> None:
-        with self._acting():
+        with self.acting():
             self.bench.session.toggle_play()
 
     def action_step(self, by: int) -> None:
-        with self._acting():
+        with self.acting():
             self.bench.session.step(by)
 
     def action_jump(self, to_end: bool) -> None:
-        with self._acting():
+        with self.acting():
             self.bench.session.jump(to_end)
 
     def action_pane(self, by: int) -> None:
-        with self._acting():
+        with self.acting():
             self.bench.session.focus += by
 
     def action_mark(self) -> None:
-        with self._acting():
+        with self.acting():
             self.bench.session.mark()
 
     def action_zoom(self, allowed: bool = True) -> None:
-        with self._acting():
+        with self.acting():
             self.bench.session.zoomed = allowed and not self.bench.session.zoomed
 
     def action_lines(self, by: int) -> None:
         """Move in the focused pane or, if that has nowhere to go, in the first one that has."""
         session = self.bench.session
-        movable = [box for box in self._boxes if box.pane.selects or box.last_top]
+        movable = [box for box in self.boxes if box.pane.selects or box.last_top]
         for box in sorted(movable, key=lambda box: box.pane is not session.focused)[:1]:
-            with self._acting():
+            with self.acting():
                 session.scroll(box.pane, by, box.top, box.last_top)
+
+    def action_theme(self) -> None:
+        with self.acting():
+            look = self.bench.session.look
+            theme = "light" if look.theme == "dark" else "dark"
+            if not look.colour:
+                raise InputError("With so few colours, the terminal's own background is used.")
+            self.bench.session.look, self.app.theme = replace(look, theme=theme), theme
+
+    def action_command(self) -> None:
+        session = self.bench.session
+        line = command(session.lab.name, session.accepted)
+        self.app.copy_to_clipboard(line)
+        with self.acting():
+            session.tip = f"Copied: {plain(line)}"
 
     # Dialogs
 
     def action_help(self) -> None:
-        bindings = [binding for binding in self.BINDINGS if isinstance(binding, Binding)]
-        self.app.push_screen(Help(self.bench.session, bindings))
+        every = (b for b in [*LabScreen.BINDINGS, *self.BINDINGS] if isinstance(b, Binding))
+        self.app.push_screen(Help(self.bench.session, {b.key: b for b in every}.values()))
+
+    def action_export(self) -> None:
+        def write(kind: str | None) -> None:
+            if kind:
+                with self.acting():
+                    self.bench.session.tip = f"Wrote {export(self.bench.session, kind).resolve()}"
+
+        self.app.push_screen(Menu("Export", EXPORTS), write)
 
     def action_labs(self) -> None:
         def go(lab: str | None) -> None:
             if lab:
-                with self._acting():
+                with self.acting():
                     self.bench.switch(lab)
 
         self.app.push_screen(Menu("Labs", LABS, self.bench.session.lab.name), go)

@@ -28,7 +28,7 @@ class Menu(ModalScreen[str]):
             ),
             classes="dialog",
         )
-        options.border_title = self._title
+        options.border_title = Content(self._title)
         options.border_subtitle = "↑↓ choose · enter open · esc cancel"
         if self._current in self._choices:
             options.highlighted = options.get_option_index(self._current)

@@ -66,7 +66,7 @@ def code_table(scene: Scene[Run]) -> Picture:
         )
     ]
     names = [Span(f"h{i + 1}  ", "key" if i == scene.at["unit"] else "faint") for i in range(units)]
-    header = [
+    header: Line = [
         Span(" input      ", "faint"),
         names,
         Span(" " * (units + 1) * with_codes + "  output", "faint"),

@@ -46,7 +46,7 @@ def _changes(
 ) -> list[tuple[int, str, Pen]]:
     if all(len(span.text) == cell_len(span.text) for span in before + after):
         pairs = enumerate(zip_longest(_cells(before, look, system), _cells(after, look, system)))
-        return [(x, *cell) for x, (was, cell) in pairs if cell and cell != was]
+        return [(x, cell[0], cell[1]) for x, (was, cell) in pairs if cell and cell != was]
     # Characters and cells are not one to one here, so the whole line goes.
     starts = accumulate((cell_len(span.text) for span in after), initial=0)
     return [(x, s.text, _pens(s.ink, look, system)[0]) for x, s in zip(starts, after, strict=False)]

@@ -102,16 +102,22 @@ class Settings:
     def knobs(cls) -> dict[str, Knob]:
         return {each.name: each.metadata["knob"] for each in fields(cls)}
 
+    @classmethod
+    def field_of(cls, given: str) -> str:
+        """The field that is meant by a field's name or a flag."""
+        names = {knob.flag: name for name, knob in cls.knobs().items()}
+        name = given if given in cls.knobs() else names.get(given.replace("_", "-"))
+        if name is None:
+            raise InputError(f"This lab has no setting {given!r}. {suggest(given, names)}")
+        return name
+
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with changes, named by field or by flag. None restores the default."""
-        names = {knob.flag: name for name, knob in self.knobs().items()}
-        values = {}
-        for given, value in changes.items():
-            name = given if given in self.knobs() else names.get(given.replace("_", "-"))
-            if name is None:
-                raise InputError(f"This lab has no setting {given!r}. {suggest(given, names)}")
-            values[name] = getattr(type(self), name) if value is None else value
-        return replace(self, **values)
+        values = {self.field_of(given): value for given, value in changes.items()}
+        defaults = {
+            name: getattr(type(self), name) for name, value in values.items() if value is None
+        }
+        return replace(self, **values | defaults)
 
     def by_flag(self) -> dict[str, Any]:
         """The values as JSON names them."""

@@ -41,7 +41,10 @@ class Lab(Generic[S, R]):
 
     def result(self, **changes: Any) -> R:
         """Run to the end, with these settings changed."""
-        return deque(self.run(self.defaults.changed(changes)), maxlen=1)[0]
+        return self.finish(self.defaults.changed(changes))
+
+    def finish(self, settings: S) -> R:
+        return deque(self.run(settings), maxlen=1)[0]
 
     def as_json(self, snapshot: R) -> dict[str, Any]:
         head = {"lab": self.name, "settings": snapshot.settings.by_flag()}

@@ -17,7 +17,6 @@ from engine.models.learner import Fold
 from engine.models.mlp import MLP
 
 _TRAINED, _RIVALS_TRIED = 0.1, 0.4  # rough shares of the work
-_VISIBLE = 0.25  # of the way from the unpenalised training loss to a constant's
 
 
 def run(asked: Settings) -> Iterator[Run]:
@@ -44,7 +43,7 @@ def run(asked: Settings) -> Iterator[Run]:
             break
 
     lambdas, rivals = _try_lambdas(net, score)
-    stops = sample.stops | {"lam": _stops(lambdas, rivals.train_loss)}
+    stops = sample.stops | {"lam": _stops(lambdas, rivals.train_loss, sample.train.outputs)}
     latest = replace(latest, rival_lambdas=lambdas, rival_scores=rivals, stops=stops)
     for trace in traces:
         yield replace(latest, trace=trace, progress=1 - (1 - _RIVALS_TRIED) * (1 - trace.progress))
@@ -60,9 +59,11 @@ def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
     return lambdas, score(predictions[:, -1])
 
 
-def _stops(lambdas: tuple[float, ...], train_loss: Floats) -> tuple[float, ...]:
+def _stops(lambdas: tuple[float, ...], train_loss: Floats, outputs: int) -> tuple[float, ...]:
     """Zero, then from the first lambda that visibly loosens the fit. Held-out rows have no say."""
-    loosened = train_loss - train_loss[0] > _VISIBLE * (train_loss[-1] - train_loss[0])
+    # A share of the way to a constant's loss, which is further off for a number or many classes.
+    visible = 0.22 if outputs == 2 else 0.04
+    loosened = train_loss - train_loss[0] > visible * (train_loss[-1] - train_loss[0])
     return (0.0, *lambdas[max(int(loosened.argmax()), 1) :])
 
 

@@ -84,7 +84,7 @@ def _line_drawer(trace: Trace, stage: int, width: int) -> Callable[[int], Line]:
             ]
         )
         action = "train without" if trace.folds == "loo" else f"fold {trace.fold[at] + 1:<2} hides"
-        start = [Span(f" {action} row ", "faint"), f"{data.row_numbers[row] + 1:<{digits}}"]
+        start: Line = [Span(f" {action} row ", "faint"), f"{data.row_numbers[row] + 1:<{digits}}"]
         room = min(width - measure([start, outcome]) - 4, typical)
         return joined([start, fit(example(data, row), room) if room > 5 else "", outcome])
 

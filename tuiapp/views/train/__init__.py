@@ -2,6 +2,7 @@
 
 from engine.labs.train.run import Run
 from tuiapp.drawing.text import Line, Span
+from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import data_title, verdict_sentence
@@ -28,6 +29,12 @@ wrong. Where room is short, each value is one digit, from 0 for low to 9 for hig
 Leave one out: for each example in turn, a new network trains on all the others, up to the step
 shown, and is tested on that one. e counts the mistakes among the m examples tested so far. Tab to
 this pane, and the arrows step through the examples.
+
+Regions, for data with two inputs: the class that the network gives each point of the plane, deeper
+where it is sure, and the response of each hidden unit from which those regions are built.
+
+Confidence: overfitting shows first as overconfidence. The held-out loss climbs while the error
+barely moves, and the reliability curve sags below the diagonal, where stated chances come true.
 """
 
 
@@ -54,6 +61,10 @@ def trace(scene: Scene[Run]) -> Picture:
     return trace_picture(scene, scene.run.trace, frame, f" at step {scene.run.steps[frame]}")
 
 
+def confidence(scene: Scene[Run]) -> Picture:
+    return reliability_picture(scene, scene.run.reliability(scene.at["step"]))
+
+
 CURVES = Pane(error_curves, cursor="step")
 UNITS = Pane(unit_table, wants=columns_wanted, cursor="step")
 TRACE = Pane(trace, cursor=HELD)
@@ -74,6 +85,12 @@ VIEW = View(
             "Fit",
             [Row([Pane(fitted_curve, cursor="step"), CURVES])],
             when=lambda run: plain_inputs(run) == 1 and not run.sample.train.classes,
+        ),
+        Page(
+            "Confidence",
+            [Row([Pane(loss_curves, cursor="step"), Pane(confidence, cursor="step")])],
+            sentence=lambda scene: reliability_sentence(scene.run.reliability(scene.at["step"])),
+            when=lambda run: bool(run.sample.train.classes),
         ),
     ],
     ABOUT,

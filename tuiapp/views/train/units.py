@@ -50,7 +50,14 @@ def unit_table(scene: Scene[Run]) -> Picture:
         ]
 
     names = " ".join(f"h{i + 1}".ljust(3) for i in range(units)) if cell > 1 else f"h1-h{units}"
-    header = [" ", fit("input", inputs), "   ", fit(names, cell * units - (cell > 1)), "   ", "out"]
+    header: Line = [
+        " ",
+        fit("input", inputs),
+        "   ",
+        fit(names, cell * units - (cell > 1)),
+        "   ",
+        "out",
+    ]
     more = f"{units} of {_units(run)} units" if units < _units(run) else ""
     wrong = f"{errors.sum():,.0f} of {len(data):,} wrong" if data.classes else ""
     return Picture(

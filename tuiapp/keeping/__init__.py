@@ -1,0 +1,1 @@
+"""Work that outlasts the screen: commands, exported files and saved state."""

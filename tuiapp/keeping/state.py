@@ -1,0 +1,114 @@
+"""What --resume brings back. Each running copy has a file of its own, so none can undo another."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_state_path
+
+from engine.errors import InputError
+from tuiapp.drawing.inks import THEMES
+from tuiapp.keeping.files import write_file
+
+FORMAT = 1
+_KEPT = 20  # files without answers; those with answers are never removed
+
+
+@dataclass(frozen=True)
+class Answer:
+    prediction: str
+    settings: dict[str, str | None]  # the knobs that the student had turned
+
+
+@dataclass(frozen=True)
+class State:
+    lab: str
+    settings: dict[str, str | None]  # by flag, as typed
+    page: str = ""
+    theme: str = "dark"
+    lesson: str | None = None  # a path, or "" for the built-in course
+    step: str = ""  # its title
+    answers: dict[str, Answer] = field(default_factory=dict)  # by the step's title
+
+
+def _state(saved: dict[str, Any]) -> State:
+    """Raises one of the usual errors if the JSON is not what `Store.save` writes."""
+    answers = {title: Answer(**answer) for title, answer in saved.pop("answers").items()}
+    state = State(**saved, answers=answers)
+    texts = [state.lab, state.page, state.lesson or "", state.step]
+    texts += [answer.prediction for answer in answers.values()]
+    for settings in (state.settings, *(answer.settings for answer in answers.values())):
+        texts += filter(None, settings.values())
+    if state.theme not in THEMES or not all(isinstance(text, str) for text in texts):
+        raise ValueError("not a saved state")
+    return state
+
+
+class Store:
+    def __init__(self) -> None:
+        self.folder = user_state_path("overfit-tui")
+        self.problems: list[str] = []
+        self._own = self.folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.json"
+        self._saved: State | None = None
+
+    @property
+    def is_new(self) -> bool:
+        return not self._files()
+
+    def save(self, state: State) -> None:
+        """Raises InputError if the disk refuses, but only once for each state."""
+        if state == self._saved:
+            return
+        first, self._saved = self._saved is None, state
+        with suppress(OSError):  # writing will then say why
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        write_file(
+            self._own, json.dumps({"format": FORMAT, **asdict(state)}, indent=1), overwrite=True
+        )
+        if first:
+            for path in [path for path, old in self._read_all() if not old.answers][_KEPT:]:
+                path.unlink(missing_ok=True)
+
+    def states(self) -> list[State]:
+        """The newest first. A damaged file is set aside, and named in `problems`."""
+        return [state for _, state in self._read_all()]
+
+    def _files(self) -> list[Path]:
+        dated = []
+        for path in self.folder.glob("*.json") if os.access(self.folder, os.R_OK) else ():
+            with suppress(OSError):  # another copy has just removed it
+                dated.append((path.stat().st_mtime_ns, path))
+        return [path for _, path in sorted(dated, reverse=True)]
+
+    def _read_all(self) -> Iterator[tuple[Path, State]]:
+        for path in self._files():
+            try:
+                saved = json.loads(path.read_bytes())
+                if saved.pop("format") > FORMAT:
+                    self.problems.append(
+                        f"{path.name} is from a newer overfit-tui, and was skipped."
+                    )
+                else:
+                    yield path, _state(saved)
+            except OSError:
+                continue
+            except (ValueError, TypeError, KeyError, AttributeError):
+                with suppress(OSError):
+                    path.rename(path.with_suffix(".damaged"))
+                self.problems.append(
+                    f"A damaged file was set aside as {path.with_suffix('.damaged')}."
+                )
+
+    def latest(self, wanted: str | None) -> State:
+        """The newest state of this lab, of a "lesson", or, for None, of any kind."""
+        for state in self.states():
+            if wanted in (None, state.lab if state.lesson is None else "lesson"):
+                return state
+        raise InputError(
+            " ".join(["There is nothing to resume. Run it without --resume.", *self.problems])
+        )

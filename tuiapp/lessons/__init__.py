@@ -1,0 +1,1 @@
+"""Guided lessons. A lesson is data, in TOML, and can run no code."""
