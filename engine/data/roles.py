@@ -52,7 +52,8 @@ class Casting:
 
 def cast(table: Table, roles: Roles) -> Casting:
     """Give each column its role. A column named in `features` is an input whatever it holds."""
-    features, ignored = _columns(table, roles.features), _columns(table, roles.ignore)
+    features = set(table.columns_named(roles.features))
+    ignored = set(table.columns_named(roles.ignore))
     group, time = (table.column(name) if name else None for name in (roles.group, roles.time))
     taken = {group, time, *ignored}
     free = [column for column in table.columns if column not in taken]
@@ -91,19 +92,6 @@ def choose_task(target: Column, asked: str | None) -> tuple[Task, list[str]]:
     if count <= 10 and len(target.known) >= 4 * count:
         return "classification", [f"{holds}, read as classes; --task regression reads amounts."]
     return "regression", [f"{holds}, read as amounts; --task classification reads classes."]
-
-
-def _columns(table: Table, names: tuple[str, ...]) -> set[Column]:
-    """The columns in a list that was typed with commas, although a name may hold commas too."""
-    columns, start = set(), 0
-    while start < len(names):
-        for end in range(min(start + 4, len(names)), start, -1):
-            name = ",".join(names[start:end])
-            if table.find(name):
-                break
-        columns.add(table.column(name))
-        start = end
-    return columns
 
 
 def _checked(casting: Casting) -> Casting:

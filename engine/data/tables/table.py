@@ -1,6 +1,6 @@
 """A table of typed columns, before anyone has said what the columns are for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -78,6 +78,16 @@ class Table:
         hint = suggest(name, (column.name for column in self.columns))
         why = "" if self.named else " The file has no header, so its columns are numbered."
         raise InputError(f"There is no column {name!r}.{why} {hint}")
+
+    def columns_named(self, names: Sequence[str]) -> list[Column]:
+        """The columns in a list that was split at commas, although a name may hold commas too."""
+        columns, start = [], 0
+        while start < len(names):
+            ends = range(start + 1, min(start + 4, len(names)) + 1)
+            end = next((e for e in ends if self.find(",".join(names[start:e]))), start + 1)
+            columns.append(self.column(",".join(names[start:end])))
+            start = end
+        return columns
 
     def find(self, name: str) -> Column | None:
         return self._by_name.get(name) or self._by_name.get(_loosely(name))

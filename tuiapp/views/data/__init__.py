@@ -1,0 +1,71 @@
+"""How a file was read, with keys that change the roles of its columns."""
+
+from pathlib import Path
+
+from engine.data.tables.text import counted
+from engine.labs.data import LAB, Run
+from tuiapp.drawing.text import Line, Span
+from tuiapp.views.common.view import Cursor, Page, Pane, Row, Scene, View
+from tuiapp.views.data.keys import ACTIONS
+from tuiapp.views.data.panes import column_list, first_rows, one_column, reading
+
+ABOUT = """
+Every lab reads a table in the same way, and this one shows how. Press o to open your own: CSV and
+its kin, ARFF or xlsx. Check that each column has the kind you expect, and that the target is the
+thing you want to predict. Then press m: the file and the roles go with you to the next lab.
+
+The target is the column to predict, from the inputs. Rows that share a group, such as one
+patient's visits, are never split between training and testing. With a time column, a model is
+tested only on rows later than those it learned from.
+
+Identifiers, free text and constant columns are left out, since a model could only memorise them;
+press i to use one anyway. Rows without a target are set aside. A missing input is filled in from
+the training rows (impute), unless you choose to set those rows aside too (drop).
+"""
+
+
+def title(run: Run) -> Line:
+    size = f"{counted(run.rows, 'row')}, {counted(len(run.columns), 'column')}"
+    return f"{Path(run.settings.data).name} → {run.settings.target} · {size}"
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    run = scene.run
+    if run.problem:
+        return [Span("Not usable yet: ", "bad bold"), run.problem]
+    kind = f"one of {len(run.classes)} classes" if run.classes else "a number"
+    rows = f"{run.usable_rows:,} of the " * (run.usable_rows < run.rows) + counted(run.rows, "row")
+    inputs = counted(run.roles.count("input"), "input")
+    return [
+        Span(f"Ready for {run.settings.task}: ", "good bold"),
+        f"predict {run.settings.target}, {kind}, from {inputs}, with {rows}.",
+        " Press o to open your own file." * (run.settings.data == LAB.defaults.data),
+    ]
+
+
+COLUMNS = Pane(column_list, share=3, cursor="column", selects="column")
+COLUMN = Pane(one_column, share=2, cursor="column")
+READING = Pane(reading, share=2, cursor="column")
+ROWS = Pane(first_rows, share=3, cursor="column")
+
+VIEW = View(
+    title,
+    sentence,
+    [
+        Page(
+            "Columns",
+            [Row([COLUMNS], 10), Row([COLUMN, READING], 8)],
+            large=[Row([COLUMNS, COLUMN]), Row([ROWS, READING])],
+        ),
+        Page("Rows", [Row([ROWS])]),
+    ],
+    ABOUT,
+    [
+        Cursor(
+            "column",
+            count=lambda run: len(run.columns),
+            label=lambda run, at: f"column {at + 1} of {len(run.columns)}",
+        )
+    ],
+    ACTIONS,
+)

@@ -1,0 +1,170 @@
+"""The list of columns, one column close up, the first rows, and how the file was read."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.data.summary import Summary
+from engine.data.tables.text import counted
+from engine.labs.data import Run
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.bars import bar, sparkline
+from tuiapp.drawing.chart import Series, chart
+from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, number, paragraphs
+from tuiapp.views.common.view import Picture, Scene
+
+_INKS = {"target": "accent bold", "group": "validation", "time": "validation", "ignored": "faint"}
+_FIGURES = ("missing", "distinct", "mean")
+_SPARK = 12
+
+
+def column_list(scene: Scene[Run]) -> Picture:
+    run, at = scene.run, scene.at["column"]
+    names = min(max(6, *(measure(column.name) for column in run.columns)), scene.width // 4 + 2)
+
+    widths = {"name": names, "kind": 8, "role": 7, "missing": 7}
+    if scene.width >= 90:
+        widths |= {"distinct": 8, "mean": 8}
+    widths["spread"] = _SPARK
+
+    def line(lead: str, cells: Mapping[str, Line]) -> list[Span]:
+        aligned = [fit(cells[key], w, ">" if key in _FIGURES else "<") for key, w in widths.items()]
+        return joined([lead, joined([*aligned, cells["values"]])], "")
+
+    def draw(index: int) -> Line:
+        column, role = run.columns[index], run.roles[index]
+        ink, why = _INKS.get(role, ""), run.left_out.get(column.name)
+        cells: dict[str, Line] = {
+            "name": Span(column.name, "selected" if index == at else ink),
+            "kind": column.kind,
+            "role": Span(role, ink),
+            "missing": f"{column.missing:,}" if column.missing else Span("0", "faint"),
+            "distinct": f"{column.distinct:,}",
+            "mean": "" if column.mean is None else number(column.mean),
+            "spread": "" if why else _small_histogram(column, ink or "train"),
+            "values": f"({why})" if why else _values(column),
+        }
+        drawn = line("▸" if index == at else " ", cells)
+        return inked(drawn, "faint") if role == "ignored" and index != at else drawn
+
+    header = line(" ", {key: key for key in (*widths, "values")})
+    return Picture("Columns", Lazy(len(run.columns), draw), [inked(header, "faint")], follow=at)
+
+
+def _small_histogram(column: Summary, ink: str) -> Line:
+    counts = column.counts
+    if not len(counts):
+        return ""
+    if column.edges is None:
+        counts = counts[:_SPARK]
+    else:
+        counts = np.add.reduceat(counts, np.arange(0, len(counts), -(-len(counts) // _SPARK)))
+    return sparkline(0.75 * counts / counts.max(), ink)  # clear of the line above
+
+
+def _values(column: Summary) -> str:
+    if column.kind == "date" and column.span:
+        return " to ".join(end[:10] for end in column.span)
+    if column.span and column.distinct > 4:
+        low, high = (number(float(end), 4) for end in column.span)
+        return f"{low} to {high} {column.style.unit}"
+    return f"{column.distinct:,}: " * (column.distinct > 4) + ", ".join(
+        column.labels or column.span or ()
+    )
+
+
+def one_column(scene: Scene[Run]) -> Picture:
+    column = scene.run.columns[scene.at["column"]]
+    if not column.distinct:
+        return Picture(column.name, [" Every cell is missing."])
+    if column.edges is None:
+        return Picture(
+            column.name, _label_bars(column, scene.width), legend=counted(column.distinct, "value")
+        )
+    centres = (column.edges[1:] + column.edges[:-1]) / 2
+    across = Axis(
+        "year" if column.kind == "date" else column.style.unit or "value",
+        column.edges[0],
+        column.edges[-1],
+    )
+    bars = Series(centres, column.counts, "train", style="bars")
+    facts = f"mean {number(column.mean)}, median {number(column.median)}"
+    return Picture(
+        column.name,
+        chart(scene, [bars], across, Axis("rows", 0)),
+        legend=facts * (column.kind == "number"),
+    )
+
+
+def _label_bars(column: Summary, width: int) -> list[Line]:
+    known, most = column.counts.sum(), column.counts.max()
+    names, digits = min(max(map(measure, column.labels)), width // 2), len(f"{most:,}")
+    whole = len(column.labels) == column.distinct
+    room = max(width - names - digits - 4 - 5 * whole, 1)
+    return [
+        [
+            [" ", fit(label, names), " ", bar(count / most, room, "train")],
+            [f" {count:>{digits},}", Span(f" {count / known:4.0%}" * whole, "faint")],
+        ]
+        for label, count in zip(column.labels, column.counts, strict=True)
+    ]
+
+
+def reading(scene: Scene[Run]) -> Picture:
+    run = scene.run
+    styles = {column.style for column in run.columns}
+    facts = dict(run.reading)
+    if any(style.decimal == "," for style in styles):
+        facts["decimal mark"] = "comma"
+    if orders := {style.day_first for style in styles} - {None}:
+        facts["dates"] = " and ".join(
+            sorted("day first" if day else "month first" for day in orders)
+        )
+    if "encoding" in facts:
+        facts["format"] += f", {facts.pop('encoding')}"
+    keys = max(map(len, facts), default=0)
+    lines: list[Line] = [[Span(f"{key:{keys}}  ", "faint"), value] for key, value in facts.items()]
+    parts = paragraphs([*lines, *(f"• {note}" for note in run.notes)], scene.width - 2, indent=2)
+    return Picture("How it was read", [[" ", line] for line in parts])
+
+
+def first_rows(scene: Scene[Run]) -> Picture:
+    run, at = scene.run, scene.at["column"]
+    count = len(run.preview[0])
+    gutter = max(len(str(count)), 3)
+    widths = _in_sight(run, at, scene.width - gutter - 1)
+
+    def line(first: str, cells: list[Line]) -> Line:
+        sides = (">" if run.columns[index].kind == "number" else "<" for index in widths)
+        return joined(
+            [Span(f" {first:>{gutter}}", "faint"), *map(fit, cells, widths.values(), sides)]
+        )
+
+    def cell(index: int, row: int) -> Span:
+        text = run.preview[index][row]
+        return Span(text, "bad" if text == "?" else _INKS.get(run.roles[index], ""))
+
+    names: list[Line] = [
+        Span(run.columns[i].name, "selected" if i == at else "bold") for i in widths
+    ]
+    roles: list[Line] = [Span(run.roles[i], _INKS.get(run.roles[i], "faint")) for i in widths]
+    shown = f"columns {min(widths) + 1} to {max(widths) + 1} of {len(run.columns)}, "
+    return Picture(
+        f"First {counted(count, 'row')}",
+        Lazy(count, lambda row: line(str(row + 1), [cell(index, row) for index in widths])),
+        [line("row", names), line("", roles)],
+        shown * (len(widths) < len(run.columns)) + "? is missing",
+    )
+
+
+def _in_sight(run: Run, selected: int, room: int) -> dict[int, int]:
+    """The widths of the screenful of columns that holds the selected one."""
+    widths: dict[int, int] = {}
+    for index, (column, cells) in enumerate(zip(run.columns, run.preview, strict=True)):
+        width = min(max(map(measure, (column.name, "ignored", max(cells, key=len)))), 22)
+        if widths and sum(widths.values()) + 2 * len(widths) + width + 2 > room:
+            if index > selected:
+                break
+            widths = {}
+        widths[index] = width
+    return widths
