@@ -1,0 +1,81 @@
+"""The knobs of the estimate lab."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from engine.data.worlds import WORLDS, World
+from engine.errors import InputError, suggest
+from engine.evaluation.folds import split_rows
+from engine.labs.common import knob, knobs
+from engine.labs.common.knob import Knob
+from engine.labs.common.learners import quick_network
+from engine.labs.common.repeats import SAMPLES
+from engine.labs.estimate.bench import Ladder
+from engine.models.linear import Linear
+from engine.models.tree import Tree
+
+VIEWS = ("estimators", "stopping", "split", "double-train", "double-validation", "unbiased")
+VIEW = Knob("view", "The page to compute", str, words=VIEWS)
+MODEL = Knob("model", "The learner", str, words=("network", "linear", "tree"), key="a")
+TEST = Knob("test", "Number of test examples", int, low=1, high=100_000)
+
+_RECORDED_STEPS = 24
+_USUAL_N, _USUAL_SAMPLES, _FEWEST_SAMPLES = 30, 200, 20
+
+
+@dataclass(frozen=True)
+class Settings(knob.Settings):
+    data: str = knobs.DATA.at("bits", help=f"A built-in world: {', '.join(WORLDS)}")
+    view: str = VIEW.at("estimators")
+    lam: float = knobs.LAMBDA.at(0.0)
+    n: int = knobs.N.at(_USUAL_N, high=2000, stops=knobs.N.stops[:7])
+    model: str = MODEL.at("network")
+    validation: int = knobs.VALIDATION.at(30)
+    test: int = TEST.at(30)
+    samples: int | None = SAMPLES.at(None)
+    hidden: int | None = knobs.HIDDEN.at(None)
+    steps: int | None = knobs.STEPS.at(None)
+    degree: int | None = knobs.DEGREE.at(None)
+    folds: int | str | None = knobs.FOLDS.at(None)
+    noise: float | None = knobs.NOISE.at(None)
+    seed: int = knobs.SEED.at(0)
+
+    def world(self) -> World:
+        if self.data.casefold() not in WORLDS:
+            raise InputError(
+                f"This lab needs the truth, so it takes a built-in world, not {self.data!r}. "
+                f"{suggest(self.data, WORLDS)} For a file, use the select or report lab."
+            )
+        return WORLDS[self.data.casefold()].with_noise(self.noise)
+
+    def filled(self) -> Self:
+        """With a value for each knob that applies, and None for the rest."""
+        world, network = self.world(), self.model == "network"
+        if self.model == "tree" and world.task == "regression":
+            raise InputError(f"A tree predicts classes, and {world.name} has numbers to predict.")
+        # Leave-one-out costs n², and the other pages n.
+        cost = (self.n / _USUAL_N) ** 2 if self.view == "estimators" else self.n / _USUAL_N / 2
+        folds = self.folds or min(5, self.n)
+        next(split_rows(world.sample(self.n, self.seed), folds))  # refuses too many folds
+        degree = {"bits": 1, "sine": 7}.get(world.name, 3)
+        return replace(
+            self,
+            samples=self.samples or max(int(_USUAL_SAMPLES / max(cost, 1)), _FEWEST_SAMPLES),
+            hidden=(self.hidden or (4 if world.name == "bits" else 8)) if network else None,
+            steps=(self.steps or 300) if network else None,
+            degree=(self.degree or degree) if self.model == "linear" else None,
+            folds=folds,
+            noise=world.noise,
+        )
+
+    def ladder(self) -> Ladder:
+        if self.hidden and self.steps:
+            record = np.geomspace(1, self.steps, _RECORDED_STEPS).round().astype(int).tolist()
+            net = quick_network(self.world().task, self.hidden, self.steps, self.seed, record)
+            return Ladder(net, np.array([self.lam]))
+        least, most = (0.01, 100) if self.degree else (0.1, 30)
+        stops = knob.ladder(max(self.lam, least), max(10 * self.lam, most))
+        lambdas = np.array([*(stop for stop in stops[::-1] if stop > self.lam), self.lam])
+        return Ladder(Linear(self.degree) if self.degree else Tree(), lambdas)

@@ -1,0 +1,84 @@
+"""The search over the grid. It is handed the training rows, and never the sealed ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset, join
+from engine.data.worlds import World
+from engine.evaluation.choice import Candidate, Choice, choose
+from engine.evaluation.metrics import row_errors
+from engine.evaluation.selection import Selection, nest
+from engine.labs.select.settings import Settings
+from engine.models.learner import Fold
+
+MOST_INNER_ROWS = 2000
+_NESTED = 0.9  # its rough share of the work
+
+Cell = tuple[int, int]  # a level of the second axis, and a lambda
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """Each map is (levels, lambdas), and has fewer levels while it is filling in."""
+
+    candidates: Sequence[Candidate]
+    levels: Sequence[int]
+    errors: Floats
+    standard_errors: Floats
+    refitted: Floats  # each model fitted to all rows: its true error, or on a file its training's
+    minimum: Cell | None = None
+    one_se: Cell | None = None
+    selection: Selection | None = None
+    progress: float = 0
+
+    @property
+    def lambdas(self) -> Floats:
+        return self.candidates[0].lambdas
+
+    @property
+    def limit(self) -> float:
+        """The highest error that is within one standard error of the minimum."""
+        return float((self.errors + self.standard_errors)[self.minimum])
+
+    def cell(self, choice: Choice) -> Cell:
+        return self.candidates.index(choice.candidate) + choice.cell[1], choice.cell[0]
+
+
+def search(data: Dataset, world: World | None, settings: Settings) -> Iterator[Search]:
+    candidates, levels = settings.grid(data.task)
+    empty = np.empty((0, len(candidates[0].lambdas)))
+    latest = Search(candidates, levels, empty, empty, empty)
+    yield latest
+    options: dict[str, Any] = {"rule": settings.rule, "seed": settings.seed}
+    for state in nest(data, candidates, settings.folds, most_inner_rows=MOST_INNER_ROWS, **options):
+        scores = [*state.scores.values()]
+        latest = replace(latest, selection=state.result, progress=_NESTED * state.progress)
+        minimum, one_se = (
+            latest.cell(choose(candidates[: len(scores)], scores, rule))
+            for rule in ("minimum", "one-se")
+        )
+        latest = replace(
+            latest,
+            errors=np.vstack([each.curves.T for each in scores]),
+            standard_errors=np.vstack([each.curve_standard_errors.T for each in scores]),
+            minimum=minimum,
+            one_se=one_se,
+        )
+        yield latest
+    for done, candidate in enumerate(candidates, 1):
+        refitted = np.vstack([latest.refitted, _refit(candidate, data, world).T])
+        progress = 1 - (1 - _NESTED) * (1 - done / len(candidates))
+        yield (latest := replace(latest, refitted=refitted, progress=progress))
+
+
+def _refit(candidate: Candidate, data: Dataset, world: World | None) -> Floats:
+    rows, everything = np.arange(len(data)), join([data, world.population]) if world else data
+    scored = np.arange(len(data), len(everything)) if world else rows
+    (answers,) = candidate.learner.predict_folds(
+        everything, [Fold(rows, scored, candidate.lambdas)]
+    )
+    return world.true_error(answers) if world else row_errors(data, answers).mean(-1)

@@ -1,0 +1,118 @@
+"""The pages that set estimators beside the truth."""
+
+import numpy as np
+
+from engine.labs.estimate import Run
+from tuiapp.drawing.axis import Axis, ceiling
+from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.table import table
+from tuiapp.drawing.text import Line, Span, fit, number, paragraphs
+from tuiapp.views.common.histograms import Histogram, histograms
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.estimate.words import amount, with_error
+
+_MARGIN = 34
+
+
+def _names(run: Run) -> dict[str, str]:
+    folds = "Folds of one" if run.settings.folds == "loo" else f"{run.settings.folds}-fold"
+    names = {
+        "train": "Training error",
+        "test": "Test error" if run.settings.view == "estimators" else "Test, scored once",
+        "validation": "Validation minimum",
+        "kfold": folds,
+        "loo": "Leave-one-out",
+        "peeked": "Test, used to stop",
+    }
+    return {key: names[key] for key in run.found.estimators}
+
+
+def misses(scene: Scene[Run], run: Run) -> Picture:
+    reach = 0.5
+    if run.world.task == "regression":
+        sizes = [np.abs(scene.run.estimator(key).misses) for key in _names(run)]
+        reach = ceiling(float(np.quantile(sizes, 0.9)))
+    edges = np.linspace(-reach, reach, max(scene.width - _MARGIN, 4) // (1 + scene.width // 100))
+    each = []
+    for key, name in _names(run).items():
+        found = run.estimator(key)
+        words: list[Line] = [
+            [
+                fit(Span(f" {name}", "bold"), 20),
+                Span(found.verdict, "bad" if found.bias.sign else "good"),
+            ],
+            [Span("  bias ", "faint"), with_error(run, found.bias, "+")],
+            [
+                [Span("  spread ", "faint"), amount(run, found.spread)],
+                [Span(", covers ", "faint"), f"{found.coverage:.0%}"],
+            ],
+        ]
+        ink = "train" if key == "train" else "validation"
+        each.append(Histogram(words, found.counts(edges, misses=True), ink))
+    lines = histograms(
+        scene, each, edges, "estimate − truth", Rule("truth", x=0, ink="true"), _MARGIN
+    )
+    return Picture("How far each estimate falls from the true error", lines)
+
+
+def against_truth(scene: Scene[Run], run: Run) -> Picture:
+    keys = ("train", "loo") if run.settings.view == "estimators" else ("train", "test")
+    pairs = [(key, run.estimator(key)) for key in keys]
+    top = 0.7 if run.world.classes else ceiling(1.5 * float(np.quantile(pairs[0][1].true, 0.9)))
+    inks = ("train", "validation")
+    series = [Series([0, top], [0, top], "ghost", "a perfect estimate")] + [
+        Series(found.true, found.said, ink, _names(run)[key].lower(), style="points")
+        for (key, found), ink in zip(pairs, inks, strict=True)
+    ]
+    lines = chart(scene, series, Axis("true error", 0, top), Axis("estimate", 0, top))
+    return Picture("Sample by sample", lines, legend=legend(series))
+
+
+def coverage(scene: Scene[Run], run: Run) -> Picture:
+    names = _names(run)
+    rows = [
+        [
+            f" {names[key]}",
+            f"{run.figure(f'{key}_naive_coverage').mean:.0%}",
+            f"{run.estimator(key).coverage:.0%}",
+        ]
+        for key in ("kfold", "loo")
+    ]
+    bias = with_error(run, run.figure("loo_bias_m_minus_1"), "+")
+    words = [
+        "",
+        " Folds share their training rows, so an interval that takes the rows for an independent "
+        "test set is too narrow. The one used here is widened.",
+        "",
+        [
+            f" Against the true error after {number(run.settings.n - 1)} rows, ",
+            "leave-one-out's bias is ",
+            bias,
+            ".",
+        ],
+    ]
+    head = table(["", "as a test set", "widened"], rows, scene.width, "<>>")
+    return Picture("How often 95% intervals cover", [*head, *paragraphs(words, scene.width - 1, 1)])
+
+
+def _says(run: Run, key: str) -> Line:
+    bias = run.estimator(key).bias
+    size = amount(run, abs(bias.mean))
+    return ("shows no clear bias", f"is {size} too high", f"is {size} too low")[bias.sign]
+
+
+def estimators_answer(run: Run) -> Line:
+    return [
+        ["Training error ", _says(run, "train"), "; test error ", _says(run, "test")],
+        [". Leave-one-out ", _says(run, "loo"), ", but on any one sample it is off by about "],
+        [amount(run, run.estimator("loo").spread), "."],
+    ]
+
+
+def unbiased_answer(run: Run) -> Line:
+    return [
+        Span("Best unbiased estimate? ", "bold"),
+        ["A third set, scored once: it ", _says(run, "test")],
+        [". The validation minimum ", _says(run, "validation")],
+        ["; a test set used to choose ", _says(run, "peeked"), "."],
+    ]

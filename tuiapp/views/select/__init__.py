@@ -1,0 +1,61 @@
+"""Choosing by cross-validation: the map, the folds, the sealed test set and three leaks."""
+
+from typing import Any
+
+from engine.labs.select import DataRun, LeaksRun, Run
+from tuiapp.drawing.text import Line
+from tuiapp.views.common.view import Action, Cursor, Page, Pane, Row, View
+from tuiapp.views.common.words import data_title
+from tuiapp.views.select import diagrams, leaks, maps, seal
+
+ABOUT = """
+The map shows the cross-validation error of every candidate: lambda across, and a second choice
+down (press a for steps, hidden units, a polynomial's degree or a tree's least leaf size). ◆ is the
+minimum. ○ is the simplest candidate within one standard error of it; press u to choose that one.
+
+The winner's own score is too low on average, because it won partly by luck. The nested estimate
+makes the whole choice again inside each fold, and scores it on rows that had no say. On one sample
+either may be nearer the truth; page 4 shows the averages.
+
+Page 2 draws the folds. Page 3 holds the test set: a quarter of a file, or fresh rows from a world,
+which the search never gets. Press t there to open it. Page 4 shows three leaks on pure noise,
+whatever data is loaded.
+"""
+
+
+def title(run: Run) -> Line:
+    if not isinstance(run, DataRun):
+        return "pure noise"
+    data = data_title(run.settings.data, run.labels, run.world)
+    return f"{data} · test set: {seal.looks(run.seal.looks)}"
+
+
+MAP, CHOICES = Pane(maps.held_out_map, 27), Pane(maps.fold_choices, 13)
+SLICE, WORTH = Pane(maps.along_lambda, 19), Pane(maps.worth, 21)
+REFITTED, ENVELOPE = Pane(maps.refitted_map, 27), Pane(seal.envelope)
+OWN, GALLERY = Pane(diagrams.own), Pane(diagrams.gallery)
+
+VIEW: View[Any] = View(
+    title,
+    maps.sentence,
+    [
+        Page(
+            "map",
+            [Row([MAP, CHOICES], 10), Row([SLICE, WORTH], 9)],
+            large=[Row([MAP, REFITTED], 24), Row([SLICE, WORTH, Pane(maps.fold_choices, 8)], 19)],
+        ),
+        Page("folds", [Row([OWN], 7), Row([GALLERY], 12)], sentence=diagrams.sentence),
+        Page("test", [Row([ENVELOPE], 10), Row([WORTH], 9)], sentence=seal.sentence),
+        Page("leaks", [Row([Pane(leaks.picture, cursor="sample")])], sentence=leaks.sentence),
+    ],
+    ABOUT,
+    [
+        Cursor(
+            "sample",
+            count=lambda run: len(run.errors) if isinstance(run, LeaksRun) else 0,
+            label=lambda run, at: f"sample {at + 1} of {run.settings.samples}",
+            seconds=3,
+        )
+    ],
+    [Action("t", "test set", "Go to the sealed test set; there, open it", seal.look)],
+)

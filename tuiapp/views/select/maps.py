@@ -1,0 +1,158 @@
+"""The map of errors, the choice made from it, and what that choice is worth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.evaluation.intervals import Interval
+from engine.labs.select import SearchRun
+from engine.labs.select.search import Cell
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.canvas import Canvas
+from tuiapp.drawing.chart import Rule, Series, chart
+from tuiapp.drawing.inks import shade
+from tuiapp.drawing.table import table
+from tuiapp.drawing.text import Line, Span, fit, number, paragraphs, share
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import error_name
+
+_WAITING = [Span(" Training…", "faint")]
+_LABEL = 7  # the width of the second axis's values
+
+
+def named(run: SearchRun, cell: Cell) -> str:
+    level, lam = run.search.levels[cell[0]], run.search.lambdas[cell[1]]
+    return f"lambda {lam:g}, {run.settings.axis} {level}"
+
+
+def value(run: SearchRun, error: float) -> str:
+    return f"{error:.3f}" if run.labels.classes else number(error)
+
+
+def sentence(scene: Scene[SearchRun]) -> Line:
+    run, selection = scene.run, scene.run.search.selection
+    if not selection or not run.chosen:
+        return "Scoring every candidate, then making the whole choice again inside each fold."
+    true = "" if run.true_error is None else f"; the truth is {value(run, run.true_error)}"
+    return [
+        f"Of {run.search.errors.size} candidates, {named(run, run.chosen)} is chosen. ",
+        f"Its score, {value(run, run.search.errors[run.chosen])}, may be luck. Nested, it is ",
+        Span(value(run, selection.nested_error), "bold"),
+        f"{true}.",
+    ]
+
+
+def _map(
+    scene: Scene[SearchRun], errors: Floats, marks: dict[Cell | None, str]
+) -> tuple[list[Line], str]:
+    """The lines, and a phrase that gives the unit. The lowest errors are shaded most."""
+    run, search = scene.run, scene.run.search
+    width = (scene.width - _LABEL) // len(search.lambdas)
+    height = max((scene.height - 1) // len(search.levels), 1)
+    known = errors[np.isfinite(errors)]
+    low, high = (known.min(), np.quantile(known, 0.8)) if known.size else (0, 1)
+    unit = 1 if run.labels.classes or low <= 0 else 10 ** (np.floor(np.log10(low * 1.5)) - 1)
+
+    def cell(at: Cell, written: bool) -> Line:
+        if at[0] >= len(errors):
+            return fit(Span("·" * written, "ghost"), width, "^")
+        text = share(errors[at]) if run.labels.classes else f"{errors[at] / unit:.0f}"
+        text = f"{errors[at]:.3f}" if run.labels.classes and width > 6 else text
+        text = f"{text if len(text) < width else '+++'}{marks.get(at, ' ')}" * written
+        ink = shade(float(np.nan_to_num(1 - (errors[at] - low) / (high - low or 1))))
+        return Span(f"{text:>4}".center(width), f"{ink} bold" if at in marks else ink)
+
+    lambdas = [f"{lam:g} ".replace("0.", ".").rjust(4).center(width) for lam in search.lambdas]
+    lines: list[Line] = [Span(f"{run.settings.axis:>{_LABEL - 1}}↓" + "".join(lambdas), "faint")]
+    for row, level in enumerate(search.levels):
+        for written in (line == (height - 1) // 2 for line in range(height)):
+            label = fit(Span(f"{level} " * written, "faint"), _LABEL, ">")
+            lines.append([label, [cell((row, i), written) for i in range(len(search.lambdas))]])
+    return lines, "" if unit == 1 else f" (×{number(unit)})"
+
+
+def held_out_map(scene: Scene[SearchRun]) -> Picture:
+    search = scene.run.search
+    lines, unit = _map(scene, search.errors, {search.one_se: "○", search.minimum: "◆"})
+    both = " and simplest" if search.one_se == search.minimum else "  ○ simplest"
+    key = f"◆ minimum{both} within one standard error"
+    return Picture(f"Held-out error{unit}, lambda →", lines[1:], lines[:1], key)
+
+
+def refitted_map(scene: Scene[SearchRun]) -> Picture:
+    run = scene.run
+    lines, unit = _map(scene, run.search.refitted, {run.chosen: "◆"})
+    title = f"{'True' if run.world else 'Training'} error{unit}, lambda →"
+    return Picture(title, lines[1:], lines[:1], "fitted to all rows; ◆ chosen")
+
+
+def along_lambda(scene: Scene[SearchRun]) -> Picture:
+    run, search = scene.run, scene.run.search
+    if not search.minimum:
+        return Picture("Along lambda", _WAITING)
+    level, x = search.minimum[0], np.arange(len(search.lambdas))
+    series = [Series(x, search.errors[level], "validation")]
+    key: Line = Span("+ held out", "validation")
+    if run.world and len(search.refitted) > level:
+        series.append(Series(x, search.refitted[level], "true"))
+        key = [key, Span("  * true", "true")]
+    across = Axis("lambda", ticks={i: f"{lam:g}" for i, lam in enumerate(search.lambdas)})
+    least = float(search.errors[search.minimum])
+    up = Axis(
+        "error", high=None if run.labels.classes else min(4 * least, search.errors[level].max())
+    )
+    lines = chart(scene, series, across, up, [Rule("one s.e.", y=search.limit)])
+    return Picture(f"At {run.settings.axis} {search.levels[level]}", lines, legend=key)
+
+
+def fold_choices(scene: Scene[SearchRun]) -> Picture:
+    run, selection = scene.run, scene.run.search.selection
+    if not selection:
+        return Picture("Each fold's own choice", _WAITING)
+    rows = [
+        [str(fold), f"{choice.lam:g}", str(run.search.levels[run.search.cell(choice)[0]])]
+        for fold, choice in enumerate(selection.fold_choices, 1)
+    ]
+    header, *lines = table([" fold", "lambda", str(run.settings.axis)], rows, scene.width, ">>>")
+    if scene.height > len(lines) + 3:
+        lines += paragraphs(
+            [Span(" Each is made without that fold, then scored on it.", "faint")],
+            scene.width - 1,
+            1,
+        )
+    return Picture("Each fold's choice", lines, [header])
+
+
+def worth(scene: Scene[SearchRun]) -> Picture:
+    """Each estimate of the chosen model's error on one scale, with its interval if it has one."""
+    run, selection = scene.run, scene.run.search.selection
+    if not selection or not run.chosen:
+        return Picture("What the choice is worth", _WAITING)
+    own, true = float(run.search.errors[run.chosen]), run.true_error
+    found = [
+        ("Own score", Interval(own, own, own), "•", "train"),
+        ("Nested", selection.estimate, "+", "validation"),
+        *([("Test set", run.seal.score, "+", "accent")] if run.seal.score else []),
+        *([("Truth", Interval(true, true, true), "*", "true")] if true is not None else []),
+    ]
+    gap = min(max((scene.height - 2) // len(found), 1), 4)
+    wide = scene.width > 60
+    margin = 36 if wide else 18
+    across = Axis(error_name(run.labels), 0, 1.05 * max(each.high for _, each, *_ in found))
+    scale, lines = across.fitted([]), list[Line]()
+    for name, (error, low, high), mark, ink in found:
+        strip = Canvas(max(scene.width - margin - 1, 1), 1)
+        left, at, right = (
+            np.nan_to_num(scale.place([low, error, high])).clip(0, 0.999) * strip.width
+        )
+        strip.put(int(left), 0, f"├{'─' * (int(right) - int(left) - 1)}┤" * (low < high), ink)
+        strip.put(int(at), 0, mark, f"{ink} bold")
+        span = f"  {value(run, low)} to {value(run, high)}" * (wide and low < high)
+        words: Line = [f" {name:10}", Span(value(run, error), "bold"), Span(span, "faint")]
+        edge = Span("│", "ghost")
+        lines += [[fit(words, margin), edge, strip.lines()[0]]]
+        lines += [Span(" " * margin + "│", "ghost")] * (gap - 1)
+    foot = chart(replace(scene, width=scene.width - margin, height=3), [], across, Axis(ticks={}))
+    lines += [[" " * margin, line] for line in foot[1:]]
+    return Picture("What the choice is worth", lines, legend="├─┤ 95%")
