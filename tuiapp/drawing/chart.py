@@ -150,8 +150,8 @@ def _draw_bars(canvas: Canvas, x: Floats, y: Floats, ink: str) -> None:
     known = np.isfinite(x) & np.isfinite(y)
     x, y = x[known], y[known].clip(0, 1)
     half = np.diff(np.unique(x)).min(initial=0.2) / 2
-    lefts, rights = (
-        np.rint((x + side).clip(0, 1) * canvas.width).astype(int) for side in (-half, half)
+    lefts, rights = (  # nudged, so that an edge in mid-cell goes the same way for both its bars
+        np.rint((x + side).clip(0, 1) * canvas.width + 1e-6).astype(int) for side in (-half, half)
     )
     for bar in np.argsort(y):
         eighths = int(np.ceil(y[bar] * canvas.height * 8 - 1e-9))
