@@ -103,7 +103,7 @@ def load_facts(name: str) -> Facts:
     """The built-in facts, or those of a table with an item, a relation and an attribute a row."""
     if name.casefold() == BUILT_IN:
         return Facts.of(_inherited())
-    if not Path(name).expanduser().exists():
+    if name != "-" and not Path(name).expanduser().exists():
         raise InputError(f"There is no file of facts {name!r}. {suggest(name, [BUILT_IN])}")
     return Facts.of(_stated(load_table(name)))
 

@@ -21,7 +21,7 @@ from engine.models.mlp import MLP, Network
 
 APART = 0.5  # two groups have parted once their centres are this far from each other
 MILESTONES = (250, 750, 2500)
-_FRAMES = 100
+_FRAMES, _MOST_PAIRS = 100, 10
 _LECTURE_PAIRS = ("plant/animal", "bird/fish", "robin/canary")
 
 QUERY = Knob("query", "An item and a relation to ask about, as in 'canary can'", str, key="a")
@@ -200,6 +200,8 @@ def _named_pairs(facts: Facts, compare: tuple[str, ...]) -> list[tuple[Side, Sid
             raise InputError(f"--compare takes pairs such as tree/flower, not {pair!r}.")
         return (first, facts.members(first)), (second, facts.members(second))
 
+    if len(compare) > _MOST_PAIRS:
+        raise InputError(f"--compare takes up to {_MOST_PAIRS} pairs, not {len(compare)}.")
     names = {name for pair in _LECTURE_PAIRS for name in pair.split("/")}
     usual = _LECTURE_PAIRS if names <= {*facts.items, *facts.attributes} else ()
     return [sides(pair) for pair in compare or usual]

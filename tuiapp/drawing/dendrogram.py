@@ -67,9 +67,18 @@ def _draw(
     for place, way in ways.items():
         canvas.put(*place, _STROKES[way])
     for (column, row), name in zip(places[len(rows) :], names, strict=True):
-        if name and canvas.is_blank(column + 2, row, measure(name) + 2, blanks=" ─"):
-            canvas.put(column + 2, row, f" {name} ", "accent")
+        if name:
+            _label(canvas, column, row, f" {name} ")
     return canvas
+
+
+def _label(canvas: Canvas, column: int, row: int, text: str) -> None:
+    """On the branch that leaves a join or, if that is too short, inside its fork."""
+    size = measure(text)
+    if canvas.is_blank(column + 2, row, size, blanks=" ─"):
+        canvas.put(column + 2, row, text, "accent")
+    elif canvas.is_blank(column - size, row, size):
+        canvas.put(column - size, row, text, "accent")
 
 
 def _stroke(start: Place, end: Place) -> Iterator[tuple[Place, int]]:

@@ -11,7 +11,7 @@ from tuiapp.drawing.text import Line, Span, joined
 
 # Numbers in the 256-colour palette, which cost half the bytes of full colour.
 _GREYS = (16, *range(232, 256), 231)
-_BLUE_TO_GOLD = (26, 24, 237, 136, 220)
+_BLUE_TO_GOLD = (39, 32, 24, 236, 94, 172, 220)
 _SIGNS = "=- +#"
 
 

@@ -78,7 +78,7 @@ def representations(scene: Scene[ConceptsRun]) -> Picture:
     columns = [(f"epoch {epoch}", by_epoch.get(epoch)) for epoch in epochs]
     columns.append((f"now: {now.epoch}", now))
     room = (scene.width - gutter) // len(columns)
-    pitch, rows = max(room // (units + 1), 1), min(max((scene.height - 1) // len(items), 1), 4)
+    pitch, rows = max((room - 1) // units, 1), min(max((scene.height - 1) // len(items), 1), 4)
 
     def bars(frame: Frame | None, item: int, row: int) -> Line:
         values = frame.representations[item] if frame else np.zeros(units)
@@ -86,7 +86,7 @@ def representations(scene: Scene[ConceptsRun]) -> Picture:
         cells = sparkline(values * (rows - 0.25) - row).text
         if frame and scene.look.ascii and row == 0:  # ASCII has too few heights of bar
             cells = "".join(str(min(int(value * 10), 9)) for value in values)
-        thick = "".join((cell * max(pitch - 1, 1)).ljust(pitch) for cell in cells)
+        thick = "".join(cell.ljust(pitch, " " if scene.look.ascii else cell) for cell in cells)
         return fit([" ", Span(thick.rstrip(), class_ink(item))], room)
 
     lines: list[Line] = [
@@ -138,8 +138,9 @@ def answers(scene: Scene[ConceptsRun]) -> Picture:
 
     def line(i: int) -> Line:
         yes = outputs[i] > 0.5
-        judged = [tick(yes == true[i]), " fact " if true[i] else " false"] if yes or true[i] else ""
-        strength = bar(outputs[i], scene.width - gutter - 13, "accent" if yes else "ghost")
+        word = "right" if yes == true[i] else "false" if yes else "missed"
+        judged: Line = [tick(yes == true[i]), f" {word}"] if yes or true[i] else ""
+        strength = bar(outputs[i], scene.width - gutter - 14, "accent" if yes else "ghost")
         return joined([fit(names[i], gutter), share(outputs[i]), strength, judged], " ")
 
     return Picture(f"{run.settings.query} …", list(map(line, shown)), legend="above .50 is a yes")
@@ -149,10 +150,10 @@ def errors(scene: Scene[ConceptsRun]) -> Picture:
     run, epochs = scene.run, _epochs(scene)
     frames = run.frames[: len(epochs)]
     series = [
-        Series(epochs, [frame.missed for frame in frames], "train", "missed"),
-        Series(epochs, [frame.invented for frame in frames], "bad", "invented", "x"),
+        Series(epochs, [frame.missed for frame in frames], "train", "facts missed"),
+        Series(epochs, [frame.invented for frame in frames], "bad", "false claims", "x"),
     ]
-    y = Axis("facts", 0, ceiling(run.facts.holds.sum()))
+    y = Axis("count", 0, ceiling(run.facts.holds.sum()))
     lines = chart(scene, series, Axis("epoch", 0, run.settings.steps), y)
     return Picture("Errors", lines, legend=legend(series))
 
@@ -182,7 +183,7 @@ VIEW = View(
     title,
     sentence,
     [
-        Page("Bars", [Row([BARS])], large=[Row([BARS, TREE]), Row([DISTANCES, ANSWERS])]),
+        Page("Bars", [Row([BARS])], large=[Row([BARS, TREE], 9), Row([DISTANCES, ANSWERS], 11)]),
         Page("Tree", [Row([TREE, DISTANCES])], sentence=tree_sentence),
         Page("Ask", [Row([ANSWERS, ERRORS])]),
     ],

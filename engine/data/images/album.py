@@ -11,6 +11,8 @@ from engine.errors import InputError, suggest
 
 Pixels = NDArray[np.uint8]
 
+MAX_CLASSES = 200
+
 POSES = ("left", "right", "straight", "up")
 EXPRESSIONS = ("angry", "happy", "neutral", "sad")
 EYES = ("open", "sunglasses")
@@ -38,6 +40,8 @@ class Album:
                 f"Every picture has the {target} {str(classes[0])!r}, so there is nothing to "
                 "tell apart. Add pictures of another, or choose another --target."
             )
+        if len(classes) > MAX_CLASSES:
+            raise InputError(f"There are {len(classes):,} classes: keep {MAX_CLASSES} or fewer.")
         groups = None if group is None else np.unique(self.labels[group], return_inverse=True)[1]
         X = self.pixels.reshape(len(y), -1) / np.float32(255)
         features = tuple(Feature(f"pixel {i + 1}") for i in range(X.shape[1]))

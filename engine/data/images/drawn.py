@@ -43,8 +43,8 @@ class _Person:
         between = rng.uniform
         long_hair = between() < 0.35
         return cls(
-            x=between(14, 18),
-            y=between(12.3, 14.7),
+            x=between(14.8, 17.2),
+            y=between(12.7, 14.3),
             width=between(6.6, 8.2),
             height=between(9, 10.6),
             skin=between(0.6, 0.95),
@@ -95,7 +95,7 @@ def drawn_faces(width: int = 32) -> Album:
 def _portraits(who: _Person, width: int, rng: np.random.Generator) -> np.ndarray:
     # Nobody sits quite still, or quite as asked.
     asked = [(*_TURNS[p], *_MOODS[e], eyes == "sunglasses", 0, 0, 1) for p, e, eyes in _SITTINGS]
-    sat = rng.normal(asked, (0.17, 0.08, 0.15, 0.15, 0, 0.9, 0.5, 0.05)).astype(np.float32)
+    sat = rng.normal(asked, (0.15, 0.07, 0.15, 0.15, 0, 0.55, 0.35, 0.03)).astype(np.float32)
     yaw, pitch, smile, frown, sunglasses, right, down, light = sat.T[:, :, None, None]
     canvas = _Canvas(width)
     x, y = canvas.x - who.x - right, canvas.y - who.y - down

@@ -23,7 +23,7 @@ class Progress:
 def load_album(name: str, size: int = 32) -> Iterator[Progress | Album]:
     """Word of any long wait, and last the pictures, with no side longer than `size`."""
     if name.casefold() == DRAWN:
-        note = f"These faces are drawn, not photographed. Real ones: overfit-tui faces {CMU}"
+        note = f"These faces are drawn. For photographs, run overfit-tui faces {CMU}"
         yield replace(drawn_faces(size), notes=(note,))
         return
     from engine.data.images.reading import read_album  # the drawn faces need no Pillow

@@ -83,7 +83,8 @@ class FacesRun(Snapshot):
     strangers: Strangers | None = None
 
     def results(self) -> dict[str, Any]:
-        assert self.training and self.score
+        if not (self.training and self.score):
+            return {"test_accuracy": None, "curves": self.table()}
         score, kept, classes = self.score, self.training.kept, self.problem.classes
         return {
             "test_accuracy": score.accuracy.error,

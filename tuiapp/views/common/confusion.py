@@ -7,23 +7,26 @@ import numpy as np
 from engine.arrays import Ints
 from tuiapp.drawing.inks import shade
 from tuiapp.drawing.table import table
-from tuiapp.drawing.text import Line, Span, fit, joined, measure
+from tuiapp.drawing.text import Line, Span, crop, fit, inked, joined, measure
 from tuiapp.views.common.view import Picture
 
 _LONGEST_NAME = 12
+_TALLEST = 5
 
 
 def confusion_picture(
-    counts: Ints, classes: Sequence[str], width: int, title: str = "Confusion"
+    counts: Ints, classes: Sequence[str], width: int, title: str = "Confusion", height: int = 0
 ) -> Picture:
-    """`counts` is (true, predicted), as `metrics.confusion` gives it."""
-    lines = _matrix(counts, classes, width) or _listing(counts, classes, width)
-    header = len(lines) - len(classes)
+    """`counts` is (true, predicted), as from `metrics.confusion`. Cells grow to fill `height`."""
     right = f"{counts.trace():,} of {counts.sum():,} right"
-    return Picture(title, lines[header:], lines[:header], right)
+    tall = min(max((height - 2) // len(classes), 1), _TALLEST)
+    if matrix := _matrix(counts, classes, width, tall):
+        return Picture(title, matrix[2:], matrix[:2], right)
+    header, *lines = _listing(counts, classes, width)
+    return Picture(title, lines, [header], right)
 
 
-def _matrix(counts: Ints, classes: Sequence[str], width: int) -> list[Line]:
+def _matrix(counts: Ints, classes: Sequence[str], width: int, tall: int) -> list[Line]:
     """Columns are headed by name where the names fit, and else by the number of their row."""
     numbers = [str(i + 1) for i in range(len(classes))]
     numbered = [f"{n:>{len(numbers[-1])}} {name}" for n, name in zip(numbers, classes, strict=True)]
@@ -32,29 +35,37 @@ def _matrix(counts: Ints, classes: Sequence[str], width: int) -> list[Line]:
             max(min(measure(head), _LONGEST_NAME), len(str(column.max()))) + 1
             for head, column in zip(heads, counts.T, strict=True)
         ]
-        gutter = max(min(max(map(measure, names)), _LONGEST_NAME), len("true ↓"))
-        if gutter + len(widths) * max(widths) <= width:
-            widths = [max(widths)] * len(widths)
-        if gutter + sum(widths) <= width:
-            return _grid(counts, heads, names, gutter, widths)
+        gutter = max(min(max(map(measure, names)), _LONGEST_NAME), len("true ↓")) + 1
+        if gutter + sum(widths) > width:
+            continue
+        for _ in range(width - gutter - sum(widths)):  # the narrowest columns get what is spare
+            if min(widths) < max(*widths, 3 * tall):
+                widths[widths.index(min(widths))] += 1
+        return _grid(
+            counts, heads, [fit(name, gutter) for name in ("true ↓", *names)], widths, tall
+        )
     return []
 
 
 def _grid(
-    counts: Ints, heads: Sequence[str], names: Sequence[str], gutter: int, widths: list[int]
+    counts: Ints, heads: Sequence[str], names: Sequence[Line], widths: list[int], tall: int
 ) -> list[Line]:
-    def row(true: int) -> Line:
+    def cell(text: str, size: int) -> Line:
+        return fit(crop(text, size - 1), size, "^" if tall > 1 else ">")
+
+    def line(true: int, written: bool) -> Line:
         total = max(counts[true].sum(), 1)
-        return [
-            Span(f"{count or '·':>{size}}", _ink(count / total, true == called))
+        cells = [
+            inked(cell(f"{count or '·'}" * written, size), _ink(count / total, true == called))
             for called, (count, size) in enumerate(zip(counts[true], widths, strict=True))
         ]
+        return [names[true + 1] if written else margin, cells]
 
-    columns = [fit(fit(h, size - 1, ">"), size, ">") for h, size in zip(heads, widths, strict=True)]
+    margin = " " * measure(names[0])
     return [
-        Span(" " * (gutter + 1) + "predicted →", "faint"),
-        [fit(Span("true ↓", "faint"), gutter), columns],
-        *([fit(name, gutter), row(true)] for true, name in enumerate(names)),
+        Span(f"{margin} predicted →", "faint"),
+        [inked(names[0], "faint"), list(map(cell, heads, widths))],
+        *(line(true, y == (tall - 1) // 2) for true in range(len(heads)) for y in range(tall)),
     ]
 
 

@@ -11,7 +11,8 @@ from tuiapp.views.faces.scores import frame_at, is_result, playable, with_interv
 
 ABOUT = """
 Every pixel is an input, so a hidden unit has a weight for every pixel, and its weights can be
-drawn as a picture. They start near zero. Watch them pick out where a face is bright when it looks
+drawn as a picture. Where a weight is positive, a bright pixel turns the unit on; where it is
+negative, off. They start near zero. Watch them pick out where a face is bright when it looks
 left or right. Under each picture are the unit's weights to the outputs: which classes it speaks
 for (+) and against (-).
 
@@ -132,7 +133,7 @@ VIEW = View(
     ],
     ABOUT,
     [
-        Cursor("step", lambda run: len(playable(run)), _step_label, seconds=8),
+        Cursor("step", lambda run: len(playable(run)), _step_label, seconds=10),
         Cursor(
             "mistake",
             _mistakes,

@@ -34,7 +34,7 @@ def hidden_units(scene: Scene[FacesRun]) -> Picture:
         lines = [*lines, "", below.legend, *below.lines]
     units = len(frame.to_classes)
     title = "Weights of " + (f"{count} of {units}" if count < units else "the") + " hidden units"
-    key = ["a bright pixel lowers ", signed_key(scene.look), " raises the unit"]
+    key = ["negative ", signed_key(scene.look), " positive"]
     return Picture(title, lines, legend=key)
 
 

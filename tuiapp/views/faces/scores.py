@@ -2,7 +2,7 @@
 
 from engine.evaluation.intervals import Interval
 from engine.labs.faces.snapshot import FacesRun, Frame, Mistake
-from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.image import photo, width_for
@@ -40,8 +40,9 @@ def curves(scene: Scene[FacesRun]) -> Picture:
     ]
     before = scene.ghost and scene.ghost.training
     ghosts = [Series(before.steps, before.validation, "ghost", "before")] if before else []
-    rules = [Rule(f"kept {training.kept.step}", x=max(training.kept.step, 1))] if done else []
-    x, y = Axis("step", 1, run.settings.steps, log=True), Axis("error rate", 0, 1)
+    rules = [Rule(f"kept {training.kept.step}", x=training.kept.step)] if done else []
+    highest = max(training.train.max(), training.validation.max())
+    x, y = Axis("step", 0, run.settings.steps), Axis("error rate", 0, ceiling(highest))
     lines = chart(scene, ghosts + series, x, y, rules)
     return Picture("Error", lines, legend=legend(series + ghosts))
 
@@ -50,7 +51,8 @@ def confusion(scene: Scene[FacesRun]) -> Picture:
     score, title = scene.run.score, "Test set"
     if not score:
         return _message(title, _SEALED, scene)
-    return confusion_picture(score.confusion, scene.run.problem.classes, scene.width, title)
+    classes = scene.run.problem.classes
+    return confusion_picture(score.confusion, classes, scene.width, title, scene.height)
 
 
 def mistake_list(scene: Scene[FacesRun]) -> Picture:

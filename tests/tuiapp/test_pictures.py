@@ -1,0 +1,155 @@
+"""Pictures, dendrograms and confusion matrices, and the two views that use them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.data.images.sources import Progress
+from engine.evaluation.clustering import cluster
+from engine.labs import find_lab
+from engine.labs.faces.snapshot import FacesRun
+from tuiapp.drawing.dendrogram import dendrogram
+from tuiapp.drawing.image import photo, signed, width_for
+from tuiapp.drawing.inks import Look
+from tuiapp.drawing.text import measure, plain
+from tuiapp.layout import lay_out
+from tuiapp.session import Session
+from tuiapp.views.common.confusion import confusion_picture
+from tuiapp.views.common.view import Scene
+from tuiapp.views.concepts import tree
+
+
+def text(lines):
+    return [plain(line).rstrip() for line in lines]
+
+
+def opened(lab, **settings):
+    session = Session(lab, find_lab(lab).defaults.changed(settings), Look())
+    session.receive(find_lab(lab).result(**settings))
+    session.playback.skip_to_result(session.run)
+    session.busy = False
+    return session
+
+
+def screen(session):
+    return "\n".join(text(lay_out(session)[0]))
+
+
+def test_a_half_block_holds_two_pixels():
+    (line,) = photo(np.array([[0, 0, 255], [255, 255, 0]]), 3, Look())
+    assert [(span.text, span.ink) for span in line] == [
+        ("▀▀", "color(16) on color(231)"),
+        ("▀", "color(231) on color(16)"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("look", "shown"),
+    [(Look(colours=0), " ▒█"), (Look(ascii=True), " +@"), (Look(colours=16, theme="light"), "█▒ ")],
+)
+def test_without_colour_characters_shade(look, shown):
+    assert plain(photo(np.array([[0, 255, 255], [0, 20, 255]]), 3, look)) == shown
+
+
+def test_weights_show_their_sign_without_colour():
+    assert plain(signed(np.array([[-9, -1, 0, 1, 2]] * 2), 2, 5, Look(ascii=True))) == "=- +#"
+
+
+def test_pictures_shrink_to_fit_and_grow_by_whole_numbers():
+    rooms = [(78, 15), (78, 11), (25, 40), (78, 29), (78, 30)]
+    assert [width_for((30, 32), *room) for room in rooms] == [32, 23, 25, 32, 64]
+
+
+def test_a_dendrogram_joins_at_each_distance():
+    tree = cluster(np.array([[0.0], [9.5], [2.1]]), "single")
+    room = Scene(None, None, {}, width=23, height=7)
+    assert text(dendrogram(room, tree, "abc", ["ac", None], far=10))[:5] == [
+        "a │────╮",
+        "  │    ├─ ac ────╮",
+        "c │────╯         │",
+        "  │              │",
+        "b │──────────────╯",
+    ]
+
+
+def test_confusion_gives_way_from_names_to_numbers_to_a_list():
+    counts, classes = np.diag([9] * 8), [f"person {c}" for c in "abcdefgh"]
+    counts[0, 2] = 3
+    for width, first in [
+        (80, "person a 9 · 3 · · · · ·"),
+        (30, "1 person a 9 · 3 · · · · ·"),
+    ]:
+        picture = confusion_picture(counts, classes, width)
+        assert plain(picture.lines[0]).split() == first.split()
+        assert max(map(measure, [*picture.header, *picture.lines])) <= width
+    listed = confusion_picture(np.pad(counts, (0, 32)), classes * 5, 40)
+    assert plain(listed.lines[0]).split() == ["person", "a", "9/12", "person", "c", "(3)"]
+    assert listed.legend == "72 of 75 right"
+
+
+def test_all_three_units_and_their_output_weights_fit_80_by_24():
+    shown = screen(opened("faces", steps=50))
+    assert [shown.count(word) for word in ("h1", "h2", "h3", "straight")] == [1, 1, 1, 3]
+    assert shown.count("▀") >= 3 * 23 * 11
+    assert "drawn" in shown
+    assert "kept step" in shown
+
+
+def test_twenty_people_fit_a_matrix_at_80_columns():
+    session = opened("faces", target="person", steps=50)
+    session.press("3")
+    assert "18 19 20" in screen(session)
+
+
+def test_mistakes_are_browsed_at_full_size():
+    session = opened("faces", steps=20)
+    session.press("3")
+    for mistake in session.run.score.mistakes[:3]:
+        assert mistake.name in screen(session)
+        assert screen(session).count("▀") == 32 * 15
+        session.step(1)
+
+
+def test_strangers_are_shown_beside_the_usual_figure():
+    session = opened("faces", steps=20, n=60, group="person")
+    session.press("5")
+    found, shown = session.run.strangers, screen(session)
+    assert f"seen in training {found.usual.error:.0%}" in shown
+    assert f"strangers        {found.accuracy.error:.0%}" in shown
+    assert all(name in shown for name in found.by_group)
+    session.press("g")
+    assert session.settings.group is None
+
+
+def test_a_download_shows_a_progress_bar():
+    session = Session("faces", find_lab("faces").defaults, Look())
+    session.receive(FacesRun(settings=session.settings, waiting=Progress("Downloading", 0.5)))
+    assert "50% " + "█" * 35 in screen(session)
+
+
+def test_concepts_can_be_scrubbed_and_asked():
+    session = opened("concepts", steps=600)
+    session.press("2")
+    assert " plant" in plain(tree(session.scene()).lines)
+    session.step(-1000)
+    assert " plant" not in plain(tree(session.scene()).lines)
+    session.press("r")
+    assert session.settings.query == "canary has"
+
+
+@pytest.mark.parametrize("size", [(60, 18), (80, 24), (160, 48)])
+@pytest.mark.parametrize("shape", [(1, 32), (32, 1), (7, 5), (120, 128)])
+def test_pictures_of_any_shape_are_drawn(shape, size):
+    session = opened("faces", steps=1, n=8)
+    run = session.run
+    frame = replace(run.training.kept, from_pixels=np.ones((3, *shape)))
+    session.run = replace(
+        run,
+        problem=replace(run.problem, shape=shape, examples=np.ones((8, *shape))),
+        training=replace(run.training, frames=(frame,), kept=frame),
+    )
+    session.size = size
+    for page in "14":
+        session.press(page)
+        assert "▀" in screen(session)
