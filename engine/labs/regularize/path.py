@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
-from engine.evaluation.calibration import Reliability, reliability, true_reliability
+from engine.evaluation.calibration import Reliability, reliability
 from engine.evaluation.choice import Candidate, choose
 from engine.evaluation.cross_validation import CrossValidation, validate
 from engine.evaluation.folds import fold_notes, split_rows
@@ -27,7 +27,6 @@ class Confidence:
     """What a classifier's chances are worth."""
 
     held_out: Reliability
-    true: Reliability | None
     train_chances: Floats  # (bins,): shares of rows, by the chance given to their own class
     held_out_chances: Floats
 
@@ -111,7 +110,6 @@ class Path:
             bits=self.code.describe(loss_term, fit.weights, summed, prior),
             confidence=Confidence(
                 reliability(data, held),
-                true_reliability(world, truly) if world else None,
                 _chances_of_the_label(data, fitted),
                 _chances_of_the_label(data, held),
             )
@@ -126,7 +124,7 @@ def find_path(settings: Settings, source: object) -> Path:
     settings, data, n_stops = gather(settings)
     model = settings.model()
     plan.check_size(model, data)
-    lambdas, stops = plan.lambdas_and_stops(model, data)
+    lambdas = plan.path_lambdas(model, data)
     folds = plan.choose_folds(model, data, len(lambdas), settings.folds)
     settings = replace(settings, folds=folds)
     scores = _validate(settings, data, lambdas)
@@ -145,10 +143,11 @@ def find_path(settings: Settings, source: object) -> Path:
         (),
         tuple(scores.row_errors),
         learned,
-        {"lam": stops, "n": n_stops},
+        {"lam": plan.stops(lambdas, learned["cv"]), "n": n_stops},
         (*data.notes, *fold_notes(data, folds), *cautions(model, data, Z)),
     )
-    return replace(path, points=path.scored(scores))
+    path = replace(path, points=path.scored(scores))
+    return path.including(learned.get("evidence", 0.0))[0]
 
 
 def _validate(settings: Settings, data: Dataset, lambdas: Any) -> CrossValidation:

@@ -43,8 +43,8 @@ def work(model: Linear, data: Dataset, lambdas: int) -> float:
     return shared + lambdas * each * (4 if model.loss == "squared" else 1)
 
 
-def lambdas_and_stops(model: Linear, data: Dataset) -> tuple[Floats, tuple[float, ...]]:
-    """From 0 to where the penalty has won, in round numbers; and those that a key steps through."""
+def path_lambdas(model: Linear, data: Dataset) -> Floats:
+    """From 0 to where the penalty has won, in round numbers, as finely as is quick."""
     low, high = (end / model.prior.summed(1.0, len(data)) for end in _reach(model, data))
     last = min(math.ceil(math.log10(high)), 12)
     first = min(math.floor(math.log10(low)), last - 6)
@@ -54,9 +54,15 @@ def lambdas_and_stops(model: Linear, data: Dataset) -> tuple[Floats, tuple[float
         few = len(lambdas) * len(data) * data.outputs < _MOST_PREDICTIONS
         if few and 10 * work(model, data, len(lambdas)) < QUICK * (3 if len(marks) < 3 else 0.5):
             break
-    fine = ladder(10.0 ** (last - 5), 10.0**last)  # far below the top, a decade changes little
-    stops = [lam for lam in lambdas if lam in fine or not lam or f"{lam:.2e}".startswith("1.00")]
-    return np.array(lambdas, float), tuple(stops)
+    return np.array(lambdas, float)
+
+
+def stops(lambdas: Floats, best: float) -> tuple[float, ...]:
+    """The lambdas that a key steps through: few enough that the best is a few presses from 0."""
+    near = min(best or lambdas[1], lambdas[-1] / 1e4)
+    decades = [lam for lam in lambdas.tolist() if f"{lam:.2e}".startswith("1.00")]
+    fine = [lam for lam in ladder(near / 10, lambdas[-1]) if lam in lambdas]
+    return (0.0, *sorted({*fine, *(lam for lam in decades if lam >= near / 100)}))
 
 
 def choose_folds(model: Linear, data: Dataset, lambdas: int, asked: int | str | None) -> int | str:
@@ -79,7 +85,7 @@ def _reach(model: Linear, data: Dataset) -> tuple[float, float]:
     spectrum = np.linalg.eigvalsh(Z.T @ Z if len(Z) > Z.shape[1] else Z @ Z.T)
     top = spectrum[-1] or 1.0
     least = spectrum[spectrum > 1e-13 * top].min(initial=top)
-    low, high = least / 100, 10 * top
+    low, high = least / 100, 5 * top
     if data.classes:  # a sigmoid's curvature is at most 1/4, and where it is sure, far less
         low, high = low / (300 if len(data) < 50 * Z.shape[1] else 10), high / 8
     if r := model.prior.r:

@@ -12,7 +12,7 @@ from engine.labs.common.source import WorldOrFile
 from engine.models.linear import Linear
 
 RULES = ("cv", "1se", "evidence")
-_BY_WORLD = {"bits": (60, 1), "sine": (15, 9), "vowels": (120, 2), "spiral": (120, 5)}  # n, degree
+_BY_WORLD = {"bits": (60, 1), "sine": (15, 12), "vowels": (120, 2), "spiral": (120, 5)}  # n, degree
 _OTHER_WORLDS = (60, 5)
 
 

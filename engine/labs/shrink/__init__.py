@@ -1,0 +1,128 @@
+"""One number and no inputs: regularization small enough to do by hand."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import InputError
+from engine.labs.common.lab import Lab, Snapshot
+from engine.labs.shrink.answers import Answer, answer_all, growth
+from engine.labs.shrink.settings import Settings, Supply, supply
+from engine.models.one_number import Objective, Procedure
+
+MOST_EXAMPLES = 2_000_000  # passes × n
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    """A procedure run literally, beside the theory of it."""
+
+    trace: Floats  # (passes, examples, 2)
+    closed_form: float  # the minimum of the objective that it is meant for
+    settles: float | None
+    factor: float  # what a pass multiplies the distance from there by
+
+    def results(self) -> dict[str, Any]:
+        ends = self.trace[:, -1, -1]
+        return {
+            "converges": self.settles is not None,
+            "factor": self.factor,
+            "closed_form": self.closed_form,
+            "last": ends[-1],
+            "passes": ends,
+        }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run(Snapshot):
+    """Pairs are for versions 0 and 1."""
+
+    settings: Settings
+    supply: Supply
+    estimates: tuple[float, ...]
+    growth: tuple[Floats, ...]  # at each of the supply's sizes
+    ordered: Floats  # the values as the procedures see them
+    learning: tuple[Learning, ...]
+    answers: dict[str, Answer]
+
+    @property
+    def total(self) -> float:
+        return float(self.ordered.sum())
+
+    @property
+    def mean(self) -> float:
+        return self.total / len(self.ordered)
+
+    def table(self) -> dict[str, Any]:
+        return {"n": self.supply.sizes(), "version0": self.growth[0], "version1": self.growth[1]}
+
+    def results(self) -> dict[str, Any]:
+        return {
+            **{f"version{i}": estimate for i, estimate in enumerate(self.estimates)},
+            **{f"learn{i}": each.settles for i, each in enumerate(self.learning)},
+            "sum": self.total,
+            "mean": self.mean,
+            "procedures": {f"learn{i}": each.results() for i, each in enumerate(self.learning)},
+            "growth": self.table(),
+            "questions": {name: answer.facts for name, answer in self.answers.items()},
+        }
+
+
+def run(settings: Settings) -> Iterator[Run]:
+    settings, found = supply(settings)
+    objective, m, lam, values = settings.objective, settings.prior_mean, settings.lam, found.values
+    summed = (lam, lam * found.n)
+    estimates = tuple(objective.minimum(values, each) for each in summed)
+    ordered = {"given": values, "reversed": values[::-1], "sorted": np.sort(values)}[settings.order]
+    procedures = [Procedure(version, m, lam, settings.rate) for version in (0, 1)]
+    passes = _passes(settings.steps, [each.factor(found.n) for each in procedures], found.n)
+    learning = tuple(
+        Learning(
+            each.trace(ordered, passes),
+            Objective(m).minimum(values, summed[each.version]),
+            each.settling_point(ordered),
+            each.factor(found.n),
+        )
+        for each in procedures
+    )
+    notes = [*found.notes, *_divergence(learning, settings)]
+    if not objective.mixes:
+        notes.append("Learn0 and Learn1 always use the squared loss and the L2 penalty.")
+    yield Run(
+        settings=replace(settings, steps=passes),
+        notes=tuple(notes),
+        stops={"n": found.stops(), "prior_mean": _prior_stops(found)},
+        supply=found,
+        estimates=estimates,
+        growth=(growth(objective, found, lam, 0), growth(objective, found, 0, lam)),
+        ordered=ordered,
+        learning=learning,
+        answers=answer_all(settings, found),
+    )
+
+
+def _passes(asked: int | None, factors: list[float], n: int) -> int:
+    """By default, enough to come within a hundredth of the way to the settling point."""
+    if asked and asked * n > MOST_EXAMPLES:
+        raise InputError(f"--steps times --n may be up to {MOST_EXAMPLES:,}. Use fewer steps.")
+    needed = [math.log(0.01) / math.log(abs(f)) for f in factors if 0 < abs(f) < 1]
+    return asked or max(min(math.ceil(max([6, *needed])), 20_000 // n), 1)
+
+
+def _divergence(learning: tuple[Learning, ...], settings: Settings) -> Iterator[str]:
+    for version, each in enumerate(learning):
+        if each.settles is None:
+            safe = 1 / max(settings.lam, 1)
+            yield f"Learn{version} diverges at this rate. Any rate up to {safe:.3g} is safe."
+
+
+def _prior_stops(found: Supply) -> tuple[float, ...]:
+    low, high = min(found.stream.min(), 0), max(found.stream.max(), 1)
+    return tuple(float(f"{stop:.3g}") for stop in np.linspace(low, high, 5).clip(-1e6, 1e6))
+
+
+LAB = Lab("shrink", Settings(), run)

@@ -1,0 +1,132 @@
+"""Linear, polynomial and logistic fits along lambda."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.evaluation.calibration import Reliability
+from engine.labs.regularize.run import Run
+from tuiapp.drawing.text import Line, Span, number
+from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
+from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.words import data_title, verdict_sentence
+from tuiapp.views.regularize import along, fit, meaning
+
+ABOUT = """
+A flexible model fitted to few examples follows their noise. Press L: the penalty pulls the weights
+in, the training error rises, and the true error falls. Go too far and the model underfits. Press b
+to let the data choose lambda. The top line shows the objective's two terms.
+
+Fit: the model over the data, and its errors at every lambda. "min" marks the lowest held-out error,
+and "1se" the largest lambda within one standard error of it. Every fold is imputed and standardised
+on its own training rows. True error is measured against noisy labels, so it has a floor.
+
+Weights: each weight's path. L2 shrinks them all; L1 (press p) sets them exactly to the prior mean,
+one after another. The table gives the coefficients in the data's own units.
+
+Bits: a penalty is a prior, and the best weights make the shortest message: first the weights, then
+the targets given the weights. Each number is sent only as finely as it is known.
+
+Confidence: as lambda falls, a classifier grows sure of itself long before its error rate moves. In
+the reliability plot, points below the diagonal claim more than they deliver.
+
+Choose: the rules that learn lambda, and this very fit in scikit-learn's and glmnet's terms.
+"""
+
+
+def title(run: Run) -> Line:
+    return [
+        data_title(run.settings.data, run.shown, run.world),
+        Span(" · ", "faint"),
+        f"loss {number(run.point.loss_term)} + penalty {number(run.point.penalty_term)}",
+    ]
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    run = scene.run
+    if not run.settled and run.verdict.kind != "overfit":
+        return [
+            Span("Separable: ", "bad bold"),
+            "without a penalty the weights grow without end, and the chances go to 0 and 1. "
+            "Any lambda above 0 stops that.",
+        ]
+    rival = f"lambda {number(run.points[run.verdict.rival].lam)}"
+    return verdict_sentence(run.verdict, rival, None if run.world else run.tested)
+
+
+def weights_sentence(scene: Scene[Run]) -> Line:
+    run, m = scene.run, scene.run.settings.prior_mean
+    weights = run.weights()
+    largest, free = (number(np.abs(weights[at] - m).max()) for at in (run.at, 0))
+    reach = f"the largest weight is {largest}" + f" from {m:g}" * bool(m)
+    if not run.point.lam:
+        return f"With no penalty {reach}. Press L and watch them shrink."
+    at_rest = f"{np.count_nonzero(weights[run.at] == m):,} of {weights[0].size:,} weights are exactly {m:g}"
+    if run.settings.penalty == "l2":
+        at_rest = f"L2 shrinks weights but never makes one exactly {m:g}"
+    return f"{at_rest}. Now {reach}; with no penalty it was {free}."
+
+
+def reliability(scene: Scene[Run]) -> Picture:
+    return reliability_picture(scene, _held_out(scene.run))
+
+
+def _held_out(run: Run) -> Reliability:
+    assert run.point.confidence
+    return run.point.confidence.held_out
+
+
+def next_rule(scene: Scene[Run]) -> dict[str, Any]:
+    rules = [None, *scene.run.learned, "cv"]
+    return {"lam": rules[rules.index(scene.run.rule) + 1]}
+
+
+FIT, ERRORS = Pane(fit.the_fit), Pane(along.errors)
+PATHS, TABLE = Pane(along.weight_paths), Pane(fit.coefficients)
+BITS, PRIOR = Pane(along.bits, share=3), Pane(meaning.prior, share=2)
+RELIABILITY, CHANCES, SURENESS = Pane(reliability), Pane(fit.chances), Pane(along.sureness)
+CHOICES, ELSEWHERE = Pane(meaning.choices), Pane(meaning.elsewhere)
+
+VIEW = View(
+    title,
+    sentence,
+    [
+        Page("Fit", [Row([FIT, ERRORS])], large=[Row([FIT, ERRORS], 4), Row([TABLE, PATHS], 3)]),
+        Page("Weights", [Row([PATHS, TABLE])], sentence=weights_sentence),
+        Page(
+            "Bits",
+            [Row([BITS, PRIOR])],
+            large=[Row([BITS, ERRORS], 3), Row([PRIOR])],
+            sentence=meaning.bits_sentence,
+        ),
+        Page(
+            "Choose",
+            [Row([CHOICES]), Row([ELSEWHERE])],
+            large=[Row([ERRORS], 3), Row([CHOICES, ELSEWHERE])],
+        ),
+        Page(
+            "Confidence",
+            [Row([RELIABILITY, SURENESS], 11), Row([CHANCES], 8)],
+            sentence=lambda scene: reliability_sentence(_held_out(scene.run)),
+            when=lambda run: bool(run.shown.classes),
+        ),
+    ],
+    ABOUT,
+    [
+        Cursor(
+            "unit",
+            count=lambda run: len(run.units),
+            label=lambda run, at: f"class {run.units[at]}",
+            key="u",
+            help="Of many classes, the one whose weights are shown",
+        ),
+        Cursor(
+            "measure",
+            count=lambda run: 2 if run.shown.classes else 1,
+            label=lambda run, at: ("error", "loss")[at],
+            key="y",
+            help="For classes: plot the error, or the loss that is minimised",
+        ),
+    ],
+    [Action("b", "best", "Learn lambda by the next rule: cv, 1se or evidence", next_rule)],
+)

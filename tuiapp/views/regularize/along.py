@@ -1,0 +1,128 @@
+"""Charts along lambda: errors, weights, bits and confidence."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.labs.regularize.run import Run
+from tuiapp.drawing.axis import Axis, ceiling
+from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.inks import class_ink
+from tuiapp.drawing.text import Line, number
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import error_name
+
+TAGS = "abcdefghijklmnopqrstuvwxyz"
+_MOST_CURVES = 20
+
+
+def errors(scene: Scene[Run]) -> Picture:
+    run = scene.run
+    loss = "_loss" if run.shown.classes and scene.at["measure"] else ""
+    series = _by_source(run, [run.curve(name + loss) for name in ("train", "cv", "true")])
+    rules = [
+        Rule(name, x=run.learned[rule], ink="validation")
+        for rule, name in (("1se", "1se"), ("cv", "min"))
+        if not loss and (rule == "cv" or run.learned[rule] != run.learned["cv"])
+    ]
+    values = np.array([each.y for each in series])
+    y = Axis(
+        f"{run.settings.loss} loss" if loss else error_name(run.shown), 0, ceiling(values.max())
+    )
+    if (best := values[1].min()) > 0 and values.max() > 8 * best:
+        low, high = max(values.min() * 0.8, best / 30), min(values.max(), 30 * values[:, -1].max())
+        y = Axis(y.label, low, high, log=True)
+    elif values.min() > values.max() / 2:
+        y = Axis(y.label)
+    return Picture(
+        "Loss" if loss else "Error", _chart(scene, series, y, rules), legend=legend(series)
+    )
+
+
+def weight_paths(scene: Scene[Run]) -> Picture:
+    run, weights = scene.run, scene.run.weights()[:, scene.at["unit"]]
+    # Weights soar as lambda nears 0, so past a typical size the axis turns logarithmic.
+    typical = np.abs(weights[np.searchsorted(run.curve("lam"), run.learned["1se"])]).max()
+    knee = 10.0 ** math.floor(math.log10(typical or np.median(np.abs(weights).max(1)) or 1))
+    y = Axis("weight")
+    if (reach := np.abs(weights).max()) > 30 * knee:
+        powers = range(0, math.ceil(math.log10(reach / knee)), 1 + (reach > 1e5 * knee))
+        marks = [0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
+        y = Axis("weight", ticks={math.asinh(3 * mark): number(mark * knee) for mark in marks})
+        weights = np.arcsinh(3 * weights / knee)
+    series = [
+        Series(run.curve("lam"), weights[:, term], class_ink(place), marker=TAGS[place])
+        for place, term in enumerate(drawn_terms(scene))
+    ]
+    count = (
+        f"the largest {len(series)} of {len(run.names):,}" if len(series) < len(run.names) else ""
+    )
+    title = "Weights" if run.settings.no_scale else "Standardised weights"
+    return Picture(title, _chart(scene, series, y), legend=count)
+
+
+def drawn_terms(scene: Scene[Run]) -> list[int]:
+    """The terms that get a curve and a letter."""
+    size = np.abs(scene.run.weights()[:, scene.at["unit"]]).mean(0)
+    return sorted(np.argsort(-size)[:_MOST_CURVES].tolist())
+
+
+def bits(scene: Scene[Run]) -> Picture:
+    run = scene.run
+    series = [
+        Series(run.curve("lam"), run.bits(name), ink, label, marker)
+        for name, ink, label, marker in (
+            ("data", "train", "data", "d"),
+            ("model", "class3", "model", "m"),
+            ("total", "bold", "sum", "s"),
+        )
+    ]
+    total = run.bits("total")
+    rules = [Rule("shortest", x=run.points[total.argmin()].lam)]
+    y = Axis("bits", 0, ceiling(min(total[1:].max(), 4 * total.min())))
+    return Picture("Description length", _chart(scene, series, y, rules), legend=legend(series))
+
+
+def sureness(scene: Scene[Run]) -> Picture:
+    found = [point.confidence.held_out for point in scene.run.points if point.confidence]
+    lambdas = scene.run.curve("lam")
+    series = [
+        Series(lambdas, [float(f.mean_confidence) for f in found], "class3", "says", "s"),
+        Series(lambdas, [float(f.mean_accuracy) for f in found], "validation", "is right"),
+    ]
+    lines = _chart(scene, series, Axis("share", high=1))
+    return Picture("On held-out rows", lines, legend=legend(series))
+
+
+def held_out_name(run: Run) -> str:
+    if run.shown.time is not None:
+        return "forward"
+    if run.settings.folds == "loo":
+        return "leave-one-out" if run.shown.groups is None else "by group"
+    return f"{run.settings.folds}-fold"
+
+
+def _by_source(run: Run, curves: Sequence[Floats]) -> list[Series]:
+    names = {"train": "train", "validation": held_out_name(run), "true": "true"}
+    series = [
+        Series(run.curve("lam"), values, ink, name)
+        for (ink, name), values in zip(names.items(), curves, strict=True)
+    ]
+    return series if run.world else series[:2]
+
+
+def _chart(
+    scene: Scene[Run], series: Sequence[Series], y: Axis, rules: Sequence[Rule] = ()
+) -> list[Line]:
+    """Lambda 0 has no place on a log axis, so it stands a little left of the smallest."""
+    run, lambdas = scene.run, scene.run.curve("lam")
+    low, high = lambdas[1], lambdas[-1]
+    zero = low / (high / low) ** 0.1
+    most = max(scene.width // 8, 2)
+    ticks = {zero: "0"} | Axis(low=low, high=high, log=True).fitted([]).ticks(most)
+    here = Rule(f"λ {number(run.point.lam)}", x=run.point.lam, ink="accent bold")
+    return chart(
+        scene, series, Axis("lambda", zero, high, log=True, ticks=ticks), y, [*rules, here]
+    )

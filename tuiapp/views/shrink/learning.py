@@ -1,0 +1,102 @@
+"""Learn0 and Learn1, one update at a time."""
+
+import numpy as np
+
+from engine.labs.shrink import Run
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.chart import Series, chart, legend
+from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, number
+from tuiapp.views.common.view import Cursor, Picture, Scene
+from tuiapp.views.shrink.versions import INKS, figure, operand
+
+UPDATE = Cursor[Run](
+    "update",
+    count=lambda run: run.learning[0].trace.size,
+    label=lambda run, at: f"pass {at // (2 * run.supply.n) + 1} of {run.settings.steps}",
+    seconds=8,
+)
+
+
+def learn0(scene: Scene[Run]) -> Picture:
+    return _path(scene, 0)
+
+
+def learn1(scene: Scene[Run]) -> Picture:
+    return _path(scene, 1)
+
+
+def _path(scene: Scene[Run], version: int) -> Picture:
+    run, learning = scene.run, scene.run.learning[version]
+    p = np.r_[run.settings.prior_mean, learning.trace.ravel()]
+    passes, seen = np.arange(len(p)) / (2 * run.supply.n), scene.at["update"] + 2
+    goals = [learning.closed_form, run.settings.prior_mean]
+    reach = 10 * (np.ptp([*goals, run.ordered.min(), run.ordered.max()]) or 1)
+    every = np.r_[p[np.abs(p - goals[0]) < reach], goals]
+    y = Axis("p", every.min(), every.max())
+    if learning.settles is None:
+        y = Axis("p", goals[0] - reach, goals[0] + reach)
+    ends = slice(2 * run.supply.n, seen, 2 * run.supply.n)
+    span = [0, passes[-1]]
+    marks = [
+        Series(span, [learning.closed_form] * 2, "true", f"closed form {figure(goals[0])}"),
+        Series(span, [np.nan if learning.settles is None else learning.settles] * 2, "accent"),
+        Series(passes[ends], p[ends], INKS[version], "pass ends", "●", "points"),
+    ]
+    series = [Series(passes[:seen], p[:seen], "ghost"), *marks]
+    fate = "diverges" if learning.settles is None else f"settles at {number(learning.settles, 6)}"
+    return Picture(
+        [f"Learn{version} ", Span(fate, "bad" if learning.settles is None else "accent")],
+        chart(scene, series, Axis("pass", 0, passes[-1]), y),
+        legend=legend(marks),
+    )
+
+
+def updates(scene: Scene[Run]) -> Picture:
+    run, n = scene.run, scene.run.supply.n
+    m, rate, half = run.settings.prior_mean, run.settings.rate, (scene.width - 12) // 2
+
+    def update(version: int, at: int) -> Line:
+        path, pull, example = run.learning[version].trace.ravel(), at % 2, at // 2 % n
+        if pull and not version and example < n - 1:
+            return Span("waits for the end of the pass", "ghost")
+        p = path[at - 1] if at else m
+        step, goal = (rate * run.settings.lam, m) if pull else (rate, run.ordered[example])
+        result = Span(figure(path[at]), f"{INKS[version]} bold")
+        sum_ = f"p − {figure(step)}({figure(p)} − {operand(goal)}) = "
+        return [sum_ if len(sum_ + result.text) <= half else "p = ", result]
+
+    def row(what: Line, first: Line, second: Line) -> Line:
+        return joined([[" ", fit(what, 9)], fit(first, half), fit(second, half)], " ")
+
+    def draw(at: int) -> Line:
+        what = Span("pull to m", "faint") if at % 2 else f"d = {number(run.ordered[at // 2 % n])}"
+        return row(what, update(0, at), update(1, at))
+
+    header = row(
+        "", Span("Learn0: pulls once a pass", "faint"), Span("Learn1: after each example", "faint")
+    )
+    return Picture(
+        "Updates", Lazy(scene.at["update"] + 1, draw), [header], follow=scene.at["update"]
+    )
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    learning = scene.run.learning
+    for version, each in enumerate(learning):
+        if each.settles is None:
+            both = (
+                "Both diverge"
+                if learning[1 - version].settles is None
+                else f"Learn{version} diverges"
+            )
+            size = number(each.factor) if np.isfinite(each.factor) else "more than 1e308"
+            return [
+                Span(f"{both}: ", "bad bold"),
+                f"each pass of Learn{version} multiplies its distance from the resting point by "
+                f"{size}, and only a size below 1 shrinks it. Press r to lower the rate.",
+            ]
+    gaps = [number(abs((each.settles or 0) - each.closed_form), 2) for each in learning]
+    return (
+        f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from its closed form and Learn1 "
+        f"{gaps[1]}: later values count more. Lower the rate (r), or change the order (f)."
+    )

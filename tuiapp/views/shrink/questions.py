@@ -1,0 +1,128 @@
+"""The lecture's seven questions, each with its answer for the numbers at hand."""
+
+from dataclasses import dataclass
+
+from engine.labs.shrink import Run
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.inks import class_ink
+from tuiapp.drawing.text import Line, Span, paragraphs
+from tuiapp.views.common.view import Cursor, Picture, Scene
+from tuiapp.views.shrink.versions import figure
+
+
+@dataclass(frozen=True)
+class Question:
+    """`answer` is filled in with the answer's facts, and with lam and lam1."""
+
+    asks: str
+    answer: str
+    title: str
+    y: Axis
+    moral: str
+
+
+QUESTIONS = {
+    "out_of_the_sum": Question(
+        "Can λ come out of the sum?",
+        "Yes, as n×λ. Version 1 with λ = {lam} is version 0 with λ = {summed_lambda}: both give {estimate}.",
+        "The same curve, n times sooner",
+        Axis("p"),
+        "Charging the penalty for each of n examples is charging it once, n times as hard.",
+    ),
+    "more_data": Question(
+        "What does more data do?",
+        "Version 0 gives m the weight λ/(λ + n) = {version0}, and {version0_at_10n} with ten times "
+        "the data. Version 1 always gives it λ/(1 + λ) = {version1}.",
+        "The weight on m",
+        Axis("weight", 0, 1),
+        "In version 0 the prior is a fixed number of examples, so real ones soon outnumber it.",
+    ),
+    "best_lambdas": Question(
+        "How do the two λs differ?",
+        "λ₀ = n×λ₁. For values like these the best λ₀ is {version0} at any n, so the best λ₁ is "
+        "{version1} now, and falls as 1/n.",
+        "The best lambda",
+        Axis("lambda", log=True),
+        "A version 0 lambda carries over to more data. A version 1 lambda must be tuned again.",
+    ),
+    "when_each": Question(
+        "When would you use each?",
+        "Version 0 for a prior that data should outweigh. Version 1 for a stream of unknown length, "
+        "or lasting distrust of the data: it stays {lasting_bias} off for ever.",
+        "Expected distance from the mean",
+        Axis("squared", log=True),
+        "Version 0 finds the true mean in the end. Version 1 keeps the same share of doubt at any n.",
+    ),
+    "both": Question(
+        "Can you use both?",
+        "Yes. λ₀ = {lam} and λ₁ = {lam1} act as λ₀ + nλ₁ = {summed_lambda}, which gives {estimate}. "
+        "At one n they cannot be told apart.",
+        "Both penalties",
+        Axis("p"),
+        "Together, λ₀ steadies small samples and λ₁ is what remains. Press = to set lambda1.",
+    ),
+    "log_loss": Question(
+        "What about the log loss?",
+        "A cross-entropy penalty gives the same closed forms: {entropy}. λ(p − m)² gives a cubic: "
+        "{l2}. A penalty on the logit gives {logit}.",
+        "Log loss, three penalties",
+        Axis("p"),
+        "Pseudo-examples appear when the penalty has the same form as the loss.",
+    ),
+    "l1": Question(
+        "What about L1?",
+        "The mean, {mean}, moves λ/2n = {dead_zone} toward m and stops on m: {version0}. Version 1 "
+        "moves it λ/2: {version1}. With the absolute loss it is a weighted median: {absolute_loss}.",
+        "L1's dead zone",
+        Axis("p"),
+        "Inside its dead zone L1 ignores the evidence and answers exactly m. L2 always moves a little toward the data.",
+    ),
+}
+_MARKERS = {"version 0": "0", "version 1": "1", "l1": "o", "l2": "x", "logit": "g"}
+
+ASKED = Cursor[Run](
+    "question", lambda run: len(QUESTIONS), lambda run, at: f"question {at + 1} of 7"
+)
+
+
+def listing(scene: Scene[Run]) -> Picture:
+    lines: list[Line] = []
+    follow = 0
+    for index, (name, question) in enumerate(QUESTIONS.items()):
+        chosen = index == scene.at["question"]
+        answer = paragraphs([_answer(scene.run, name)], scene.width - 4)
+        follow = len(lines) + len(answer) // 2 if chosen else follow
+        heading = f"{'▸' if chosen else ' '}{index + 1} {question.asks}"
+        lines.append(Span(heading.ljust(scene.width), "selected" if chosen else "bold"))
+        lines += [*(["   ", line] for line in answer), ""]
+    return Picture("Seven questions", lines[:-1], legend=Span("↑↓ choose", "faint"), follow=follow)
+
+
+def picture(scene: Scene[Run]) -> Picture:
+    run = scene.run
+    name, question = list(QUESTIONS.items())[scene.at["question"]]
+    (across, x), *curves = run.answers[name].curves.items()
+    if not curves:
+        return Picture(question.title, paragraphs([run.answers[name].objection], scene.width))
+    series = [
+        Series(x, y, class_ink(i), label, _MARKERS.get(label, label[0]))
+        for i, (label, y) in enumerate(curves)
+    ]
+    now = {"lambda": run.settings.lam, "n": run.supply.n}.get(across, run.mean)
+    rules = [Rule("now", x=now, ink="accent")]
+    lines = chart(scene, series, Axis(across, log=across in ("lambda", "n")), question.y, rules)
+    return Picture(question.title, lines, legend=legend(series))
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    return list(QUESTIONS.values())[scene.at["question"]].moral
+
+
+def _answer(run: Run, name: str) -> str:
+    answer, settings = run.answers[name], run.settings
+    facts = answer.facts | {"lam": settings.lam, "lam1": settings.lambda1}
+    shown = {
+        key: "infinite" if value == float("inf") else figure(value) for key, value in facts.items()
+    }
+    return answer.objection or QUESTIONS[name].answer.format(**shown)

@@ -1,0 +1,119 @@
+"""The two versions side by side, with the numbers filled in."""
+
+from engine.labs.shrink import Run
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.text import Line, Span, number, paragraphs
+from tuiapp.views.common.view import Picture, Scene
+
+INKS = ("class0", "class1")
+_LOSSES = {"squared": "(p − d)²", "log": "logloss(p, d)", "absolute": "|p − d|"}
+_PENALTIES = {
+    "l2": "(p − m)²",
+    "l1": "|p − m|",
+    "elastic": " elastic(p − m)",
+    "entropy": " logloss(p, m)",
+    "logit": "(logit p − logit m)²",
+}
+
+
+def figure(value: float | None) -> str:
+    return number(value, 4)
+
+
+def operand(value: float) -> str:
+    return f"({figure(value)})" if value < 0 else figure(value)
+
+
+def version0(scene: Scene[Run]) -> Picture:
+    run, lam, m, n = (
+        scene.run,
+        scene.run.settings.lam,
+        scene.run.settings.prior_mean,
+        scene.run.supply.n,
+    )
+    lines = [
+        "p = (λm + k)/(λ + n)",
+        f"  = ({figure(lam)}×{operand(m)} + {operand(run.total)})/({figure(lam)} + {n})",
+    ]
+    return _side(scene, 0, lines, lam)
+
+
+def version1(scene: Scene[Run]) -> Picture:
+    run, lam, m = scene.run, scene.run.settings.lam, scene.run.settings.prior_mean
+    lines = [
+        "p = (λm + k/n)/(1 + λ)",
+        f"  = ({figure(lam)}×{operand(m)} + {operand(run.mean)})/(1 + {figure(lam)})",
+    ]
+    return _side(scene, 1, lines, lam * run.supply.n)
+
+
+def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) -> Picture:
+    run, settings = scene.run, scene.run.settings
+    loss, penalty = _LOSSES[settings.loss], _PENALTIES[settings.penalty]
+    goal = f"Σ [{loss} + λ{penalty}]" if version else f"Σ {loss} + λ{penalty}"
+    result = Span(number(run.estimates[version], 6), f"{INKS[version]} bold")
+    lines: list[Line] = [[Span("minimise " * (len(goal) + 10 < scene.width), "faint"), goal]]
+    if settings.objective.mixes:
+        weight = pseudo / (pseudo + run.supply.n)
+        exact = len(formula[1] + result.text) + 5 <= scene.width
+        lines += [
+            formula[0],
+            [
+                formula[1],
+                " = ",
+                result if exact else Span(figure(run.estimates[version]), result.ink),
+            ],
+            [
+                Span("as if ", "faint"),
+                f"{figure(pseudo)} more values, each {figure(settings.prior_mean)}",
+            ],
+            [
+                Span("a mix ", "faint"),
+                f"{weight:.0%} m + {1 - weight:.0%} mean ({figure(run.mean)})",
+            ],
+        ]
+    else:
+        lines += [["p = ", result], Span(_how(run), "faint")]
+    title = f"Version {version}: lambda " + ("per example" if version else "once")
+    return Picture(title, [[" ", line] for line in paragraphs(lines, scene.width - 1, 2)])
+
+
+def _how(run: Run) -> str:
+    if run.settings.loss == "absolute":
+        return "A median of the values, with m weighed in."
+    if run.settings.penalty == "l1" and run.settings.loss == "squared":
+        return "The mean moves toward m by a fixed step, and can stop exactly on it."
+    return "No mixture this time: p is where the data and the penalty pull equally."
+
+
+def as_n_grows(scene: Scene[Run]) -> Picture:
+    run, sizes = scene.run, scene.run.supply.sizes()
+    m, mean = run.settings.prior_mean, run.supply.mean
+    series = [
+        Series(sizes, curve, INKS[i], f"version {i}", str(i)) for i, curve in enumerate(run.growth)
+    ]
+    ghosts = (
+        [Series(scene.ghost.supply.sizes(), c, "ghost") for c in scene.ghost.growth]
+        if scene.ghost
+        else []
+    )
+    rules = [
+        Rule("m", y=m),
+        Rule("mean" if run.settings.p is None else "true chance", y=mean),
+        Rule(f"n {run.supply.n}", x=run.supply.n, ink="accent"),
+    ]
+    every = [m, mean, *run.growth[0], *run.growth[1]]
+    y = Axis("p", min(every), max(every))
+    lines = chart(scene, [*ghosts, *series], Axis("n", log=True), y, rules)
+    return Picture("As n grows", lines, legend=legend(series))
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    run, (once, each) = scene.run, map(figure, scene.run.estimates)
+    if not run.settings.lam:
+        return f"With lambda 0 there is no prior, and both versions give {once}. Press L."
+    return (
+        f"These {run.supply.n:,} values sum to k = {figure(run.total)}. Press N for more: they will "
+        f"outweigh the prior in version 0 (now {once}), but never in version 1 ({each})."
+    )
