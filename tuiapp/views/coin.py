@@ -92,23 +92,26 @@ def by_size(scene: Scene[Run]) -> Picture:
     rules = [Rule(f"m = {run.m}", x=run.m), Rule("knowing the coin", y=best)]
     x, y = (
         Axis("flips", 0.5, len(run.sizes) + 0.5),
-        Axis("error", min(max(best - 0.05, 0), 0.25), 0.52),
+        Axis("error", min(max(best - 0.02, 0), 0.28), 0.52),
     )
     return Picture("For each m", chart(scene, series, x, y, rules), legend=legend(series))
 
 
 def slide(scene: Scene[Run]) -> Picture:
+    words = (
+        " It calls leave-one-out pessimistic for m − 1 examples, since HTHT scores 1 where the "
+        "truth is 0.5. But that is one unlucky sample: on average it is right."
+    )
+    return Picture("Where the lecture's slide is wrong", paragraphs([words], scene.width - 1, 1))
+
+
+def verdicts(scene: Scene[Run]) -> Picture:
     run, expected = scene.run, scene.run.expected
     gap = expected["loo"] - expected["true_m"]
-    against_m = f"Too high by {gap:.3g}: one more flip would have taught the learner something."
+    against_m = f"too high by {gap:.3g}, which is what the last flip teaches."
     if gap < 1e-12:
-        against_m = "No gap here, since this last flip teaches nothing. Try p 0.7 with HTHTH."
+        against_m = f"no gap, as flip {run.m} teaches nothing. Try HTHTH at p 0.7."
     parts: list[Line] = [
-        [
-            Span(" The slide ", "bold"),
-            "says that leave-one-out is pessimistic for m − 1 examples, since HTHT scores 1 and "
-            "the truth is 0.5. That is one unlucky sample, not a bias.",
-        ],
         [
             Span(f" Against m − 1 = {run.m - 1}: ", "bold"),
             "exactly right on average, for any coin.",
@@ -123,12 +126,8 @@ def slide(scene: Scene[Run]) -> Picture:
     return Picture("Is it pessimistic?", paragraphs(parts, scene.width - 1, indent=3))
 
 
-TRACE, SEQUENCES, BY_SIZE, SLIDE = (
-    Pane(trace, cursor="flip"),
-    Pane(sequences),
-    Pane(by_size),
-    Pane(slide),
-)
+TRACE, SEQUENCES, SLIDE = Pane(trace, cursor="flip"), Pane(sequences), Pane(slide)
+BY_SIZE, VERDICTS = Pane(by_size), Pane(verdicts)
 
 VIEW = View(
     lambda run: f"{run.m} flips of a coin with P(H) = {run.settings.p:g}",
@@ -136,13 +135,13 @@ VIEW = View(
     [
         Page(
             "Flips",
-            [Row([TRACE], 8), Row([SEQUENCES], 11)],
-            large=[Row([TRACE, SEQUENCES], 1), Row([BY_SIZE], 2)],
+            [Row([TRACE], 6), Row([SEQUENCES], 8), Row([SLIDE], 5)],
+            large=[Row([TRACE, SEQUENCES], 14), Row([BY_SIZE], 23), Row([SLIDE, VERDICTS], 6)],
         ),
         Page(
             "Bias",
-            [Row([BY_SIZE], 11), Row([SLIDE], 8)],
-            large=[Row([BY_SIZE], 4), Row([SLIDE], 1)],
+            [Row([BY_SIZE], 14), Row([VERDICTS], 5)],
+            large=[Row([BY_SIZE], 7), Row([VERDICTS], 1)],
         ),
     ],
     ABOUT,

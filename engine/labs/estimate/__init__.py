@@ -39,6 +39,11 @@ class Run(Snapshot):
     def curve(self, name: str) -> Floats:
         return self.found.curves[name].mean(0)
 
+    def noise_band(self, name: str, truth: str) -> Floats:
+        """(2, rungs): where 80% of a curve's misses fall, laid around the mean true curve."""
+        misses = self.found.curves[name] - self.found.curves[truth]
+        return self.curve(truth) + np.quantile(misses, [0.1, 0.9], axis=0)
+
     def figure(self, name: str) -> Mean:
         return Mean.of(self.found.figures[name])
 
@@ -93,9 +98,11 @@ def run(asked: Settings) -> Iterator[Run]:
         done=0,
         found=Findings(),
         progress=0,
+        stops={} if settings.world().classes else {"model": ("network", "linear")},
     )
     yield latest
     rows = settings.n * (settings.n if settings.view == "estimators" else 20)
+    rows *= max((settings.steps or 0) * (settings.hidden or 0) // 1000, 1)
     most = max(_BATCH // (rows + 2 * settings.validation + settings.test), 1)
     while (done := latest.done) < total:
         # Small batches first, for a quick picture; then large ones, which stack better.

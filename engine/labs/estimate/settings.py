@@ -57,12 +57,13 @@ class Settings(knob.Settings):
             raise InputError(f"A tree predicts classes, and {world.name} has numbers to predict.")
         # Leave-one-out costs n², and the other pages n.
         cost = (self.n / _USUAL_N) ** 2 if self.view == "estimators" else self.n / _USUAL_N / 2
+        usual = _USUAL_SAMPLES * (2.5 if self.view == "unbiased" else 1)  # its biases are small
         folds = self.folds or min(5, self.n)
         next(split_rows(world.sample(self.n, self.seed), folds))  # refuses too many folds
         degree = {"bits": 1, "sine": 7}.get(world.name, 3)
         return replace(
             self,
-            samples=self.samples or max(int(_USUAL_SAMPLES / max(cost, 1)), _FEWEST_SAMPLES),
+            samples=self.samples or max(int(usual / max(cost, 1)), _FEWEST_SAMPLES),
             hidden=(self.hidden or (4 if world.name == "bits" else 8)) if network else None,
             steps=(self.steps or 300) if network else None,
             degree=(self.degree or degree) if self.model == "linear" else None,

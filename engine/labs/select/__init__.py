@@ -18,7 +18,7 @@ from engine.labs.select import leaks
 from engine.labs.select.diagrams import TEST, Diagram, gallery, own_folds
 from engine.labs.select.seal import Seal
 from engine.labs.select.search import Cell, Search, search
-from engine.labs.select.settings import Settings
+from engine.labs.select.settings import AXIS, Settings
 
 _LEAK_ROWS = range(20, 1001)
 
@@ -140,7 +140,7 @@ def run(asked: Settings) -> Iterator[Run]:
     diagram, seal = _check_folds(sample, settings), Seal.of(settings, len(sample.validation))
     notes = sample.notes + fold_notes(data, settings.folds)
     common: dict[str, Any] = {"labels": data.without_inputs(), "world": sample.world}
-    common["stops"] = {"n": sample.stops["n"]} if sample.stops else {}
+    common["stops"] = {"n": sample.stops.get("n", ()), "axis": AXIS.words[: 3 + bool(data.classes)]}
     if settings.view == "folds":
         shown = replace(settings, axis=None, rule=None, hidden=None, steps=None)
         examples = gallery(settings.seed)

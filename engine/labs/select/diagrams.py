@@ -57,8 +57,8 @@ def gallery(seed: int) -> tuple[Diagram, ...]:
     outer, _ = next(splitters.KFold(4, shuffle=False).split(classes))
     inner = splitters.KFold(3, shuffle=False).split(outer)
     roles = _roles(((outer[train], outer[test]) for train, test in inner), len(classes))
-    key = "outer".ljust(len(classes) - len(outer)) + "inner folds".rjust(len(outer))
-    return (*diagrams, Diagram("Nested: one fold", roles, len(roles), key))
+    key = "o" * (len(classes) - len(outer)) + "i" * len(outer)
+    return (*diagrams, Diagram("Nested: o is outer", roles, len(roles), key))
 
 
 def _roles(splits: Iterable[Split], rows: int) -> Ints:

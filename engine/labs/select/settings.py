@@ -54,9 +54,7 @@ class Settings(WorldOrFile):
             "axis": axis,
             "rule": self.rule or "minimum",
             "hidden": hidden if axis == "steps" else None,
-            "steps": self.steps or {"steps": 1000, "hidden": 300}[axis]
-            if axis in ("steps", "hidden")
-            else None,
+            "steps": (self.steps or 500) if axis in ("steps", "hidden") else None,
             "samples": None,
         }
 

@@ -25,7 +25,7 @@ def histograms(
 ) -> list[Line]:
     """Lines that fill the scene. `margin` is the width of the words."""
     headings = sum(bool(one.heading) for one in each)
-    height = max((scene.height - 2 - headings) // len(each), 1)
+    height, spare = divmod(max(scene.height - 2 - headings, len(each)), len(each))
     room = replace(scene, width=scene.width - margin, height=height + 2)
     centres, across = (edges[1:] + edges[:-1]) / 2, Axis(x, edges[0], edges[-1])
     lines: list[Line] = []
@@ -34,6 +34,8 @@ def histograms(
         up = Axis("samples", 0, (one.counts.max() or 1) * (1 + 0.4 / height), ticks={})
         bars = Series(centres, one.counts, one.ink, style="bars")
         drawn = chart(room, [bars], across, up, [rule if one is each[0] else bare])
+        if lines and (spare := spare - 1) >= 0:  # rows left over become gaps
+            lines.append("")
         lines += [one.heading] if one.heading else []
         rows = drawn if one is each[-1] else drawn[:height]
         words = [*[""] * max((height - len(one.words) + 1) // 2, 0), *one.words][:height]

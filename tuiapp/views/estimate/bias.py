@@ -6,7 +6,7 @@ from engine.labs.estimate import Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.table import table
-from tuiapp.drawing.text import Line, Span, fit, number, paragraphs
+from tuiapp.drawing.text import Line, Span, fit, paragraphs
 from tuiapp.views.common.histograms import Histogram, histograms
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.estimate.words import amount, with_error
@@ -31,7 +31,7 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
     reach = 0.5
     if run.world.task == "regression":
         sizes = [np.abs(scene.run.estimator(key).misses) for key in _names(run)]
-        reach = ceiling(float(np.quantile(sizes, 0.9)))
+        reach = ceiling(1.5 * float(np.quantile(sizes, 0.9)))
     edges = np.linspace(-reach, reach, max(scene.width - _MARGIN, 4) // (1 + scene.width // 100))
     each = []
     for key, name in _names(run).items():
@@ -56,10 +56,10 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
 
 
 def against_truth(scene: Scene[Run], run: Run) -> Picture:
-    keys = ("train", "loo") if run.settings.view == "estimators" else ("train", "test")
+    keys = ("loo" if run.settings.view == "estimators" else "test", "train")
     pairs = [(key, run.estimator(key)) for key in keys]
     top = 0.7 if run.world.classes else ceiling(1.5 * float(np.quantile(pairs[0][1].true, 0.9)))
-    inks = ("train", "validation")
+    inks = ("validation", "train")
     series = [Series([0, top], [0, top], "ghost", "a perfect estimate")] + [
         Series(found.true, found.said, ink, _names(run)[key].lower(), style="points")
         for (key, found), ink in zip(pairs, inks, strict=True)
@@ -69,29 +69,20 @@ def against_truth(scene: Scene[Run], run: Run) -> Picture:
 
 
 def coverage(scene: Scene[Run], run: Run) -> Picture:
-    names = _names(run)
-    rows = [
-        [
-            f" {names[key]}",
-            f"{run.figure(f'{key}_naive_coverage').mean:.0%}",
-            f"{run.estimator(key).coverage:.0%}",
-        ]
-        for key in ("kfold", "loo")
-    ]
+    rows = []
+    for key, name in _names(run).items():
+        found, naive = run.estimator(key), f"{key}_naive_coverage"
+        plain = f"{run.figure(naive).mean:.0%}" if naive in run.found.figures else ""
+        rows.append([f" {name}", amount(run, found.mean), f"{found.coverage:.0%}", plain])
     bias = with_error(run, run.figure("loo_bias_m_minus_1"), "+")
-    words = [
+    words: list[Line] = [
         "",
-        " Folds share their training rows, so an interval that takes the rows for an independent "
-        "test set is too narrow. The one used here is widened.",
+        " Folds share their training rows, so their interval is widened. Without that, it takes "
+        "the rows for an independent test set, and covers too seldom.",
         "",
-        [
-            f" Against the true error after {number(run.settings.n - 1)} rows, ",
-            "leave-one-out's bias is ",
-            bias,
-            ".",
-        ],
+        [f" Leave-one-out's bias against {run.settings.n - 1} training rows: ", bias],
     ]
-    head = table(["", "as a test set", "widened"], rows, scene.width, "<>>")
+    head = table(["", "mean", "covers", "if not widened"], rows, scene.width, "<>>>")
     return Picture("How often 95% intervals cover", [*head, *paragraphs(words, scene.width - 1, 1)])
 
 
@@ -114,5 +105,5 @@ def unbiased_answer(run: Run) -> Line:
         Span("Best unbiased estimate? ", "bold"),
         ["A third set, scored once: it ", _says(run, "test")],
         [". The validation minimum ", _says(run, "validation")],
-        ["; a test set used to choose ", _says(run, "peeked"), "."],
+        ["; a test set that chose ", _says(run, "peeked"), "."],
     ]

@@ -1,8 +1,5 @@
 """The lecture's first four questions, each with its picture and its computed answer."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
 
 from engine.labs.estimate import RULES, Run
@@ -25,14 +22,11 @@ _RULES = {
 _CURVES = ("train", "validation", "true")
 
 
-def _error_axis(run: Run, names: Sequence[str]) -> Axis:
+def _error_axis(run: Run) -> Axis:
+    """From 0 to the error of guessing, which holds still while the samples come in."""
     if run.world.classes:
-        return Axis("error", 0, 1 if len(run.world.classes) > 2 else 0.6)
-    return Axis(
-        "squared error",
-        0,
-        min(ceiling(max(run.curve(n).max() for n in names)), ceiling(1 + 2 * run.world.floor)),
-    )
+        return Axis("error", 0, 1 if len(run.world.classes) > 2 else 0.52)
+    return Axis("squared error", 0, ceiling(float(run.world.truth.var()) + run.world.floor))
 
 
 def _curves(scene: Scene[Run], run: Run, title: str, suffix: str = "") -> Picture:
@@ -42,8 +36,13 @@ def _curves(scene: Scene[Run], run: Run, title: str, suffix: str = "") -> Pictur
         x = np.arange(len(run.rungs), dtype=float)
         across = Axis("lambda, falling", ticks=dict(enumerate(map(number, run.rungs))))
     series = [Series(x, run.curve(name + suffix), name, name) for name in _CURVES]
-    up = _error_axis(run, [*run.found.curves])
-    lines = chart(scene, series, across, up, [Rule("noise floor", y=run.world.floor)])
+    if run.settings.view == "double-validation":  # the means are alike; the noise is the point
+        low, high = run.noise_band("validation" + suffix, "true" + suffix)
+        series[:2] = [
+            Series(x, low, "validation", "80% of validation curves"),
+            Series(x, high, "validation"),
+        ]
+    lines = chart(scene, series, across, _error_axis(run), [Rule("noise floor", y=run.world.floor)])
     return Picture(title, lines, legend=legend(series))
 
 
@@ -53,7 +52,7 @@ def mean_curves(scene: Scene[Run], run: Run) -> Picture:
 
 def rules(scene: Scene[Run], run: Run) -> Picture:
     n, best = run.settings.n, run.best_rules()[0]
-    worst, size = max(run.figure(rule).mean for rule in _RULES) or 1, max(scene.width - 67, 0)
+    worst, size = max(run.figure(rule).mean for rule in _RULES) or 1, max(scene.width - 65, 0)
     rows: list[list[Line]] = [
         [
             Span(f"{'▸' if rule == best else ' '}{name}", "bold" if rule == best else ""),
@@ -96,15 +95,8 @@ def split_costs(scene: Scene[Run], run: Run) -> Picture:
     ]
     total = run.settings.n + run.settings.validation
     across, best = Axis(f"validation rows, of {total}", 0, total), run.best_splits()[0]
-    up = _error_axis(run, ["true"])
-    up = (
-        replace(up, high=0.45)
-        if len(run.world.classes) == 2 and run.curve("true").max() < 0.45
-        else up
-    )
-    return Picture(
-        "", chart(scene, series, across, up, [Rule("best", x=best)]), legend=legend(series)
-    )
+    lines = chart(scene, series, across, _error_axis(run), [Rule("best", x=best)])
+    return Picture("What each division costs", lines, legend=legend(series))
 
 
 def split_table(scene: Scene[Run], run: Run) -> Picture:

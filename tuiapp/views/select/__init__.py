@@ -42,10 +42,20 @@ VIEW: View[Any] = View(
         Page(
             "map",
             [Row([MAP, CHOICES], 10), Row([SLICE, WORTH], 9)],
-            large=[Row([MAP, REFITTED], 24), Row([SLICE, WORTH, Pane(maps.fold_choices, 8)], 19)],
+            large=[Row([MAP, REFITTED], 31), Row([SLICE, WORTH, Pane(maps.fold_choices, 8)], 12)],
         ),
-        Page("folds", [Row([OWN], 7), Row([GALLERY], 12)], sentence=diagrams.sentence),
-        Page("test", [Row([ENVELOPE], 10), Row([WORTH], 9)], sentence=seal.sentence),
+        Page(
+            "folds",
+            [Row([OWN], 7), Row([GALLERY], 12)],
+            large=[Row([OWN], 1), Row([GALLERY], 3)],
+            sentence=diagrams.sentence,
+        ),
+        Page(
+            "test",
+            [Row([ENVELOPE], 10), Row([WORTH], 9)],
+            large=[Row([ENVELOPE], 9), Row([MAP], 17), Row([WORTH], 17)],
+            sentence=seal.sentence,
+        ),
         Page("leaks", [Row([Pane(leaks.picture, cursor="sample")])], sentence=leaks.sentence),
     ],
     ABOUT,

@@ -8,8 +8,18 @@ from engine.labs.select.diagrams import Diagram
 from tuiapp.drawing.text import Line, Span, beside, fit
 from tuiapp.views.common.view import Picture, Scene
 
-_CELLS = (Span(" "), Span("·", "train"), Span("█", "validation"))  # unused, train, test
+_CELLS = (Span(" "), Span("·", "train"), Span("■", "validation"))  # unused, train, test
 _KEY: Line = [_CELLS[1], " train  ", _CELLS[2], " test  blank: not used"]
+_USES = (
+    "one split: cheap, and noisy",
+    "every row is tested once",
+    "averages out the shuffle's luck",
+    "trains on the most rows, most often",
+    "each fold has the same mix",
+    "tests people never seen",
+    "never trains on the future",
+    "chooses without the o rows",
+)
 
 
 def sentence(scene: Scene[FoldsRun]) -> Line:
@@ -40,29 +50,27 @@ def own(scene: Scene[FoldsRun]) -> Picture:
     return Picture(f"This search: {shown}", lines, legend=_KEY)
 
 
-def _block(diagram: Diagram, zoom: int, height: int) -> list[Line]:
+def _block(diagram: Diagram, use: str, zoom: int, height: int) -> list[Line]:
     width = zoom * diagram.roles.shape[1]
-    letters = diagram.key if " " in diagram.key else "".join(c.ljust(zoom) for c in diagram.key)
-    key = [Span(letters.replace(" ", " " * (1 + (zoom - 1) * 5), 1), "faint")] if letters else []
-    lines = [
-        fit(Span(diagram.name, "bold"), width),
-        *key,
-        *(_strip(r, width) for r in diagram.roles),
-    ]
+    title = [Span(diagram.name, "bold"), Span(f"  {use}" * (zoom > 2), "faint")]
+    letters = Span("".join(letter.ljust(zoom) for letter in diagram.key), "faint")
+    strips = (_strip(roles, width) for roles in diagram.roles)
+    lines = [fit(title, width), *[letters] * bool(diagram.key), *strips]
     if len(lines) > height:
         lines[height - 1 :] = [Span("and so on", "faint")]
     return lines
 
 
 def gallery(scene: Scene[FoldsRun]) -> Picture:
-    diagrams = scene.run.gallery
+    diagrams, width = scene.run.gallery, scene.width - 1
     rows = diagrams[0].roles.shape[1]
-    across = min(max((scene.width - 1) // (rows + 1), 1), 4)
-    zoom = max(((scene.width - 1) // across - 1) // rows, 1)
-    blocks = [_block(diagram, zoom, max(min(scene.height // 2 - 1, 9), 5)) for diagram in diagrams]
+    across = 2 if scene.height >= 23 else min(max(width // (rows + 1), 1), 4)
+    zoom, bands = max((width // across - 1) // rows, 1), -(-len(diagrams) // across)
+    height = max((scene.height + 1) // bands - 1, 5)
+    blocks = [_block(*each, zoom, height) for each in zip(diagrams, _USES, strict=True)]
+    gap = min((width - across * zoom * rows) // max(across - 1, 1), 6)
     lines: list[Line] = []
     for first in range(0, len(blocks), across):
-        gap = (scene.width - 1 - across * zoom * rows) // max(across - 1, 1)
-        lines += [[" ", line] for line in beside(blocks[first : first + across], min(gap, 4))]
-        lines += [""] * (scene.height > 10)
+        lines += [""] * (first > 0 and scene.height > 5 * bands)
+        lines += [[" ", line] for line in beside(blocks[first : first + across], gap)]
     return Picture(f"Every splitter, on {rows} rows", lines)

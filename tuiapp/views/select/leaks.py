@@ -43,7 +43,8 @@ def sentence(scene: Scene[LeaksRun]) -> Line:
 
 def picture(scene: Scene[LeaksRun]) -> Picture:
     run, n = scene.run, scene.run.settings.n or 1
-    step = math.ceil(_HIGHEST * n / max(scene.width - _MARGIN, 8) * 1.5)  # whole errors in a bin
+    # A bin holds a whole number of errors; an even one, since copies are wrong together.
+    step = 2 * math.ceil(_HIGHEST * n / max(scene.width - _MARGIN, 8) * 0.75)
     edges = (np.arange(0, _HIGHEST * n + step, step) - 0.5) / n
     each = []
     for leak, (title, *ways) in enumerate(_LEAKS):

@@ -36,7 +36,7 @@ def sentence(scene: Scene[SearchRun]) -> Line:
         return "Scoring every candidate, then making the whole choice again inside each fold."
     true = "" if run.true_error is None else f"; the truth is {value(run, run.true_error)}"
     return [
-        f"Of {run.search.errors.size} candidates, {named(run, run.chosen)} is chosen. ",
+        f"Of {run.search.errors.size} candidates the choice is {named(run, run.chosen)}. ",
         f"Its score, {value(run, run.search.errors[run.chosen])}, may be luck. Nested, it is ",
         Span(value(run, selection.nested_error), "bold"),
         f"{true}.",
@@ -136,7 +136,7 @@ def worth(scene: Scene[SearchRun]) -> Picture:
         *([("Test set", run.seal.score, "+", "accent")] if run.seal.score else []),
         *([("Truth", Interval(true, true, true), "*", "true")] if true is not None else []),
     ]
-    gap = min(max((scene.height - 2) // len(found), 1), 4)
+    gap = min(max((scene.height - 3) // (len(found) - 1), 1), 4)
     wide = scene.width > 60
     margin = 36 if wide else 18
     across = Axis(error_name(run.labels), 0, 1.05 * max(each.high for _, each, *_ in found))
@@ -154,5 +154,5 @@ def worth(scene: Scene[SearchRun]) -> Picture:
         lines += [[fit(words, margin), edge, strip.lines()[0]]]
         lines += [Span(" " * margin + "│", "ghost")] * (gap - 1)
     foot = chart(replace(scene, width=scene.width - margin, height=3), [], across, Axis(ticks={}))
-    lines += [[" " * margin, line] for line in foot[1:]]
+    lines[len(lines) + 1 - gap :] = [[" " * margin, line] for line in foot[1:]]
     return Picture("What the choice is worth", lines, legend="├─┤ 95%")
