@@ -41,7 +41,7 @@ def load_new_rows(name: str, first: Table, data: Dataset) -> tuple[Dataset, Mask
 
     Where the target is absent, or is a class that `data` lacks, y is 0 and the mask is False.
     """
-    grid = read_grid(_contents(name), known=[column.name for column in first.columns])
+    grid = read_grid(_contents(name), tuple(c.name for c in first.columns if first.named))
     table = match_columns(grid, first, [feature.name for feature in data.features], data.target)
     *inputs, target = table.columns
     y, notes = target.values, [note for column in table.columns for note in column.notes]

@@ -75,12 +75,11 @@ def read_column(cells: Cells, habits: Habits, kind: Kind | None = None) -> Colum
 
 def _likely(cells: Cells) -> list[Callable[[Cells, Habits], Column]]:
     """The readers worth trying, by a look at some cells. This saves work on columns of words."""
-    sample = [cell for cell in cells.head(20) if fold(cell) not in GAPS]
+    sample = [cell for cell in cells.sample() if fold(cell) not in GAPS]
     if not sample:
         return [_numbers, _dates]
     tests = {_numbers: shape_of, _dates: dates.is_date}
-    found = [reader for reader, fits in tests.items() if any(map(fits, sample))]
-    return found or ([_numbers] if len(set(sample)) == 1 else [])
+    return [reader for reader, fits in tests.items() if any(map(fits, sample))]
 
 
 def _numbers(cells: Cells, habits: Habits) -> Column:

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -24,7 +23,7 @@ SEPARATORS = {
     "  ": "aligned spaces",
     " ": "spaces",
 }
-_UNSPLIT = re.compile(r"[\t;|,]|\d +-?\d|\S  +\S|^['\"]|\\\"|\"$")
+_UNSPLIT = re.compile(r"[\t;|,]|\d +-?\d| \W?-?\d+$|\S  +\S|^['\"]|\\\"")
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,13 @@ class Dialect:
                 f"of over {csv.field_size_limit():,} characters. Close or remove the quote."
             ) from None
 
+    def unquoted(self, lines: list[str]) -> list[str]:
+        """The lines with a letter in place of each quoted cell, which may hold anything."""
+        edge, quote = f"[^{self.separator}\\s]", self.quote
+        inside = rf"\\.|[^{quote}\\]" if self.escape else f"[^{quote}]|{quote}{quote}"
+        cell = f"(?<!{edge}){quote}(?:{inside})*+{quote}(?!{edge})"
+        return re.sub(cell, "x", "".join(lines)).splitlines(keepends=True)
+
     def _reader(self, lines: list[str], strict: bool = False) -> "csv._reader":
         return csv.reader(
             lines,
@@ -73,7 +79,7 @@ def find_dialect(lines: list[str]) -> Dialect:
     dialects = [
         Dialect(separator, quote, escape)
         for separator in SEPARATORS
-        if separator in text + "\0"
+        if separator in text + "\0" + "  " * ("\t\t" in text)
         for quote in "\"'"[: 1 + ("'" in text)]
         for escape in [None, "\\"][: 1 + ("\\" + quote in text)]
     ]
@@ -83,21 +89,27 @@ def find_dialect(lines: list[str]) -> Dialect:
 def _orderliness(dialect: Dialect, sample: list[str]) -> float:
     """1 if all rows are of one width and no cell looks as if it should have been split."""
     rows: list[list[str]] = []
-    with suppress(InputError):  # the sample may end inside a cell
-        rows.extend(cells for _, cells in dialect.rows(sample))
+    try:
+        rows.extend(cells for _, cells in dialect.rows(dialect.unquoted(sample)))
+    except InputError:  # the sample may end inside a cell, but an odd ' is an apostrophe
+        if dialect.quote == "'":
+            return 0
     single = dialect.separator == "\0"
     widths = Counter(len(cells) for cells in rows if single or len(cells) > 1)
     if not widths:
         return 0
     width, count = max(widths.items(), key=lambda item: item[::-1])
     fitting = [cells[:50] for cells in rows if len(cells) == width]
-    tidy = [[_is_tidy(cell.strip()) for cell in cells] for cells in islice(fitting, 30)]
-    regular = count / max(len(rows), len(sample) / 20)
+    tidy = [[_is_tidy(cell.strip()) for cell in cells] for cells in fitting]
+    regular = count / len(rows)
     if dialect.separator in "\t;|,":
         return regular * (1 + sum(map(sum, tidy)) / sum(map(len, tidy))) / 2
-    # Spaces are in any prose, and any file is one column: these must leave nothing unexplained.
-    spaced = single and sum(" " in cells[0].strip() for cells in fitting) > count / 2
-    return regular * sum(map(all, tidy)) / len(tidy) * (0.6 if spaced else 1)
+    # Spaces are in any prose, and any file is one column: these must explain whole rows.
+    explained = sum(map(all, tidy)) / count
+    if not single:
+        return regular * min(1.5 * explained, 0.95)
+    spaced = sum(" " in cells[0].strip() for cells in fitting) > count / 2
+    return regular * explained * (0.6 if spaced else 1)
 
 
 def _is_tidy(cell: str) -> bool:

@@ -29,8 +29,8 @@ def read_bytes(stream: IO[bytes]) -> bytes:
     return raw
 
 
-def read_grid(raw: bytes, known: Sequence[str] = ()) -> Grid:
-    """The cells of a file. `known` names help to find its header."""
+def read_grid(raw: bytes, known: Sequence[str] | None = None) -> Grid:
+    """The cells of a file. `known` is the header to expect, if that is known; it may be ()."""
     packing = {}
     if raw.startswith(b"\x1f\x8b"):
         raw, packing = _gunzip(raw), {"compression": "gzip"}
@@ -39,7 +39,7 @@ def read_grid(raw: bytes, known: Sequence[str] = ()) -> Grid:
     return _read_text(raw, packing, known)
 
 
-def _read_text(raw: bytes, packing: dict[str, str], known: Sequence[str]) -> Grid:
+def _read_text(raw: bytes, packing: dict[str, str], known: Sequence[str] | None) -> Grid:
     for what, start in _OTHER_FORMATS.items():
         if re.match(start, raw[:1000]):
             raise InputError(f"This is {what}, which cannot be read. Save it as CSV or xlsx.")
@@ -75,7 +75,7 @@ def _gunzip(raw: bytes) -> bytes:
         raise InputError("The gzip file is damaged or cut short. Copy it again.") from None
 
 
-def _read_zip(raw: bytes, known: Sequence[str]) -> Grid:
+def _read_zip(raw: bytes, known: Sequence[str] | None) -> Grid:
     import zipfile
     import zlib
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,12 @@ class Cells:
 
     def head(self, count: int) -> list[str]:
         return self.text.split("\n", count)[:count]
+
+    def sample(self) -> list[str]:
+        """A few cells from all along the column."""
+        starts = range(0, len(self.text), len(self.text) // 8 + 1)
+        inner = (self.text[start : start + 200].split("\n")[1:-1][:2] for start in starts)
+        return [*self.head(8), *chain.from_iterable(inner)]
 
 
 @dataclass(frozen=True, eq=False)

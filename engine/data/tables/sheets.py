@@ -22,7 +22,7 @@ def read_sheet(raw: bytes, archive: ZipFile) -> tuple[Iterator[Row], dict[str, s
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = map(book.get_sheet_by_name, names or book.sheet_names)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         rows = sheet.to_python()
     except (CalamineError, ValueError) as error:

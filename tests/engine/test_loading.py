@@ -1,0 +1,225 @@
+import io
+import json
+import os
+import sys
+import threading
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from engine.data import loading
+from engine.data.loading import load_dataset, load_new_rows, load_table, require_classes, to_dataset
+from engine.data.roles import Roles
+from engine.errors import InputError
+from tests.engine.reading import read
+
+VISITS = """Patient,Day,Dose,Site,Result
+p1,2024-03-01,1.5,arm,good
+p1,2024-01-01,,leg,bad
+p2,2024-02-01,2.5,arm,
+p2,2024-04-01,3.5,hip,good
+"""
+
+
+def dataset(text, **roles):
+    return to_dataset(read(text), Roles(**roles))
+
+
+def made_of(**columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    return "\n".join(",".join(map(str, row)) for row in rows)
+
+
+def inputs(data):
+    return [feature.name for feature in data.features]
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(text, name="table.csv"):
+        (tmp_path / name).write_text(text, "utf-8")
+        return str(tmp_path / name)
+
+    return save
+
+
+def test_real_tables_read_as_expected(real_data):
+    for name, facts in json.loads((real_data / "tables/expected.json").read_text("utf-8")).items():
+        table = load_table(str(real_data / "tables" / name))
+        data = to_dataset(table, Roles(facts["target"]))
+        cells = np.nan_to_num(np.column_stack([c.values for c in table.columns]), nan=-1)
+        assert cells.shape == (facts["rows"], facts["columns"])
+        assert len(cells) - len(np.unique(cells, axis=0)) == facts["duplicate_rows"]
+        assert {c.name: n for c in table.columns if (n := c.missing.sum())} == facts["missing"]
+        assert facts["task"] in (data.task, "either")
+        assert Counter(data.classes[y] for y in data.y if data.classes) == facts.get("classes", {})
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "left_out"),
+    [
+        ("tables/titanic_train.csv", "survived", {"PassengerId", "Name", "Ticket", "Cabin"}),
+        ("tables/breast-cancer-wisconsin.data", "11", {"1"}),
+        ("trees/playtennis.csv", "PlayTennis", {"Day"}),
+        ("published/longley.txt", "y", set()),
+        ("published/Auto.csv", "mpg", {"name"}),
+    ],
+)
+def test_what_is_left_out_of_real_tables(real_data, name, target, left_out):
+    table = load_table(str(real_data / name))
+    data = to_dataset(table, Roles(target))
+    assert {c.name for c in table.columns} - {*inputs(data), data.target} == left_out
+    assert all(name in data.notes[0] for name in left_out)
+
+
+def test_roles_fill_the_data_set():
+    data = dataset(VISITS, group="patient", time="DAY")
+    assert (inputs(data), data.classes) == (["Dose", "Site"], ("bad", "good"))
+    assert (data.source_rows.tolist(), data.groups.tolist()) == ([0, 1, 3], [0, 0, 1])
+    assert data.time.argsort().tolist() == [1, 0, 2]
+    assert data.notes == ("Set aside 1 row with no value for Result.",)
+    assert dataset(VISITS, missing="drop").source_rows.tolist() == [0, 3]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kept"),
+    [
+        ("x", range(1, 21), True),
+        ("x", range(100), True),
+        ("year", range(1950, 2050), True),
+        ("hours", range(1, 101), True),
+        ("height", range(1, 21), True),
+        ("price", range(100_000, 200_000, 1000), True),
+        ("paid", range(100), False),
+        ("ID", range(7, 19), False),
+        ("customer_id", [*range(50)] * 2, False),
+        ("No.", range(1, 11), False),
+        ("code", [f"c{i}" for i in range(10)], False),
+        ("same", [3] * 10, False),
+    ],
+)
+def test_identifiers_are_told_from_inputs(name, values, kept):
+    other = [i % 3 for i in range(len(values))]
+    text = made_of(**{name: values}, other=other, y=other)
+    assert (name in inputs(dataset(text))) == kept
+    assert inputs(dataset(text, features=(name,))) == [name]
+
+
+def test_the_only_input_is_never_an_identifier():
+    assert inputs(dataset(made_of(trial=range(1, 101), y=range(100)))) == ["trial"]
+
+
+def test_many_categories_give_few_columns():
+    towns = [f"t{i % 500}" for i in range(2000)] + ["t499"] * 9
+    data = dataset(made_of(town=towns, y=range(len(towns))))
+    assert data.design().shape[1] == len(data.design_names()) == loading.MOST_CODED
+    assert "town=t499" in data.design_names()
+    assert len(data.features[0].levels) == 500
+    assert "town has 500 values" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("y", "task", "noted"),
+    [
+        ([0, 1] * 3, "classification", False),
+        ([10, 2, 1] * 9, "classification", True),
+        ([*range(20)] * 3, "regression", True),
+        ([1, 4, 9, 16, 25], "regression", False),
+        ([0.5, 1.5, 2.5] * 9, "regression", False),
+    ],
+)
+def test_the_task_of_a_numeric_target(y, task, noted):
+    data = dataset(made_of(x=range(len(y)), y=y))
+    assert (data.task, any("--task" in note for note in data.notes)) == (task, noted)
+    assert list(data.classes) == sorted(data.classes, key=float)
+
+
+def test_one_class_loads_and_can_be_refused():
+    data = dataset("x,y\n1,a\n2,a\n")
+    with pytest.raises(InputError, match="only one class, 'a'"):
+        require_classes(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "roles", "message"),
+    [
+        (VISITS, {"target": "reslt"}, "Did you mean 'Result'"),
+        (VISITS, {"ignore": ("dose", "sight")}, "no column 'sight'"),
+        (VISITS, {"target": "dose", "features": ("Dose",)}, "is the target"),
+        (VISITS, {"task": "regression"}, "needs numbers"),
+        (VISITS, {"time": "site"}, "needs numbers or dates"),
+        ("1,5\n2,7\n", {"target": "y"}, "no header"),
+        ("x,y\n1,\n2,\n", {}, "No row is left"),
+        ("x,y\n1,a\n1,b\n", {}, r"No column is left .* x \(constant\)"),
+        ("d,y\n1/2/2020,a\n3/4/2020,b\n", {}, "In d, '1/2/2020' on line 2 .* --ignore"),
+        (made_of(x=range(30), y=[f"n{i}" for i in range(30)]), {}, "too many for classes"),
+    ],
+)
+def test_roles_that_cannot_work_say_why(text, roles, message):
+    with pytest.raises(InputError, match=message):
+        dataset(text, **roles)
+
+
+def test_a_name_may_hold_a_comma():
+    assert inputs(dataset('"a, b",c,y\n1,2,3\n4,6,5\n', ignore=("a", "b"))) == ["c"]
+
+
+def test_a_missing_file_suggests_a_neighbour_or_a_built_in_name(save, tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'spiral'"):
+        load_table("spirals")
+    path = save(VISITS, "visits.csv")
+    with pytest.raises(InputError, match=r"Did you mean '.*visits\.csv'"):
+        load_table(path.replace("visits.csv", "visit.csv"))
+    with pytest.raises(InputError, match="directory"):
+        load_table(str(tmp_path))
+
+
+def test_a_file_is_read_again_only_when_it_changes(save):
+    path = save(VISITS)
+    assert load_table(path) is load_table(path)
+    assert len(load_table(save(VISITS + "p3,2024-05-01,1,arm,bad\n"))) == 5
+
+
+def test_standard_input_and_pipes_can_be_loaded_twice(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(VISITS.encode())))
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=[VISITS], daemon=True).start()
+    assert [len(load_table(name)) for name in ["-", str(pipe)] * 2] == [4] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "classes"),
+    [
+        ("iris", (150, 4), 3),
+        ("wine", (178, 13), 3),
+        ("Breast_Cancer", (569, 30), 2),
+        ("digits", (1797, 61), 10),  # three pixels are always blank
+        ("diabetes", (442, 10), 0),
+    ],
+)
+def test_scikit_learns_data_sets_load_by_name(name, shape, classes):
+    data = load_dataset(name)
+    assert (data.X.shape, len(data.classes)) == (shape, classes)
+
+
+def test_new_rows_are_coded_as_the_first_were(save):
+    first = read("d;size;site;y\n25/01/2024;1,5;arm;1\n26/01/2024;2,25;leg;2\n27/01/2024;1;leg;2\n")
+    data = to_dataset(first, Roles())
+    text = "extra\tSITE\tsize\td\n1\tLEG\t1,250\t01/02/2024\n2\thip\t?\t03/02/2024\n"
+    new, labelled = load_new_rows(save(text), first, data)
+    np.testing.assert_array_equal(new.X[:, 1:], [[1.25, 1], [np.nan, np.nan]])
+    assert first.column("d").show(new.X[0, 0]) == "2024-02-01"
+    assert not labelled.any()
+    assert "1 value that the first table lacks as missing, such as 'hip' on line 3" in new.notes[0]
+
+    new, labelled = load_new_rows(save("d,size,site,y\n,1,arm,2.0\n,2,arm,3\n"), first, data)
+    assert (new.y[0], labelled.tolist()) == (1, [True, False])
+    with pytest.raises(InputError, match="lack 1 column that the model needs: size"):
+        load_new_rows(save("d,site\n2024-01-01,arm\n"), first, data)
+
+
+def test_new_rows_without_a_header_match_by_position(save):
+    first = read("a,u,p\nb,v,q\na,v,p\n")
+    new, _ = load_new_rows(save("b,u\na,v\n"), first, to_dataset(first, Roles()))
+    assert new.X.tolist() == [[1, 0], [0, 1]]

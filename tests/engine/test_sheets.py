@@ -1,0 +1,56 @@
+import io
+import zipfile
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from engine.data.tables.limits import LIMITS
+from engine.errors import InputError
+from tests.engine.reading import read, shown
+
+
+def saved(book):
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_the_largest_sheet_is_read_with_its_own_line_numbers():
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Results")
+    for row in [[], ["x", "when", "ok", "typed"], [1.234, datetime(2024, 2, 1, 9), True, "1,5"]]:
+        sheet.append(row)
+    sheet.append(["#DIV/0!", None, False, "2,25"])
+    table = read(saved(book))
+    assert table.reading == {
+        "format": "xlsx",
+        "sheet": "Results, the largest of 2",
+        "header": "line 2",
+    }
+    assert shown(table) == {
+        "x": ["1.234", "?"],
+        "when": ["2024-02-01 09:00:00", "?"],
+        "ok": ["True", "False"],
+        "typed": ["1.5", "2.25"],
+    }
+
+
+def test_an_empty_workbook_is_refused():
+    with pytest.raises(InputError, match="empty"):
+        read(saved(openpyxl.Workbook()))
+
+
+def test_a_far_off_cell_is_refused_before_the_sheet_is_loaded():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["ZZ1000000"] = 1
+    with pytest.raises(InputError, match="limit"):
+        read(saved(book))
+
+
+def test_a_workbook_is_measured_unpacked(monkeypatch):
+    monkeypatch.setitem(LIMITS, "bytes", 100_000)
+    with zipfile.ZipFile(out := io.BytesIO(saved(openpyxl.Workbook())), "a") as archive:
+        archive.writestr("xl/padding.xml", " " * 200_000, zipfile.ZIP_DEFLATED)
+    with pytest.raises(InputError, match="100,000 bytes"):
+        read(out.getvalue())
