@@ -1,0 +1,82 @@
+"""Dates and sorted rows, which hint that shuffled folds answer the wrong question."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.data.tables.table import Column
+from engine.evaluation.findings.finding import Finding, name_words, option
+from engine.evaluation.ranking import ranks
+
+_TIME_WORDS = {"date", "datetime", "time", "timestamp", "year", "month", "week", "day"}
+_DRIFTS, _RUNS = 0.7, 0.3  # likeness of neighbours
+
+
+def dates(data: Dataset, columns: Sequence[Column], seed: int) -> Iterator[Finding]:
+    """Columns of dates, and rising numbers that are named as times."""
+    shuffled = np.random.default_rng([seed, 4]).permutation(len(data))
+    for column in [c for c in columns if _is_time(c)][:3]:
+        rows = shuffled[~column.missing[shuffled]]
+        drifts = _likeness(data, rows[column.values[rows].argsort(kind="stable")]) >= _DRIFTS
+        message = (
+            f"{column.name!r} holds {'dates' if column.kind == 'date' else 'times'}"
+            + f", and rows close in time are alike in {data.target!r}" * drifts
+            + ". Shuffled folds let a model learn from the future. If new rows will come later, "
+            f"use {option('time', column.name)}; if not, {option('trust', column.name)}."
+        )
+        yield Finding("date", column.name, message, suspect=drifts and column.kind == "date")
+
+
+def sorted_rows(data: Dataset, inputs: Sequence[Column]) -> Iterator[Finding]:
+    changes = np.count_nonzero(np.diff(data.y))
+    in_blocks = changes < len(np.unique(data.y)) if data.classes else _monotone(data.y)
+    if in_blocks and _likeness(data, np.arange(len(data))):
+        message = (
+            f"The rows are sorted by {data.target!r}. The folds here are shuffled, so the estimate "
+            "stands; shuffle before you split this file anywhere else."
+        )
+        yield Finding("sorted", data.target, message)
+        return
+    keys = [c for c in inputs if c.levels is None and c.distinct >= 10 and _monotone(c.known)]
+    if keys and not any(map(_is_time, keys)):
+        name = keys[0].name
+        message = (
+            f"The rows are sorted by {name!r}. The folds here are shuffled; if that is an order in "
+            f"time and new rows will come later, use {option('time', name)}."
+        )
+        yield Finding("sorted", name, message)
+    elif not keys and _likeness(data, np.arange(len(data))) >= _RUNS:
+        message = (
+            f"Neighbouring rows are alike in {data.target!r}, as if they came in batches or in "
+            "time order. If so, the estimate may be too low: name that column with --group or "
+            "--time."
+        )
+        yield Finding("sorted", None, message)
+
+
+def _is_time(column: Column) -> bool:
+    if column.kind == "date" or column.distinct < 2:
+        return column.distinct > 1
+    named = name_words(column.name)[-1] in _TIME_WORDS
+    return named and column.kind == "number" and column.distinct > 3 and _monotone(column.known)
+
+
+def _monotone(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _likeness(data: Dataset, order: np.ndarray) -> float:
+    """Of each target and the next: 1 if equal, and 0 if no closer than luck might make them."""
+    y = data.y[order]
+    if len(y) < 10 or np.ptp(y) == 0:
+        return 0
+    if data.classes:
+        near, any_two = (y[1:] != y[:-1]).mean(), 1 - np.square(np.bincount(y) / len(y)).sum()
+        free = len(y) - np.bincount(y).max() <= 3  # so few rows can meet by luck in any table
+    else:
+        near, any_two, free = np.square(np.diff(ranks(y))).mean(), 2 * ranks(y).var(), False
+    likeness = float(1 - near / any_two)
+    return likeness if likeness > 3.3 / math.sqrt(len(y)) and not free else 0

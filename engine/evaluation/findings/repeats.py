@@ -1,0 +1,81 @@
+"""Rows with equal inputs: copies, or what a table with few possible rows has by nature?
+
+Copies are far more common than the columns' variety explains. Related columns explain more than
+shuffling suggests, but then rows that differ in just one column are common too, and about as alike
+in their targets.
+"""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+
+_CELLS = 1 << 20  # that are hashed at once
+
+
+def equal_rows(X: Floats) -> Ints:
+    """(rows,): a code that rows with equal inputs share."""
+    return np.unique(_row_keys(X), return_inverse=True)[1]
+
+
+def copied_rows(data: Dataset, seed: int) -> Ints | None:
+    """(rows,): a code that copies share. None if rows do not repeat, or repeat naturally."""
+    keys = _row_keys(data.X)
+    _, code, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    if sizes.max() == 1:
+        return None
+    # One row that is far commoner than the rest, such as all zeros, is a state and not a copy.
+    kept = sizes[code] <= max(20, 10 * np.median(sizes))
+    if not kept.any() or not _too_many(data.take(np.flatnonzero(kept)), keys[kept], seed):
+        return None
+    return np.unique(np.where(kept, code, len(sizes) + np.arange(len(code))), return_inverse=True)[
+        1
+    ]
+
+
+def _too_many(data: Dataset, keys: Ints, seed: int) -> bool:
+    y = data.y if data.classes else (data.y - data.y.mean()) / (np.ptp(data.y) or 1)
+    equal, equal_gaps = _pairs(keys, y)
+    shuffled = np.random.default_rng([seed, 3]).permuted(data.X, axis=0)
+    expected = _pairs(_row_keys(shuffled), y)[0]
+    if equal <= 1.5 * expected + 3 * math.sqrt(expected):
+        return False
+    near = near_gaps = 0.0
+    for j in range(data.X.shape[1]):
+        pairs, gaps = _pairs(keys - _cell_keys(data.X[:, j : j + 1], j)[:, 0], y)
+        near, near_gaps = near + pairs - equal, near_gaps + gaps - equal_gaps
+    if equal > 20 * expected and equal > 2 * near:
+        return True
+    every, every_gaps = _pairs(np.zeros_like(keys), y)
+    if not near or near_gaps / near < 0.3 * every_gaps / every:
+        return False
+    gaps_if_natural = equal * near_gaps / near
+    return gaps_if_natural > 3 * every_gaps / every and 4 * equal_gaps < gaps_if_natural
+
+
+def _pairs(keys: Ints, y: np.ndarray) -> tuple[float, float]:
+    """How many pairs of rows share a key, and the sum of their targets' squared differences."""
+    _, code, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    pairs = float(sizes @ (sizes - 1) / 2)
+    if y.dtype.kind == "f":
+        return pairs, float(
+            sizes @ np.bincount(code, y * y) - np.square(np.bincount(code, y)).sum()
+        )
+    alike = np.unique(code * (y.max() + 1) + y, return_counts=True)[1]
+    return pairs, pairs - float(alike @ (alike - 1) / 2)
+
+
+def _row_keys(X: Floats) -> Ints:
+    blocks = np.array_split(X, X.size // _CELLS + 1)
+    return np.concatenate([_cell_keys(block, 0).sum(1) for block in blocks])
+
+
+def _cell_keys(X: Floats, first_column: int) -> Ints:
+    """64 well-mixed bits for each value and its column. Their sum stands for the row."""
+    keys = np.where(np.isnan(X), np.inf, X + 0.0).astype(float).view(np.uint64)
+    columns = np.arange(first_column, first_column + X.shape[1], dtype=np.uint64)
+    for _ in range(3):
+        keys = (keys ^ (keys >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15) + columns
+    return keys

@@ -1,0 +1,50 @@
+"""Tables with too little of something: rows, rows of a class, or rows for each column."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.evaluation.findings.finding import Finding
+
+FEW_ROWS = 50
+TINY_CLASS = 10
+_LOPSIDED = 0.85
+_MOST_NAMED = 6
+
+
+def sizes(data: Dataset) -> Iterator[Finding]:
+    n, columns = data.X.shape
+    if n < FEW_ROWS:
+        message = (
+            f"With {n} rows the estimate is rough, and only a very strong signal can be told from "
+            "luck. Read the interval, not the single figure, and get more rows if you can."
+        )
+        yield Finding("few-rows", None, message)
+    if columns > n:
+        message = (
+            f"There are more inputs ({columns:,}) than rows ({n:,}), so some will match the target "
+            "by luck. Add rows, or use --features with columns chosen without looking at these "
+            "targets: choosing them here first would make the estimate far too low."
+        )
+        yield Finding("wide", None, message)
+    if data.classes:
+        yield from _classes(data, np.bincount(data.y, minlength=data.outputs))
+
+
+def _classes(data: Dataset, counts: np.ndarray) -> Iterator[Finding]:
+    tiny = [i for i in counts.argsort(kind="stable") if 0 < counts[i] < TINY_CLASS]
+    if tiny:
+        names = ", ".join(f"{data.classes[i]!r} ({counts[i]})" for i in tiny[:_MOST_NAMED])
+        more = f" and {len(tiny) - _MOST_NAMED} more" if len(tiny) > _MOST_NAMED else ""
+        message = (
+            f"Classes with fewer than {TINY_CLASS} rows: {names}{more}. They are kept, but can "
+            "hardly be learned or scored. Add rows of them, or merge them with like classes."
+        )
+        yield Finding("tiny-class", data.target, message)
+    if (share := counts.max() / len(data)) >= _LOPSIDED:
+        message = (
+            f"{share:.1%} of the rows are {data.classes[counts.argmax()]!r}, so always saying so "
+            "already has a low error. Judge the models by balanced accuracy and AUC."
+        )
+        yield Finding("imbalance", data.target, message)

@@ -1,0 +1,59 @@
+"""Whether held-out predictions show that the inputs say anything about the target."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.evaluation.intervals import Interval, clusters, paired_interval
+from engine.evaluation.metrics import row_errors
+from engine.evaluation.ranking import ranks
+from engine.evaluation.selection import Selection
+from engine.models.baseline import best_constant
+
+RULED_OUT = 0.4  # "no signal" needs rows enough to rule out saving this share of the error
+
+
+@dataclass(frozen=True)
+class Signal:
+    kind: Literal["signal", "no-signal", "cannot-tell"]
+    gain: Interval  # the error of the best constant, less that of the predictions
+
+    @property
+    def lowers_error(self) -> bool:
+        """A signal may only rank the rows: with a rare class, too few ever become likely."""
+        return self.gain.low > 0
+
+
+def find_signal(data: Dataset, found: Selection) -> Signal:
+    """The rival is the best constant in hindsight, since bad luck can spoil a fitted one."""
+    tested = found.fold_numbers >= 0
+    constant = np.tile(best_constant(data, data.y[tested]), (len(data), 1))
+    blind = row_errors(data, constant)
+    gain = paired_interval(blind, found.row_errors, found.fold_numbers, clusters(data), data.task)
+    # Two things that merely drift rank each other well within any stretch of time.
+    order = _order(data, found.predictions, found.fold_numbers)
+    if gain.low > 0 or (data.time is None and order.low > 0):
+        return Signal("signal", gain)
+    enough = found.estimate.low >= (1 - RULED_OUT) * blind[tested].mean() > 0
+    hinted = max(_lean(gain), _lean(order)) > 0.6
+    return Signal("no-signal" if enough and not hinted else "cannot-tell", gain)
+
+
+def _order(data: Dataset, predictions: Floats, folds: Ints) -> Interval:
+    """Above 0 if, within each fold, the rows that are ranked higher have the higher targets."""
+    agreement = np.full(len(data), np.nan)
+    for rows in (np.flatnonzero(folds == fold) for fold in np.unique(folds[folds >= 0])):
+        said = np.column_stack([ranks(column) for column in predictions[rows].T])
+        y = data.y[rows, None]
+        truth = y == np.arange(data.outputs) if data.classes else ranks(y[:, 0])[:, None]
+        agreement[rows] = (said * (truth - truth.mean(0))).sum(1)
+    with_it, against = np.maximum(agreement, 0), np.maximum(-agreement, 0)
+    return paired_interval(with_it, against, folds, clusters(data), "regression")
+
+
+def _lean(gain: Interval) -> float:
+    """How far a gain has come toward being clear, which it is at 1."""
+    return gain.error / (gain.error - gain.low) if gain.error > max(gain.low, 0) else 0

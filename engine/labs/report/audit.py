@@ -1,0 +1,161 @@
+"""The rows to report on, grouped so that they cannot leak, and what is found before any fitting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Ints, Mask
+from engine.data.dataset import Dataset
+from engine.data.loading import load_new_rows, load_table, require_classes, to_dataset
+from engine.data.roles import cast
+from engine.data.tables.table import Column
+from engine.data.worlds import World
+from engine.errors import InputError
+from engine.evaluation.findings.finding import Finding, option
+from engine.evaluation.findings.giveaways import giveaways
+from engine.evaluation.findings.identifiers import (
+    group_codes,
+    likely_groups,
+    merged,
+    repeating_identifier,
+)
+from engine.evaluation.findings.order import dates, sorted_rows
+from engine.evaluation.findings.repeats import copied_rows, equal_rows
+from engine.evaluation.findings.sizes import sizes
+from engine.labs.report.settings import Settings
+
+WORLD_ROWS = 240
+FEWEST_ROWS = 4
+FEWEST_GROUPS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    data: Dataset
+    findings: tuple[Finding, ...]
+    world: World | None = None
+    group: str | None = None  # the column that groups the rows, whoever chose it
+    new_rows: Dataset | None = None  # of the file to predict
+    labelled: Mask | None = None  # which of those have a target
+
+
+def audit(settings: Settings) -> Audit:
+    world = settings.world()
+    if world is None:
+        return _audit_table(settings)
+    if settings.predict or settings.trust:
+        raise InputError(f"{world.name} is a built-in world: --predict and --trust apply to files.")
+    data = _enough(world.sample(settings.n or WORLD_ROWS, settings.seed))
+    return Audit(data, tuple(sizes(data)), world)
+
+
+def _audit_table(settings: Settings) -> Audit:
+    table = load_table(settings.data)
+    data = _some_rows(require_classes(to_dataset(table, settings.roles)), settings)
+    casting, trusted = cast(table, settings.roles), {table.column(n).name for n in settings.trust}
+    inputs, unused = (
+        [_rows_of(column, data) for column in columns if column.name not in trusted]
+        for columns in (casting.inputs, [table.column(name) for name in casting.left_out])
+    )
+    findings, group = [], casting.group
+    # Forward in time, it is usual to predict later rows of the same people.
+    if data.groups is None and data.time is None:
+        known = [name for name, why in casting.left_out.items() if why == "identifier"]
+        if group := repeating_identifier([*unused, *inputs], known):
+            data, finding = _grouped_by(data, group)
+            findings, inputs = [finding], [column for column in inputs if column is not group]
+    data, repeats = _copies_together(data, settings)
+    findings += [*giveaways(data, inputs, unused, settings.seed), *repeats]
+    if data.time is None:
+        if group is None:
+            findings += likely_groups(_without_copies(data), _distinct(data, [*unused, *inputs]))
+        findings += dates(data, [*inputs, *unused], settings.seed)
+        findings += sorted_rows(data, inputs) if data.groups is None else ()
+    new = _new_rows(settings, data)
+    return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)
+
+
+def _new_rows(settings: Settings, data: Dataset) -> tuple[Dataset, Mask] | tuple[None, None]:
+    if not settings.predict:
+        return None, None
+    return load_new_rows(settings.predict, load_table(settings.data), data)
+
+
+def _some_rows(data: Dataset, settings: Settings) -> Dataset:
+    if settings.n is not None and settings.n > len(data):
+        raise InputError(f"There are only {len(data):,} usable rows. Use a smaller --n, or none.")
+    if settings.n is not None:
+        rows = np.random.default_rng(settings.seed).permutation(len(data))[: settings.n]
+        data = data.take(np.sort(rows))
+    return _enough(data)
+
+
+def _enough(data: Dataset) -> Dataset:
+    if len(data) < FEWEST_ROWS:
+        raise InputError(
+            f"A report needs {FEWEST_ROWS} rows or more, to train, choose and test on; "
+            f"there are {len(data)}."
+        )
+    return data
+
+
+def _rows_of(column: Column, data: Dataset) -> Column:
+    whole = len(data) == len(column.values)
+    return column if whole else replace(column, values=column.values[data.row_numbers])
+
+
+def _grouped_by(data: Dataset, column: Column) -> tuple[Dataset, Finding]:
+    """An identifier is no input: each tested row has a value that its model has never seen."""
+    others = [j for j, feature in enumerate(data.features) if feature.name != column.name]
+    if 0 < len(others) < len(data.features):
+        data = replace(data, X=data.X[:, others], features=tuple(data.features[j] for j in others))
+    message = (
+        f"{column.name!r} is an identifier that repeats: {column.distinct:,} values in "
+        f"{len(data):,} rows. Rows that share one were kept in one fold, as "
+        f"{option('group', column.name)} does, so the estimate is for values not seen before. If "
+        f"new rows will have the same ones, use {option('trust', column.name)}."
+    )
+    return replace(data, groups=group_codes(column)), Finding("group", column.name, message)
+
+
+def _copies_together(data: Dataset, settings: Settings) -> tuple[Dataset, list[Finding]]:
+    together = settings.repeats == "together"
+    copies = equal_rows(data.X) if together else copied_rows(data, settings.seed)
+    if copies is None or not (count := len(data) - copies.max() - 1):
+        return data, []
+    groups = copies if data.groups is None else merged(data.groups, copies)
+    evidence = f"{count:,} of {len(data):,} rows repeat the inputs of an earlier row"
+    evidence += "." if together else ", more than the columns' variety explains."
+    if settings.repeats == "apart" or groups.max() + 1 < FEWEST_GROUPS:
+        why = (
+            "leave out --repeats apart"
+            if settings.repeats == "apart"
+            else "remove them, since keeping them together would leave too few groups"
+        )
+        message = f"{evidence} A model may be tested on copies of its own training rows: {why}."
+        return data, [Finding("duplicates", None, message, suspect=20 * count >= len(data))]
+    message = (
+        f"{evidence} Equal rows were kept in one fold. Remove any that are copies; if they are "
+        "separate cases, use --repeats apart."
+    )
+    if data.time is None or not _same_within(copies, data.time):
+        data = replace(data, groups=groups)
+    return data, [Finding("duplicates", None, message)]
+
+
+def _same_within(codes: Ints, values: np.ndarray) -> bool:
+    return bool((values == values[np.unique(codes, return_index=True)[1]][codes]).all())
+
+
+def _firsts(data: Dataset) -> Ints | slice:
+    return slice(None) if data.groups is None else np.unique(data.groups, return_index=True)[1]
+
+
+def _without_copies(data: Dataset) -> Dataset:
+    return data.take(_firsts(data))
+
+
+def _distinct(data: Dataset, columns: Sequence[Column]) -> list[Column]:
+    rows = _firsts(data)
+    return [replace(column, values=column.values[rows]) for column in columns]

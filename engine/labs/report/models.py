@@ -1,0 +1,113 @@
+"""The models that a report tries, and how much work it gives to a table of this size."""
+
+import math
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.errors import InputError
+from engine.evaluation.choice import Candidate
+from engine.evaluation.folds import count_splits, most_folds
+from engine.labs.common.knob import ladder
+from engine.labs.report.settings import Settings
+from engine.models.baseline import Baseline
+from engine.models.foreign import Foreign
+from engine.models.linear import Linear
+from engine.models.mlp import MLP
+from engine.models.tree import Tree
+
+BASELINE = "baseline"
+MOST_FOLDS = 200
+LARGE = 20_000  # rows, past which there are three folds
+FULL_BATCH = 2_000  # rows
+BATCH = 256
+_CHOOSING_ROWS = 8_000  # in each fold; fewer if they are wide
+_CURVE_ROWS = 16_000
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    candidates: tuple[Candidate, ...]  # the simplest first
+    folds: int | str
+    steps: int
+    choosing_rows: int
+    curve_rows: int
+    notes: tuple[str, ...]
+
+
+def contest(data: Dataset, settings: Settings) -> Contest:
+    n, width = len(data), len(data.design_names())
+    folds = settings.folds or max(min(3 if n > LARGE else 5, most_folds(data)), 2)
+    if count_splits(data, folds) > MOST_FOLDS:
+        raise InputError(
+            f"A report makes every choice again in each fold, so it takes up to {MOST_FOLDS} of "
+            "them. Use --folds 10, which is as accurate on this many rows."
+        )
+    network = _network(data, settings, width)
+    own = np.unique(settings.lambdas)
+    candidates = [
+        Candidate(BASELINE, Baseline(), np.zeros(1)),
+        Candidate("linear", Linear(), own if own.size else _linear_lambdas(data, width)),
+        *_lasso(data, width),
+        *([Candidate("tree", Tree(), np.array([0.3, 1, 3, 10]))] if data.classes else []),
+        Candidate("network", network, own if own.size else np.array([0.03, 0.3, 3, 10])),
+        *([_boosted(data, settings.seed)] if settings.boosted else []),
+    ]
+    notes = []
+    if n > LARGE and settings.folds is None:
+        notes.append(f"Past {LARGE:,} rows there are 3 folds.")
+    if network.batch:
+        notes.append(f"The network trains on minibatches of {BATCH} rows.")
+    if n > _CURVE_ROWS * 1.25:
+        notes.append(f"The learning curve refits on up to {_CURVE_ROWS:,} rows a fold.")
+    choosing = max(min(_CHOOSING_ROWS, 1_000_000 // (width * max(data.outputs - 1, 1))), 2000)
+    return Contest(tuple(candidates), folds, network.steps, choosing, _CURVE_ROWS, tuple(notes))
+
+
+def _linear_lambdas(data: Dataset, width: int) -> np.ndarray:
+    powers = np.arange(-2 if data.classes else -3, 4 + (width > 100))
+    return 10.0**powers if data.classes else np.array(ladder(1e-3, 10.0 ** powers[-1]))
+
+
+def _lasso(data: Dataset, width: int) -> list[Candidate]:
+    """Among many inputs, an L2 penalty cannot find the few that matter."""
+    if 5 * width < len(data) or width < 10 or width * data.outputs > 5000:
+        return []
+    # At about this lambda, no input of pure noise gets a weight.
+    quiet = math.sqrt(2 * len(data) * math.log(width)) * (0.5 if data.classes else 2 * data.y.std())
+    if not quiet:
+        return []
+    lambdas = ladder(quiet / (12 if data.classes else 40), 2 * quiet)
+    return [Candidate("lasso", Linear(penalty="l1"), np.array(lambdas))]
+
+
+def _network(data: Dataset, settings: Settings, width: int) -> MLP:
+    n = len(data)
+    batch = BATCH if n > FULL_BATCH else None
+    steps = settings.steps or (max(10, 500_000 // n) if batch else 500)
+    return MLP(
+        hidden=settings.hidden,
+        activation="tanh",
+        steps=steps,
+        rate=(0.3 if data.classes else 0.05) * (0.5 if batch else 1),
+        batch=batch,
+        seed=settings.seed,
+        record=tuple({max(steps // part, 1) for part in (20, 8, 3)}),
+    )
+
+
+def _boosted(data: Dataset, seed: int) -> Candidate:
+    if not find_spec("sklearn"):
+        raise InputError("--boosted needs scikit-learn: pip install 'overfit-tui[sklearn]'.")
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    kind = HistGradientBoostingClassifier if data.classes else HistGradientBoostingRegressor
+
+    def model(lam: float) -> Any:
+        # Its own early stopping would split the rows without regard to groups or time.
+        return kind(l2_regularization=lam, early_stopping=False, random_state=seed % 2**32)
+
+    return Candidate("boosted", Foreign(model), np.array([1.0, 100.0]))

@@ -1,0 +1,165 @@
+"""What the nested predictions come to: each model's scores, and the winner's mistakes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.evaluation.calibration import Reliability, reliability
+from engine.evaluation.cross_validation import Scores
+from engine.evaluation.findings.finding import Finding
+from engine.evaluation.intervals import Interval
+from engine.evaluation.metrics import Figure, auc, balanced_accuracy, confusion, row_losses
+from engine.evaluation.overfitting import Verdict, judge_held_out
+from engine.evaluation.selection import Selection
+from engine.evaluation.signal import Signal, find_signal
+
+WORST_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One model, with its lambda and stopping step chosen as if it had no rivals."""
+
+    name: str
+    lam: float | None
+    step: int | None
+    best_cv: float
+    nested: Interval
+    folds_won: int | None = None
+    train: float | None = None  # after refitting on all rows, as is the next
+    true: float | None = None
+    fit: Verdict | None = None
+    rival: str = ""
+    lambdas: Floats | None = None
+    by_lambda: Floats | None = None  # plain cross-validation error, at each one's best step
+
+    @classmethod
+    def of(cls, found: Selection, scores: Scores) -> "Entry":
+        choice = found.choice
+        entry = cls(choice.name, None, choice.step or None, found.best_cv_error, found.estimate)
+        if choice.name == "baseline":
+            return entry
+        curve = np.fmin.reduce(scores.curves, 1)
+        return replace(entry, lam=choice.lam, lambdas=choice.candidate.lambdas, by_lambda=curve)
+
+    def results(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "train_error": self.train,
+            "best_cv_error": self.best_cv,
+            "nested_error": self.nested.error,
+            "low": self.nested.low,
+            "high": self.nested.high,
+            "true_error": self.true,
+            "lambda": self.lam,
+            "step": self.step,
+            "folds_won": self.folds_won,
+            "fit": self.fit and self.fit.results(self.rival),
+            "lambdas": self.lambdas,
+            "cv_errors": self.by_lambda,
+        }
+
+
+def judged(entries: Sequence[Entry], found: Selection, labels: Dataset) -> tuple[Entry, ...]:
+    """Each model against the others, on the same held-out rows."""
+    tested = np.flatnonzero(found.fold_numbers >= 0)
+    errors = np.array([found.by_model[entry.name].row_errors[tested] for entry in entries])
+    train, held = np.array([entry.train for entry in entries]), labels.take(tested)
+    fits = [judge_held_out(i, train, errors, held) for i in range(len(entries))]
+    pairs = zip(entries, fits, strict=True)
+    return tuple(replace(entry, fit=fit, rival=entries[fit.rival].name) for entry, fit in pairs)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The whole procedure, which chooses the model too, as scored on rows that it had not seen."""
+
+    model: str
+    estimate: Interval
+    best_cv: float
+    signal: Signal
+    predictions: Floats  # (rows, outputs); NaN for a row never tested
+    folds: Ints  # (rows,); -1 for a row never tested
+    figures: dict[str, Figure]
+    worst: Dataset
+    worst_predictions: Floats
+    confusion: Ints | None
+    reliability: Reliability | None
+
+    @classmethod
+    def of(cls, data: Dataset, found: Selection, baseline: float) -> "Outcome":
+        tested = np.flatnonzero(found.fold_numbers >= 0)
+        held, said = data.without_inputs().take(tested), found.predictions[tested]
+        losses = row_losses(held, said, "squared")
+        worst = np.argsort(-losses, kind="stable")[:WORST_ROWS]
+        worst = tested[worst[found.row_errors[tested[worst]] > 0]]
+        return cls(
+            found.choice.name,
+            found.estimate,
+            found.best_cv_error,
+            find_signal(data.without_inputs(), found),
+            found.predictions,
+            found.fold_numbers,
+            _figures(held, said, found.fold_numbers[tested], baseline),
+            data.take(worst),
+            found.predictions[worst],
+            confusion(held, said) if data.classes else None,
+            reliability(held, said) if data.classes else None,
+        )
+
+
+def _figures(held: Dataset, said: Floats, folds: Ints, baseline: float) -> dict[str, Figure]:
+    if held.classes:
+        return {"balanced_accuracy": balanced_accuracy(held, said), "auc": auc(held, said, folds)}
+    misses = np.abs(said[:, 0] - held.y)
+    error = float(np.square(misses).mean())
+    constant = Figure(None, "the target never varies")
+    return {
+        "rmse": Figure(error**0.5),
+        "median_absolute_error": Figure(float(np.median(misses))),
+        "r2": Figure(1 - error / baseline) if baseline else constant,
+    }
+
+
+def late_findings(
+    data: Dataset, found: Selection, entry: Entry, baseline: float, own_grid: bool
+) -> Iterator[Finding]:
+    """Those that need the fitted models."""
+    yield from _grid_edge(entry, own_grid)
+    errors = np.sort(found.row_errors[found.fold_numbers >= 0])
+    if data.classes:
+        return
+    if found.estimate.error < 1e-6 * baseline:
+        message = (
+            f"The inputs together determine {data.target!r} almost exactly. If it was computed "
+            "from some of them, leave those out with --ignore."
+        )
+        yield Finding("formula", None, message)
+    elif (top := len(errors) // 50) and (share := errors[-top:].sum() / (errors.sum() or 1)) > 0.5:
+        message = (
+            f"The worst {top:,} of {len(errors):,} rows make {share:.0%} of the squared error, so "
+            "the estimate is unsteady and may be too low. Check those rows for slips, or predict "
+            "the target's logarithm."
+        )
+        yield Finding("heavy-tails", data.target, message)
+
+
+def _grid_edge(entry: Entry, own_grid: bool) -> Iterator[Finding]:
+    """The default grids reach far, so their edge counts only while the error is still falling."""
+    if entry.lambdas is None or entry.by_lambda is None or len(entry.lambdas) < 2:
+        return
+    if entry.name not in ("linear", "network"):
+        return
+    for edge, inner, side, factor in ((0, 1, "smallest", 0.1), (-1, -2, "largest", 10)):
+        falling = entry.by_lambda[edge] < 0.9 * entry.by_lambda[inner] - 1e-12
+        if entry.lam == entry.lambdas[edge] > 0 and (own_grid or falling):
+            wider = ",".join(f"{entry.lambdas[edge] * factor**power:g}" for power in range(-1, 3))
+            message = (
+                f"The {entry.name} model did best at the {side} lambda tried, {entry.lam:g}, so "
+                f"one beyond it may be better still. Try --lambdas {wider}."
+            )
+            yield Finding("grid-edge", None, message)

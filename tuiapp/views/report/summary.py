@@ -1,0 +1,120 @@
+"""The first page: each model's scores, and the findings."""
+
+import math
+from dataclasses import replace
+
+from engine.evaluation.intervals import Interval
+from engine.labs.report.outcome import Entry
+from engine.labs.report.snapshot import Report
+from tuiapp.drawing.table import table
+from tuiapp.drawing.text import Line, Span, measure, number, paragraphs
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.report.words import amount
+
+_FITS = {
+    "overfit": Span("overfits", "bad bold"),
+    "underfit": Span("underfits", "validation"),
+    "fits": Span("fits", "good"),
+    "cannot-tell": Span("unclear", "faint"),
+}
+_GIVE_WAY = ("won", "step", "95% interval", "true", "lambda")  # in a narrow window, in this order
+_LEAST_PLOT = 14
+
+
+def models(scene: Scene[Report]) -> Picture:
+    run, outcome = scene.run, scene.run.outcome
+    entries = list(run.entries)
+    rows = [_cells(run, entry, scene.width >= 110) for entry in entries]
+    if outcome:
+        whole = replace(run.chosen, best_cv=outcome.best_cv, nested=outcome.estimate)
+        scores = _cells(run, whole, False)
+        rows.append({name: scores[name] for name in ("best CV", "95% interval", "true")})
+        rows[-1] |= {
+            "model": Span("  best of all", "bold"),
+            "nested": Span(amount(run, outcome.estimate.error), "validation bold"),
+        }
+        entries.append(whole)
+    rows += [{"model": Span(f"  {name}", "faint")} for name in run.names[len(run.entries) :]]
+    heads = ["model", "train", "best CV", "nested", "95% interval", "true"]
+    heads += ["lambda", "step", "won", "fit"]
+    if run.floor is None:
+        heads.remove("true")
+
+    def spare() -> int:
+        widths = (max(measure(h), *(measure(row.get(h, "")) for row in rows)) for h in heads)
+        return scene.width - sum(widths) - 2 * (len(heads) - 1)
+
+    for head in _GIVE_WAY:
+        if spare() < 0 and head in heads:
+            heads.remove(head)
+    if entries and (room := spare() - 2) >= _LEAST_PLOT:
+        top = max((e.nested.high for e in entries if math.isfinite(e.nested.high)), default=0)
+        heads.append(axis := f"0{amount(run, top):>{room - 1}}")
+        for row, entry in zip(rows, entries, strict=False):
+            row[axis] = _range(entry.nested, top or 1, room)
+    align = "".join("<" if head in ("model", "fit") else ">" for head in heads)
+    header, *lines = table(heads, [[r.get(h, "") for h in heads] for r in rows], scene.width, align)
+    title = "Errors" if run.labels.classes else "Mean squared errors"
+    return Picture(title, lines, [header], Span("▸ chosen; nested is the one to trust", "faint"))
+
+
+def _cells(run: Report, entry: Entry, roomy: bool) -> dict[str, Line]:
+    chosen = run.outcome and run.outcome.model == entry.name
+    error, low, high = (amount(run, each) for each in entry.nested)
+    fit: Line = "…"
+    if entry.fit:
+        beaten = roomy and entry.fit.kind in ("overfit", "underfit")
+        fit = [_FITS[entry.fit.kind], Span(f": {entry.rival} does better" * beaten, "faint")]
+    return {
+        "model": Span(f"▸ {entry.name}", "bold") if chosen else f"  {entry.name}",
+        "train": Span(amount(run, entry.train), "train"),
+        "best CV": amount(run, entry.best_cv),
+        "nested": Span(error, "validation"),
+        "95% interval": f"{low.rstrip('%')}–{high}",
+        "true": Span(amount(run, entry.true), "true"),
+        "lambda": "" if entry.lam is None else number(entry.lam),
+        "step": str(entry.step or ""),
+        "won": "" if entry.folds_won is None else str(entry.folds_won),
+        "fit": fit,
+    }
+
+
+def _range(interval: Interval, top: float, width: int) -> Line:
+    at, low, high = (round(min(each / top, 1) * (width - 1)) for each in interval)
+    return [
+        " " * low,
+        Span("─" * (at - low) + "●" + "─" * (high - at), "validation"),
+        " " * (width - 1 - high),
+    ]
+
+
+def findings(scene: Scene[Report]) -> Picture:
+    run = scene.run
+    parts: list[Line] = [
+        [
+            Span(f"! {each.kind}: ", "bad bold")
+            if each.suspect
+            else Span(f"• {each.kind}: ", "accent"),
+            each.message,
+        ]
+        for each in sorted(run.findings, key=lambda each: not each.suspect)
+    ]
+    count = len(parts)
+    if run.floor is not None:
+        parts.append(
+            f"These rows come from a built-in world, so the true error is known; no model can get "
+            f"below {amount(run, run.floor)}. For a table of your own, press o, or run: "
+            "overfit-tui report FILE --target COLUMN"
+        )
+    elif not parts:
+        parts = [
+            [Span("✓ ", "good"), f"{line}."]
+            for line in (
+                "No column gives the target away, by its values or by being missing",
+                "Rows repeat no more than their columns explain",
+                "No identifier, date or order of the rows calls for other folds",
+                "No class is tiny" if run.labels.classes else "There are rows enough",
+            )
+        ]
+    legend = Span(f"{count}, of which {len(run.suspects)} serious" * bool(run.suspects), "faint")
+    return Picture("Findings", paragraphs(parts, scene.width, 2), legend=legend)
