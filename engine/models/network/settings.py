@@ -60,7 +60,9 @@ class Settings:
             raise InputError(f"Step {max(self.record)} cannot be recorded in {self.steps} steps.")
         if self.late_inputs and len(self.widths) < 2:
             raise InputError("Late inputs join the second hidden layer: give hidden two sizes.")
-        _ = self.prior  # which checks itself
+        if not isinstance(self.prior_mean, Real) or not isinstance(self.l1_share, Real):
+            raise InputError("prior_mean and l1_share must be numbers.")
+        _ = self.prior  # which checks the rest
 
     @property
     def widths(self) -> tuple[int, ...]:

@@ -1,0 +1,41 @@
+"""Training in the span of the rows, for data with more inputs than rows.
+
+Gradient steps add multiples of training rows to a first-layer unit's weights, and L2 toward 0 only
+scales them. So they remain a mix of the rows and of the starting weights, and the trainer can learn
+that mix instead. Its inputs are then dot products, and its gradient takes no matrix product at all.
+"""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.models.network.calls import buffer
+from engine.models.network.job import Job
+
+_MOST_ROWS = 3000  # the dot products take memory as the square of this
+
+
+def pays(job: Job, n: int, lambdas: int) -> bool:
+    """Whether the span gives the same networks for clearly fewer multiplications."""
+    net, (units, inputs) = job.net, job.shapes[0]
+    if net.prior.r or net.prior_mean or job.batches(n) > 1 or n > _MOST_ROWS:
+        return False
+    uses = net.steps * lambdas * units
+    return n * inputs + uses * (n + units + 32) < 1.6 * uses * inputs
+
+
+def enter(table: Floats, first: Floats) -> tuple[Floats, Floats, Floats]:
+    """The basis, (folds, rows + units, inputs), and the table and first layers in its terms."""
+    (folds, units, width), rows = first.shape, table.shape[-1]
+    x = table[: width - 1].swapaxes(0, 1)
+    basis = np.concatenate([x.mT, first[..., :-1]], 1, dtype=np.float32)
+    dots = buffer(folds, rows + units + len(table) - (width - 1), rows).swapaxes(0, 1)
+    np.matmul(basis, x, out=dots[: rows + units].swapaxes(0, 1))
+    dots[rows + units :] = table[width - 1 :]
+    mix = np.zeros((folds, units, rows + units + 1))
+    mix[..., rows:-1], mix[..., -1] = np.eye(units), first[..., -1]
+    return basis, dots, mix
+
+
+def leave(basis: Floats, mix: Floats) -> Floats:
+    """The first layers, (lambdas, folds, units, inputs + 1), that a mix stands for."""
+    return np.concatenate([mix[..., :-1] @ basis, mix[..., -1:]], -1)
