@@ -89,7 +89,8 @@ def by_size(scene: Scene[Run]) -> Picture:
             Series(run.sizes, run.true_errors, "true", "true error", style="points"),
         ]
     best = min(run.settings.p, 1 - run.settings.p)
-    rules = [Rule(f"m = {run.m}", x=run.m), Rule("knowing the coin", y=best)]
+    floor = "knowing the coin" if best < 0.5 else "a fair coin cannot be learned: press P"
+    rules = [Rule(f"m = {run.m}", x=run.m), Rule(floor, y=best)]
     x, y = (
         Axis("flips", 0.5, len(run.sizes) + 0.5),
         Axis("error", min(max(best - 0.02, 0), 0.28), 0.52),

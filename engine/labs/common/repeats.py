@@ -68,7 +68,10 @@ class Estimates:
 
     @property
     def verdict(self) -> str:
-        return ("no clear bias", "pessimistic", "optimistic")[self.bias.sign]
+        squares = np.square(self.misses)
+        ruled_by_one = len(squares) < 2 or squares.max() > squares.sum() / 2
+        unclear = "cannot tell" if ruled_by_one else "no clear bias"
+        return (unclear, "pessimistic", "optimistic")[self.bias.sign]
 
     def first(self, count: int) -> "Estimates":
         covered = None if self.covered is None else self.covered[:count]

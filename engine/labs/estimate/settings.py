@@ -60,7 +60,7 @@ class Settings(knob.Settings):
         usual = _USUAL_SAMPLES * (2.5 if self.view == "unbiased" else 1)  # its biases are small
         folds = self.folds or min(5, self.n)
         next(split_rows(world.sample(self.n, self.seed), folds))  # refuses too many folds
-        degree = {"bits": 1, "sine": 7}.get(world.name, 3)
+        degree = 1 if world.name == "bits" else 3
         return replace(
             self,
             samples=self.samples or max(int(usual / max(cost, 1)), _FEWEST_SAMPLES),

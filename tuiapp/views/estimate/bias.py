@@ -12,6 +12,7 @@ from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.estimate.words import amount, with_error
 
 _MARGIN = 34
+_INKS = {"no clear bias": "good", "cannot tell": "faint"}
 
 
 def _names(run: Run) -> dict[str, str]:
@@ -39,7 +40,7 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
         words: list[Line] = [
             [
                 fit(Span(f" {name}", "bold"), 20),
-                Span(found.verdict, "bad" if found.bias.sign else "good"),
+                Span(found.verdict, _INKS.get(found.verdict, "bad")),
             ],
             [Span("  bias ", "faint"), with_error(run, found.bias, "+")],
             [
@@ -88,6 +89,8 @@ def coverage(scene: Scene[Run], run: Run) -> Picture:
 
 def _says(run: Run, key: str) -> Line:
     bias = run.estimator(key).bias
+    if run.estimator(key).verdict == "cannot tell":
+        return "is too erratic to judge"
     size = amount(run, abs(bias.mean))
     return ("shows no clear bias", f"is {size} too high", f"is {size} too low")[bias.sign]
 

@@ -41,13 +41,13 @@ VIEW: View[Any] = View(
     [
         Page(
             "map",
-            [Row([MAP, CHOICES], 10), Row([SLICE, WORTH], 9)],
+            [Row([MAP, CHOICES], 11), Row([SLICE, WORTH], 9)],
             large=[Row([MAP, REFITTED], 31), Row([SLICE, WORTH, Pane(maps.fold_choices, 8)], 12)],
         ),
         Page(
             "folds",
             [Row([OWN], 7), Row([GALLERY], 12)],
-            large=[Row([OWN], 1), Row([GALLERY], 3)],
+            large=[Row([OWN], 8), Row([GALLERY], 35)],
             sentence=diagrams.sentence,
         ),
         Page(

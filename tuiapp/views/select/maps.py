@@ -52,13 +52,16 @@ def _map(
     height = max((scene.height - 1) // len(search.levels), 1)
     known = errors[np.isfinite(errors)]
     low, high = (known.min(), np.quantile(known, 0.8)) if known.size else (0, 1)
-    unit = 1 if run.labels.classes or low <= 0 else 10 ** (np.floor(np.log10(low * 1.5)) - 1)
+    roomy = width > 6 and (low >= 0.01 or bool(run.labels.classes)) and high < 1e4
+    unit = (
+        1 if roomy or run.labels.classes or low <= 0 else 10 ** (np.floor(np.log10(low * 1.5)) - 1)
+    )
 
     def cell(at: Cell, written: bool) -> Line:
         if at[0] >= len(errors):
             return fit(Span("·" * written, "ghost"), width, "^")
         text = share(errors[at]) if run.labels.classes else f"{errors[at] / unit:.0f}"
-        text = f"{errors[at]:.3f}" if run.labels.classes and width > 6 else text
+        text = value(run, errors[at] / unit) if roomy else text
         text = f"{text if len(text) < width else '+++'}{marks.get(at, ' ')}" * written
         ink = shade(float(np.nan_to_num(1 - (errors[at] - low) / (high - low or 1))))
         return Span(f"{text:>4}".center(width), f"{ink} bold" if at in marks else ink)
