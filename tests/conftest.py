@@ -15,3 +15,12 @@ def real_data():
     if not folder:
         pytest.skip("set OVERFIT_TEST_DATA to the folder of published data sets")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """No test sees, or leaves, any state of the user's."""
+    home = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(home))
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    return home / "overfit-tui"

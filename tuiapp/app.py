@@ -15,9 +15,9 @@ from textual.theme import Theme
 
 from engine.errors import InputError
 from tuiapp.drawing.inks import THEMES
-from tuiapp.driver import SturdyDriver
 from tuiapp.screens.lab import LabScreen
 from tuiapp.widgets.ascii_filter import AsciiFilter
+from tuiapp.widgets.driver import SturdyDriver
 from tuiapp.worker import Update
 
 
@@ -54,16 +54,18 @@ class OverfitApp(App[str]):
         return [*super().get_line_filters(), *self._plainer]
 
     def on_load(self) -> None:
+        loop = asyncio.get_running_loop()
+
+        def stop(number: int, _: object) -> None:
+            signal.alarm(3)  # a terminal that has stopped reading must not keep us alive
+            loop.call_soon_threadsafe(self.exit, None, 128 + number)
+
         for number in () if self.is_headless else (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, self._stop, number)
+            signal.signal(number, stop)
 
     def on_ready(self) -> None:
         self._listen()
         threading.Thread(target=import_module, args=["plotext"], daemon=True).start()
-
-    def _stop(self, number: int) -> None:
-        signal.alarm(3)  # a terminal that has stopped reading must not keep us alive
-        self.exit(return_code=128 + number)
 
     def on_worker_spoke(self, message: WorkerSpoke) -> None:
         update = message.update

@@ -59,7 +59,8 @@ def _sentence(session: Session, width: int) -> list[Line]:
     room = max(
         room, min(len(lines), session.size[1] // 4)
     )  # the panes give way rather than cut a sentence short
-    return [*lines[: room - 1], crop(lines[room - 1 :], width), *[""] * room][:room]
+    blank: list[Line] = [""] * room
+    return [*lines[: room - 1], crop(lines[room - 1 :], width), *blank][:room]
 
 
 def _notes(session: Session, width: int) -> list[Line]:

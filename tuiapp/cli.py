@@ -1,6 +1,7 @@
 """The `overfit-tui` command. Each lab's options are derived from its knobs."""
 
 import os
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,9 @@ class Labs(click.Group):
         if ctx.meta["named"]:
             return super().parse_args(ctx, [first, *args[1:]])
         about_all = first in ("--help", "-h", "--version") or (ctx.resilient_parsing and not args)
+        near = get_close_matches(first, self.list_commands(ctx), n=1, cutoff=0.8)
+        if near and first.isalpha() and not os.path.exists(args[0]):
+            raise Refusal(f"There is no file {args[0]!r}. Did you mean the lab {near[0]!r}?")
         return super().parse_args(ctx, args if about_all else ["train", *args])
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -112,7 +116,7 @@ def _lab_command(name: str) -> click.Command:
         else _option(key, knob, getattr(defaults, key))
         for key, knob in declared.items()
     ]
-    params = [*options, *_output_options()]
+    params: list[click.Parameter] = [*options, *_output_options()]
     return _version(click.Command(name, callback=run, params=params, help=LABS[name]))
 
 

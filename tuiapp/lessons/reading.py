@@ -20,7 +20,12 @@ _LARGEST = 1 << 20
 _LESSON_KEYS = {"format": FORMAT, "title": "Lesson", "step": []}
 _STEP_KEYS: dict[str, Any] = {
     **dict.fromkeys(("title", "lab", "page", "text", "question", "explanation"), ""),
-    "settings": {}, "experiment": {}, "locked": [], "choices": [], "claims": [], "answer": 0,
+    "settings": {},
+    "experiment": {},
+    "locked": [],
+    "choices": [],
+    "claims": [],
+    "answer": 0,
 }
 _KINDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
 

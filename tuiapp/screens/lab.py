@@ -160,7 +160,7 @@ class LabScreen(PaintedScreen):
 
     def action_command(self) -> None:
         session = self.bench.session
-        line = command(session.lab.name, session.accepted)
+        line = command(session.lab.name, session.settings)
         self.app.copy_to_clipboard(line)
         with self.acting():
             session.tip = f"Copied: {plain(line)}"

@@ -80,6 +80,8 @@ class LessonScreen(LabScreen):
     def action_onward(self) -> None:
         course = self.course
         if not course.answer:
+            if course.step.experiment:
+                self.action_jump(to_end=True)
             self.app.push_screen(Question(course.step), self._predicted)
         elif course.is_explained and course.index + 1 < len(course.lesson.steps):
             with self.acting():

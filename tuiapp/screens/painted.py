@@ -21,7 +21,7 @@ _MOST_BEHIND = 0.1  # seconds of output that may be waiting before the panes are
 class PaintedScreen(Screen[None]):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.bench, self.surface = bench, Surface()
+        self.bench, self.surface = bench, Surface(bench.session.look)
         self.boxes: list[Box] = []
         self._timer: Timer | None = None
         self._painted_at = self._link_free_at = time.monotonic()
@@ -55,6 +55,9 @@ class PaintedScreen(Screen[None]):
             self._timer.stop()
             self.bench.advance(now - self._painted_at)
         self._paint_is_due, self._painted_at, self._timer = False, now, None
+        if self.surface.is_choked:
+            self._timer = self.set_timer(_FRAME, self.repaint)
+            return
         self._shown = session.accepted if session.run else None
         session.size = self.app.size.width, self.app.size.height
         lines, self.boxes = lay_out(session)

@@ -10,16 +10,22 @@ from textual.widget import Widget
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look, style
 from tuiapp.drawing.text import Span, measure
+from tuiapp.widgets.driver import SturdyDriver
 from tuiapp.widgets.patch import patch
 
 
 class Surface(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self) -> None:
+    def __init__(self, look: Look) -> None:
         super().__init__()
         self.lines: list[list[Span]] = []
-        self._form = (Look(), 0, 0)
+        self._form = (look, 0, 0)
+
+    @property
+    def is_choked(self) -> bool:
+        """Whether the terminal has stopped taking what it is sent."""
+        return isinstance(self.app._driver, SturdyDriver) and self.app._driver.backlog > 3
 
     def show(self, lines: list[list[Span]], look: Look) -> int:
         """Show the lines, by sending only what has changed. Returns the bytes that this took."""

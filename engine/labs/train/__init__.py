@@ -26,7 +26,8 @@ def run(asked: Settings) -> Iterator[Run]:
     net, score = settings.network(), Scorer(sample, str(settings.loss))
     traces = trace_folds(net, sample.train, folds, settings.seed)
     fixed = {"settings": settings, "sample": sample, "notes": sample.notes + notes}
-    untraced, networks, scores = next(traces), [], []
+    untraced, networks = next(traces), []
+    scores: list[Scores] = []
     for network in net.train(sample.train):
         networks.append(network)
         scores = [stacked([*scores, score(network.predict(score.rows)[None])])]

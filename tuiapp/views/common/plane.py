@@ -1,6 +1,7 @@
 """What a model computes, drawn over its inputs: possible when there are only one or two."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from engine.data.worlds import World
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.inks import CLASS_MARKERS, SHADES, class_ink, shade, tint
-from tuiapp.drawing.text import Span
+from tuiapp.drawing.text import Span, measure, wrap
 from tuiapp.views.common.view import Picture, Scene
 
 Predict = Callable[[Floats], Floats]  # (rows, features) -> (rows, outputs)
@@ -42,10 +43,12 @@ def regions_picture(scene: Scene[Any], data: Dataset, predict: Predict, extent: 
         )
         for i, name in enumerate(data.classes)
     ] or [Series(data.X[:, 0], data.X[:, 1], "validation", "examples", "o", "points")]
-    lines = chart(scene, points, input_axis(extent, 0), input_axis(extent, 1), backdrop=backdrop)
-    return Picture(
-        "Decision regions" if data.classes else "Prediction, by shade", lines, legend=legend(points)
-    )
+    key = legend(points)
+    below = wrap([" ", key], scene.width, indent=1)[:3] if measure(key) > scene.width - 2 else []
+    room = replace(scene, height=scene.height - len(below))
+    lines = chart(room, points, input_axis(extent, 0), input_axis(extent, 1), backdrop=backdrop)
+    title = "Decision regions" if data.classes else "Prediction, by shade"
+    return Picture(title, [*lines, *below], legend="" if below else key)
 
 
 def curve_picture(

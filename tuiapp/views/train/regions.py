@@ -49,7 +49,7 @@ def responses(scene: Scene[Run]) -> Picture:
         [Span(f"h{unit}", "faint"), *([shaded(scene, 0.2 + 0.8 * d) for d in row] for row in rows)]
         for unit, rows in enumerate(depths[:units].tolist(), 1)
     ]
-    lines = [
+    lines: list[Line] = [
         [" ", line] for at in range(0, units, across) for line in beside(tiles[at : at + across])
     ]
     return Picture(
