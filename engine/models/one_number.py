@@ -101,7 +101,7 @@ class Procedure:
     rate: float
 
     def trace(self, values: Floats, passes: int) -> Floats:
-        """(passes, examples, 2): p after each example's update, and after the pull that may follow."""
+        """(passes, examples, 2): p after each example, and after the pull that may follow it."""
         p, path, data = self.m, [], values.tolist()
         for _ in range(passes):
             for seen, d in enumerate(data, 1):

@@ -105,6 +105,13 @@ def test_the_stated_objective_is_flat_at_the_answer(penalty, classes, loss, seed
     assert distance_from_flat(model, data, np.array([1.0, 0.01, 100.0, 0.1])) < 1e-5
 
 
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize("m", [3.0, -40.0])
+def test_a_prior_mean_that_saturates_the_sigmoid_is_still_fitted(penalty, m):
+    model = Linear(penalty=penalty, prior_mean=m)
+    assert distance_from_flat(model, problem(0, classes=2), np.array([0, 0.01, 1, 1e3])) < 1e-5
+
+
 @pytest.mark.parametrize("classes", [0, 2, 3])
 @pytest.mark.parametrize("penalty", PENALTIES)
 def test_folds_fitted_together_equal_each_fitted_alone(classes, penalty):

@@ -12,6 +12,7 @@ from engine.evaluation.cross_validation import predict_each
 from engine.evaluation.folds import count_splits, split_rows
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.overfitting import Verdict, judge, judge_held_out
+from engine.evaluation.splitters import Split
 from engine.labs.common.lab import Lab
 from engine.labs.regularize import plan
 from engine.labs.regularize.path import Path, find_path
@@ -24,6 +25,11 @@ from engine.models.linear.leave_one_out import fixed_design_errors, has_shortcut
 from engine.models.linear.translation import translate
 
 _MOST_SHOWN = 1000
+_SEPARABLE = (
+    "The classes can be separated, wholly or in part, so at lambda 0 no weights are best: larger "
+    "ones always fit better. These are where the search stopped. Use a lambda above 0."
+)
+_UNSETTLED = "The search stopped short of the minimum. Try a larger lambda, or a prior mean near 0."
 
 
 def explore(settings: Settings) -> Iterator[Run]:
@@ -68,10 +74,7 @@ def _path(settings: Settings) -> Path:
 
 def _warnings(path: Path, at: int, rule: str | None) -> Iterator[str]:
     if not path.points[at].fit.settled.all():
-        yield (
-            "The classes can be separated, wholly or in part, so at lambda 0 no weights are best: "
-            "larger ones always fit better. These are where the search stopped. Use a lambda above 0."
-        )
+        yield _UNSETTLED if path.points[at].lam else _SEPARABLE
     if rule:
         yield (
             "Lambda was chosen on these same rows, so its held-out errors are a little optimistic. "
@@ -96,6 +99,7 @@ def _with_leave_one_out(run: Run, model: Linear, data: Dataset) -> Iterator[Run]
     if run.settings.folds == "loo":
         yield replace(run, loo=run.point.cv, loo_method="refitting")
         return
+    splits: Iterator[Split]
     if closed := has_shortcut(model, data):
         errors = np.square(residuals(model, data))
         rows, left = np.arange(len(data)), np.flatnonzero(np.isnan(errors))

@@ -33,7 +33,7 @@ class Confidence:
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """The fit to all rows at one lambda. The errors and losses are means; `true` is NaN on a file."""
+    """The fit to all rows at one lambda. Errors and losses are means; true ones NaN on a file."""
 
     lam: float
     fit: Fits

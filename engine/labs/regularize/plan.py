@@ -23,6 +23,8 @@ def check_size(model: Linear, data: Dataset) -> None:
     terms = len(model.terms(data))
     if not terms:
         raise InputError("No column is left to use as an input. Name some with --features.")
+    if np.abs(data.y).max() > 1e60:
+        raise InputError(f"The squares of {data.target!r} would overflow. Use larger units for it.")
     if len(data) * terms > MOST_NUMBERS or terms * data.outputs > MOST_WEIGHTS:
         raise InputError(
             f"{len(data):,} rows of {terms:,} terms are too many: the limits are {MOST_NUMBERS:,} "

@@ -38,8 +38,8 @@ class Run(Snapshot):
         return self.points[self.at]
 
     @property
-    def settled(self) -> bool:
-        return bool(self.point.fit.settled.all())
+    def separable(self) -> bool:
+        return not (self.point.lam or self.point.fit.settled.all())
 
     @property
     def names(self) -> list[str]:
@@ -87,7 +87,7 @@ class Run(Snapshot):
             "intercept": self._by_unit(intercept),
             "coefficients": self._by_term(coefficients),
             "weights": self._by_term(point.fit.weights[0, 0]),
-            "separable": not self.settled,
+            "separable": self.separable,
             "train_error": point.train,
             "loo_error": self.loo,
             "loo_method": self.loo_method,

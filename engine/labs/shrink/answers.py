@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.labs.shrink.settings import Settings, Supply
 from engine.models.one_number import Objective, best_lambda, expected_error
 
-Curves = dict[str, Floats]  # the first is the horizontal axis
+Curves = dict[str, Floats | Ints]  # the first is the horizontal axis
 
 
 @dataclass(frozen=True, eq=False)

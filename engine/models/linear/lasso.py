@@ -29,7 +29,8 @@ def lasso(Z: Floats, y: Floats, lam: Floats, penalty: Penalty) -> Floats:
     if (guess := _guess(H, b, lam[..., None], penalty, Z.shape[1])) is not None:
         return finish(lam, guess)
     # Come down from the lambda at which all is zero, so that few weights change at a time.
-    result, v = np.zeros((*lam.shape, H.shape[1])), np.zeros_like(b)
+    result = np.zeros((*lam.shape, H.shape[1]))
+    v: Floats = np.zeros_like(b)
     rung = top = np.abs(b).max(2) / penalty.r
     for at in np.argsort(-lam[0])[:, None]:
         while (rung / 2 > np.maximum(lam[:, at], 1e-9 * top)).any():

@@ -14,7 +14,7 @@ from engine.models.linear.logistic import BLOCK
 from engine.models.linear.model import Linear
 from engine.models.linear.ridge import Axes
 
-LEAST_SLACK = 1e-5  # where 1 − leverage is smaller, dividing by it would cost too many digits
+LEAST_SLACK = 1e-3  # where 1 − leverage is smaller, dividing by it would cost too many digits
 
 
 def fixed_design_errors(model: Linear, data: Dataset, lambdas: Floats) -> Floats:
@@ -85,7 +85,7 @@ class _Ridge:
         corrected, moved = missed, 0.0
         for _ in range(45):  # each round at least halves what is left
             before, moved = moved, damp @ ((1 - d) * (full + moved - lever * corrected) + pull)
-            corrected = missed - np.vecdot(z, moved, axis=0)
+            corrected = missed - (z * moved).sum(0)
             if not (np.abs(moved - before) > 1e-12 * np.abs(full).max(initial=0)).any():
                 break
         return np.where(slow, np.nan, corrected)

@@ -164,8 +164,9 @@ class Linear:
         # An L2 penalty is the same along any axes, and the principal ones are well conditioned.
         V = None if prior.r else Axes.of(Z, Y[:, 0]).V
         A = np.concatenate([Z.mT if V is None else V.mT @ Z.mT, np.ones_like(Y[:, :1])], 1)
+        ones = np.ones_like(Z[:, 0]) if V is None else V.sum(1)  # weights of 1, along the axes
         problem = Logistic(A, Y[:, None], offset, self.loss == "squared")
-        w, settled = follow_path(problem, lam, prior.r)
+        w, settled = follow_path(problem, lam, prior.r, -prior.m * ones)
         if V is not None:
             w = np.concatenate([w[..., :-1] @ V.mT[:, None], w[..., -1:]], 3)
         if Y.shape[1] > 1:  # a softmax ignores what all its units share

@@ -12,14 +12,16 @@ SMALL = 150_000  # numbers: below this, numpy's cost per call outweighs the arit
 MOST_DENSE = 120  # weights: beyond this, conjugate gradients beat forming the Hessian
 
 
-def follow_path(problem: Logistic, lam: Floats, r: float) -> tuple[Floats, Mask]:
+def follow_path(problem: Logistic, lam: Floats, r: float, start: Floats) -> tuple[Floats, Mask]:
     """(folds, lambdas, units, columns) weights, and whether each set of them came to rest.
 
     The objective is loss + lam · Σ (r·|w| + (1 − r)·w²), over all columns but the last.
+    `start` is (folds, columns − 1) weights that make every logit 0.
     """
     units, columns = problem.Y.shape[2], problem.A.shape[1]
     each = lam[..., None, None] * (np.arange(columns) < columns - 1)
     w, settled = np.zeros((*lam.shape, units, columns)), np.ones(lam.shape, bool)
+    w[..., :-1] = start[:, None, None]
     share = problem.Y.mean(3).clip(1e-14, 1 - 1e-14)
     w[..., -1] = np.log(share / (1 - share) if units == 1 else share)
     together = w.size * (problem.A.shape[2] + units * columns) < SMALL
@@ -28,10 +30,10 @@ def follow_path(problem: Logistic, lam: Floats, r: float) -> tuple[Floats, Mask]
         # Where the minimum may not be unique, the start must not depend on the other lambdas.
         if search is None or problem.squared or not lam[:, at].all():
             search = Search(problem, problem.at(w[:, at]))
-        w[:, at], last = search.descend(r * each[:, at], 2 * (1 - r) * each[:, at])
+        w[:, at], last, settled[:, at] = search.descend(r * each[:, at], 2 * (1 - r) * each[:, at])
         if not lam[:, at].all():
             # Toward a minimum at infinity the objective flattens, but the steps never shrink.
-            settled[:, at] = (np.ptp(problem.forward(last), axis=(2, 3)) < 0.1) | (lam[:, at] > 0)
+            settled[:, at] &= (np.ptp(problem.forward(last), axis=(2, 3)) < 0.1) | (lam[:, at] > 0)
     return w, settled
 
 
@@ -42,8 +44,8 @@ class Search:
         self.problem, self.point = problem, point
         self.H: Floats | None = None
 
-    def descend(self, l1: Floats, l2: Floats) -> tuple[Floats, Floats]:
-        """The minimum of loss + Σ (l1·|w| + ½l2·w²), and the last step toward it."""
+    def descend(self, l1: Floats, l2: Floats) -> tuple[Floats, Floats, Mask]:
+        """The minimum of loss + Σ (l1·|w| + ½l2·w²), the last step, and whether that reached it."""
         going = np.ones(self.point.loss.shape, bool)
         last, before = np.zeros_like(self.point.w), np.inf
         costly = self.problem.A[0].size * last.shape[2] > SMALL / 10
@@ -51,7 +53,7 @@ class Search:
             w, slope = self.point.w, self.point.slope + l2 * self.point.w
             last[going] = self._step(slope, l1, l2)[going]
             promise = -(slope * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
-            going &= promise > TOLERANCE
+            going &= promise > TOLERANCE + 1e-15 * self._objective(self.point, l1, l2)
             if not going.any():
                 break
             if not costly or (promise > before / 8)[going].any():
@@ -60,16 +62,17 @@ class Search:
             self._move(last * going[..., None, None], l1, l2)
             self._correct_curvature(start)
         self.H = self.H if costly else None
-        return self.point.w + last * ~going[..., None, None], last
+        return self.point.w + last * ~going[..., None, None], last, ~going
+
+    @staticmethod
+    def _objective(at: Point, l1: Floats, l2: Floats) -> Floats:
+        return at.loss + (l1 * np.abs(at.w) + l2 * at.w**2 / 2).sum((2, 3))
 
     def _move(self, step: Floats, l1: Floats, l2: Floats) -> None:
-        def objective(at: Point) -> Floats:
-            return at.loss + (l1 * np.abs(at.w) + l2 * at.w**2 / 2).sum((2, 3))
-
-        start, limit = self.point.w, objective(self.point) * (1 + 1e-13)
+        start, limit = self.point.w, self._objective(self.point, l1, l2) * (1 + 1e-13)
         for _ in range(40):
             self.point = self.problem.at(start + step)
-            if not (worse := objective(self.point) > limit).any():
+            if not (worse := self._objective(self.point, l1, l2) > limit).any():
                 return
             step[worse] /= 4
             self.H = None

@@ -26,8 +26,7 @@ def translate(model: Linear, data: Dataset) -> Translation:
     steps = [*_preparation(model, data), _estimator(data, lam, r)]
     remarks = [
         "X has a 0/1 column for each category." * any(f.levels for f in data.features),
-        "For glmnet, x holds the terms: the inputs, imputed, and their powers."
-        * (model.degree > 1 or bool(np.isnan(data.X).any())),
+        "glmnet's x holds the finished terms." * (model.degree > 1 or bool(np.isnan(data.X).any())),
     ]
     return Translation(
         f"make_pipeline({', '.join(steps)})" if len(steps) > 1 else steps[0],

@@ -38,10 +38,9 @@ def regions_picture(scene: Scene[Any], data: Dataset, predict: Predict, extent: 
         return [cells[start : start + len(xs)] for start in range(0, len(cells), len(xs))]
 
     points = [
-        Series(
-            *data.X[data.y == i].T, f"{class_ink(i)} bold", name, CLASS_MARKERS[i % 10], "points"
-        )
+        Series(X[:, 0], X[:, 1], f"{class_ink(i)} bold", name, CLASS_MARKERS[i % 10], "points")
         for i, name in enumerate(data.classes)
+        for X in [data.X[data.y == i]]
     ] or [Series(data.X[:, 0], data.X[:, 1], "validation", "examples", "o", "points")]
     key = legend(points)
     below = wrap([" ", key], scene.width, indent=1)[:3] if measure(key) > scene.width - 2 else []

@@ -14,15 +14,16 @@ from tuiapp.views.regularize import along, fit, meaning
 
 ABOUT = """
 A flexible model fitted to few examples follows their noise. Press L: the penalty pulls the weights
-in, the training error rises, and the true error falls. Go too far and the model underfits. Press b
+in, the training error rises, and the true error falls. Go too far and the model underfits. Press a
 to let the data choose lambda. The top line shows the objective's two terms.
 
 Fit: the model over the data, and its errors at every lambda. "min" marks the lowest held-out error,
 and "1se" the largest lambda within one standard error of it. Every fold is imputed and standardised
 on its own training rows. True error is measured against noisy labels, so it has a floor.
 
-Weights: each weight's path. L2 shrinks them all; L1 (press p) sets them exactly to the prior mean,
-one after another. The table gives the coefficients in the data's own units.
+Weights: each weight's path. L2 shrinks them all; L1 (press P) sets them exactly to the prior mean,
+one after another. The table gives each weight as the penalty sees it, and as a coefficient in the
+data's own units.
 
 Bits: a penalty is a prior, and the best weights make the shortest message: first the weights, then
 the targets given the weights. Each number is sent only as finely as it is known.
@@ -44,7 +45,7 @@ def title(run: Run) -> Line:
 
 def sentence(scene: Scene[Run]) -> Line:
     run = scene.run
-    if not run.settled and run.verdict.kind != "overfit":
+    if run.separable and run.verdict.kind != "overfit":
         return [
             Span("Separable: ", "bad bold"),
             "without a penalty the weights grow without end, and the chances go to 0 and 1. "
@@ -61,7 +62,7 @@ def weights_sentence(scene: Scene[Run]) -> Line:
     reach = f"the largest weight is {largest}" + f" from {m:g}" * bool(m)
     if not run.point.lam:
         return f"With no penalty {reach}. Press L and watch them shrink."
-    at_rest = f"{np.count_nonzero(weights[run.at] == m):,} of {weights[0].size:,} weights are exactly {m:g}"
+    at_rest = f"Exactly {m:g}: {np.sum(weights[run.at] == m):,} of {weights[0].size:,} weights"
     if run.settings.penalty == "l2":
         at_rest = f"L2 shrinks weights but never makes one exactly {m:g}"
     return f"{at_rest}. Now {reach}; with no penalty it was {free}."
@@ -82,7 +83,7 @@ def next_rule(scene: Scene[Run]) -> dict[str, Any]:
 
 
 FIT, ERRORS = Pane(fit.the_fit), Pane(along.errors)
-PATHS, TABLE = Pane(along.weight_paths), Pane(fit.coefficients)
+PATHS, TABLE = Pane(along.weight_paths, share=6), Pane(fit.coefficients, share=7)
 BITS, PRIOR = Pane(along.bits, share=3), Pane(meaning.prior, share=2)
 RELIABILITY, CHANCES, SURENESS = Pane(reliability), Pane(fit.chances), Pane(along.sureness)
 CHOICES, ELSEWHERE = Pane(meaning.choices), Pane(meaning.elsewhere)
@@ -91,7 +92,7 @@ VIEW = View(
     title,
     sentence,
     [
-        Page("Fit", [Row([FIT, ERRORS])], large=[Row([FIT, ERRORS], 4), Row([TABLE, PATHS], 3)]),
+        Page("Fit", [Row([FIT, ERRORS])], large=[Row([FIT, ERRORS], 4), Row([PATHS, TABLE], 3)]),
         Page("Weights", [Row([PATHS, TABLE])], sentence=weights_sentence),
         Page(
             "Bits",
@@ -101,7 +102,7 @@ VIEW = View(
         ),
         Page(
             "Choose",
-            [Row([CHOICES]), Row([ELSEWHERE])],
+            [Row([CHOICES], 7), Row([ELSEWHERE, ERRORS], 12)],
             large=[Row([ERRORS], 3), Row([CHOICES, ELSEWHERE])],
         ),
         Page(
@@ -128,5 +129,5 @@ VIEW = View(
             help="For classes: plot the error, or the loss that is minimised",
         ),
     ],
-    [Action("b", "best", "Learn lambda by the next rule: cv, 1se or evidence", next_rule)],
+    [Action("a", "auto", "Learn lambda by the next rule: cv, 1se or evidence", next_rule)],
 )

@@ -46,8 +46,9 @@ def weight_paths(scene: Scene[Run]) -> Picture:
     # Weights soar as lambda nears 0, so past a typical size the axis turns logarithmic.
     typical = np.abs(weights[np.searchsorted(run.curve("lam"), run.learned["1se"])]).max()
     knee = 10.0 ** math.floor(math.log10(typical or np.median(np.abs(weights).max(1)) or 1))
+    weights = np.where(np.abs(weights) > 3 * np.abs(weights[1:]).max(), np.nan, weights)
     y = Axis("weight")
-    if (reach := np.abs(weights).max()) > 30 * knee:
+    if (reach := np.nanmax(np.abs(weights))) > 30 * knee:
         powers = range(0, math.ceil(math.log10(reach / knee)), 1 + (reach > 1e5 * knee))
         marks = [0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
         y = Axis("weight", ticks={math.asinh(3 * mark): number(mark * knee) for mark in marks})

@@ -47,40 +47,34 @@ def chances(scene: Scene[Run]) -> Picture:
 
 def coefficients(scene: Scene[Run]) -> Picture:
     run, unit = scene.run, scene.at["unit"]
-    (values, intercept), names = run.coefficients(), run.names
-    offsets = np.abs(run.weights()[:, unit] - run.settings.prior_mean)
+    (values, intercept), names, weights = run.coefficients(), run.names, run.weights()[:, unit]
+    offsets = np.abs(weights - run.settings.prior_mean)
     places = {term: place for place, term in enumerate(drawn_terms(scene))}
-    digits = 6 if scene.width > 50 else 4
-    name_width = min(max(9, *map(measure, names)), scene.width // 3)
-    cells = max(scene.width - name_width - digits - 13, 1)
-    columns = np.linspace(0, len(offsets) - 1, min(cells, 40)).round().astype(int)
-    here = int(np.abs(columns - run.at).argmin())
+    digits = 7 if scene.width > 60 else 3
+    widths = [1, min(max(5, *map(measure, names)), scene.width // 4), digits + 6, 8]
+    strip = np.linspace(0, len(offsets) - 1, max(scene.width - sum(widths) - 5, 1))
+    columns = strip.round().astype(int)
 
-    def row(tag: Line, name: Line, value: Line, strip: Line) -> Line:
-        return joined(
-            [fit(tag, 2, ">"), fit(name, name_width), fit(value, digits + 7, ">"), strip], " "
-        )
+    def row(*cells: Line) -> Line:
+        return joined([*map(fit, cells, widths, "<<>>"), cells[-1]], " ")
 
-    def draw(line: int) -> Line:
-        if (term := line - 1) < 0:
-            return row("", "intercept", number(intercept[unit], digits), "")
+    def draw(term: int) -> Line:
         ink = class_ink(places[term]) if term in places else "faint"
         sizes = (offsets[columns, term] / (offsets[:, term].max() or 1)) ** 0.25
-        strip = sparkline(sizes).text.replace(" ", "·")
-        value = Span(number(values[unit, term], digits), "" if offsets[run.at, term] else "faint")
         return row(
             Span(TAGS[places[term]] if term in places else "", ink),
             names[term],
-            value,
-            Span(strip, ink),
+            number(values[unit, term], digits),
+            Span(number(weights[run.at, term]), "" if offsets[run.at, term] else "faint"),
+            Span(sparkline(sizes).text.replace(" ", "·"), ink),
         )
 
-    marker = [" " * here, Span("▼", "accent")]
-    header = row("", Span("term", "faint"), Span("coefficient", "faint"), marker)
-    title = f"Log odds of {run.units[unit]}" if run.shown.outputs == 2 else run.units[unit]
+    here: Line = [" " * int(np.abs(strip - run.at).argmin()), Span("▼", "accent")]
+    titles = (Span(title, "faint") for title in ("", "term", "in units", "weight"))
+    what = {1: "Coefficients for", 2: "Log odds of"}.get(run.shown.outputs, "Score of")
     return Picture(
-        f"Coefficients for {title}" if run.shown.outputs != 2 else title,
-        Lazy(len(names) + 1, draw),
-        [header],
-        Span(f"size along lambda; · is exactly {run.settings.prior_mean:g}", "faint"),
+        f"{what} {run.units[unit]}",
+        Lazy(len(names), draw),
+        [row(*titles, here), row("", "bias", number(intercept[unit], digits), "", "")],
+        Span(f"bars: along lambda; · is exactly {run.settings.prior_mean:g}", "faint"),
     )

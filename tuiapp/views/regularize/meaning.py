@@ -8,20 +8,20 @@ from tuiapp.views.regularize.along import held_out_name
 
 _RULES = {
     "cv": "cv: lowest held-out error",
-    "1se": "1se: simplest within a standard error",
+    "1se": "1se: within a standard error",
     "evidence": "evidence: marginal likelihood",
 }
 
 
 def prior(scene: Scene[Run]) -> Picture:
     run, point, bits = scene.run, scene.run.point, scene.run.point.bits
-    rows = [
+    rows: list[list[Line]] = [
         [Span("data", "train"), number(point.loss_term), number(bits.data_bits)],
         [Span("model", "class3"), number(point.penalty_term), _bits(bits.model_bits)],
         [Span("sum", "bold"), number(point.loss_term + point.penalty_term), _bits(bits.total_bits)],
     ]
     noise = f" The noise is taken to be σ = {number(bits.noise)}." if bits.noise else ""
-    words = [
+    words: list[Line] = [
         "",
         f"Lambda {number(point.lam)} stands for {_belief(run)}.{noise}",
         "",
@@ -40,7 +40,8 @@ def prior(scene: Scene[Run]) -> Picture:
 def bits_sentence(scene: Scene[Run]) -> Line:
     run, bits = scene.run, scene.run.point.bits
     best = run.points[run.bits("total").argmin()]
-    shortest = f"Lambda {number(best.lam)} gives the shortest message, {number(best.bits.total_bits)} bits."
+    least = number(best.bits.total_bits)
+    shortest = f"Lambda {number(best.lam)} gives the shortest message, {least} bits."
     if not run.point.lam:
         return f"Lambda 0 lets a weight be anything, so naming one takes endless bits. {shortest}"
     return (
@@ -51,40 +52,38 @@ def bits_sentence(scene: Scene[Run]) -> Line:
 
 def choices(scene: Scene[Run]) -> Picture:
     run, by_lambda = scene.run, {point.lam: point for point in scene.run.points}
-    named = [
+    named: list[tuple[Line, float]] = [
         (Span("now", "accent"), run.point.lam),
         *((_RULES[r], lam) for r, lam in run.learned.items()),
     ]
     shown = ("train", "cv", "true")[: 3 if run.world else 2]
-    rows = [
+    rows: list[list[Line]] = [
         [name, number(lam), *(number(getattr(by_lambda[lam], each), 4) for each in shown)]
         for name, lam in named
     ]
     header = ["chosen by", "lambda", "train", held_out_name(run), "true"][: len(rows[0])]
     loo = "computing…" if run.progress < 1 else "too large to compute"
     if run.loo is not None:
-        loo = f"{number(run.loo, 7)}, by {run.loo_method}"
+        loo = f"{number(run.loo, 7)} by {run.loo_method}"
     fixed = ""
     if run.fixed_design_loo is not None:
-        fixed = f"; {number(run.fixed_design_loo, 7)} with a fixed design"
-    lines = [
-        *table(header, rows, scene.width - 2, "<>>>>"),
-        *paragraphs([[Span("Leave-one-out now: ", "faint"), loo, fixed]], scene.width - 2),
-    ]
-    return Picture("Ways to choose lambda", [[" ", line] for line in lines])
+        fixed = f" (fixed design: {number(run.fixed_design_loo, 7)})"
+    return Picture(
+        "Ways to choose lambda",
+        [[" ", line] for line in table(header, rows, scene.width - 2, "<>>>>")],
+        legend=[Span("leave-one-out now: ", "faint"), loo, Span(fixed, "faint")],
+    )
 
 
 def elsewhere(scene: Scene[Run]) -> Picture:
     found = scene.run.translation
-    parts: list[Line] = []
-    for library, code in (("scikit-learn", found.sklearn), ("glmnet", found.glmnet)):
-        parts += (
-            paragraphs([[Span(library.ljust(14), "faint"), code]], scene.width - 2, 14)
-            if code
-            else []
-        )
-    parts += paragraphs([Span(found.remark, "faint")], scene.width - 2)
-    return Picture("The same fit elsewhere", [[" ", line] for line in parts])
+    parts: list[Line] = [
+        [Span(f"{library}: ", "accent"), code]
+        for library, code in (("scikit-learn", found.sklearn), ("glmnet", found.glmnet))
+        if code
+    ]
+    lines = paragraphs([*parts, Span(found.remark, "faint")], scene.width - 1, 2)
+    return Picture("The same fit elsewhere", [[" ", line] for line in lines])
 
 
 def _bits(value: float) -> str:

@@ -97,6 +97,6 @@ def sentence(scene: Scene[Run]) -> Line:
             ]
     gaps = [number(abs((each.settles or 0) - each.closed_form), 2) for each in learning]
     return (
-        f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from its closed form and Learn1 "
-        f"{gaps[1]}: later values count more. Lower the rate (r), or change the order (f)."
+        f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from its closed form "
+        f"and Learn1 {gaps[1]}: later values count more. Lower the rate (r), or reorder them (f)."
     )

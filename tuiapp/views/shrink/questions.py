@@ -25,7 +25,8 @@ class Question:
 QUESTIONS = {
     "out_of_the_sum": Question(
         "Can λ come out of the sum?",
-        "Yes, as n×λ. Version 1 with λ = {lam} is version 0 with λ = {summed_lambda}: both give {estimate}.",
+        "Yes, as n×λ. Version 1 with λ = {lam} is version 0 with λ = {summed_lambda}: "
+        "both give {estimate}.",
         "The same curve, n times sooner",
         Axis("p"),
         "Charging the penalty for each of n examples is charging it once, n times as hard.",
@@ -48,16 +49,16 @@ QUESTIONS = {
     ),
     "when_each": Question(
         "When would you use each?",
-        "Version 0 for a prior that data should outweigh. Version 1 for a stream of unknown length, "
-        "or lasting distrust of the data: it stays {lasting_bias} off for ever.",
+        "Version 0 for a prior that data should outweigh. Version 1 for a stream of unknown "
+        "length, or lasting distrust of the data: it stays {lasting_bias} off for ever.",
         "Expected distance from the mean",
         Axis("squared", log=True),
-        "Version 0 finds the true mean in the end. Version 1 keeps the same share of doubt at any n.",
+        "Version 0 finds the true mean in the end. Version 1 is as doubtful at any n.",
     ),
     "both": Question(
         "Can you use both?",
-        "Yes. λ₀ = {lam} and λ₁ = {lam1} act as λ₀ + nλ₁ = {summed_lambda}, which gives {estimate}. "
-        "At one n they cannot be told apart.",
+        "Yes. λ₀ = {lam} and λ₁ = {lam1} act as λ₀ + nλ₁ = {summed_lambda}, which gives "
+        "{estimate}. At one n they cannot be told apart.",
         "Both penalties",
         Axis("p"),
         "Together, λ₀ steadies small samples and λ₁ is what remains. Press = to set lambda1.",
@@ -72,11 +73,13 @@ QUESTIONS = {
     ),
     "l1": Question(
         "What about L1?",
-        "The mean, {mean}, moves λ/2n = {dead_zone} toward m and stops on m: {version0}. Version 1 "
-        "moves it λ/2: {version1}. With the absolute loss it is a weighted median: {absolute_loss}.",
+        "The mean, {mean}, moves λ/2n = {dead_zone} toward m and stops on m: {version0}. "
+        "Version 1 moves it λ/2: {version1}. With the absolute loss it is a weighted median: "
+        "{absolute_loss}.",
         "L1's dead zone",
         Axis("p"),
-        "Inside its dead zone L1 ignores the evidence and answers exactly m. L2 always moves a little toward the data.",
+        "Inside its dead zone L1 ignores the evidence and answers exactly m. "
+        "L2 always moves a little toward the data.",
     ),
 }
 _MARKERS = {"version 0": "0", "version 1": "1", "l1": "o", "l2": "x", "logit": "g"}

@@ -114,6 +114,6 @@ def sentence(scene: Scene[Run]) -> Line:
     if not run.settings.lam:
         return f"With lambda 0 there is no prior, and both versions give {once}. Press L."
     return (
-        f"These {run.supply.n:,} values sum to k = {figure(run.total)}. Press N for more: they will "
-        f"outweigh the prior in version 0 (now {once}), but never in version 1 ({each})."
+        f"These {run.supply.n:,} values sum to k = {figure(run.total)}. Press N for more: "
+        f"they will outweigh the prior in version 0 (now {once}), but never in version 1 ({each})."
     )
