@@ -91,7 +91,7 @@ def test_the_size_of_blocks_changes_nothing(monkeypatch):
     data = random_table(3, 200, numbers=3, categories=3, missing=0.1)
     whole = engine.cross_validate(Tree(), data.X, data.y, lambdas=[0, 1]).predictions
     monkeypatch.setattr(gains, "BLOCK", 64)
-    monkeypatch.setattr(learner, "BATCH", 300)
+    monkeypatch.setattr(learner, "BATCH", 10_000)
     pieces = engine.cross_validate(Tree(), data.X, data.y, lambdas=[0, 1]).predictions
     np.testing.assert_allclose(pieces, whole)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from engine.data.dataset import Dataset
 from engine.evaluation.folds import most_folds
 from engine.labs.common.lab import Lab
 from engine.labs.common.trace import choose_folds, trace_folds
@@ -14,16 +15,17 @@ from engine.labs.tree.snapshot import Run
 from engine.models.tree.pessimism import lambda_of
 from engine.models.tree.rules import post_prune, predict_by_rules
 
-MOST_FOR_EXTRAS = 10_000  # rows; each extra costs several times as much as the tree itself
+# Cross-validation and the rule list each cost several times as much as the tree itself.
+MOST_ROWS, MOST_VALUES = 10_000, 1_000_000
+MOST_VALUES_FOR_LOO = 10_000_000  # over all of its trees
 _GROWN, _SCORED = 0.1, 0.5  # rough shares of the work
 
 
 def run(asked: Settings) -> Iterator[Run]:
     tree, sample = asked.learner(), asked.sample()
     data, scales = sample.train, tree.scales(sample.train)
-    small = len(data) <= MOST_FOR_EXTRAS
-    tested = len(data) > 1 and (small or asked.folds is not None)
-    folds, notes = choose_folds(data, asked.folds) if tested else (None, ())
+    small = len(data) <= MOST_ROWS and data.X.size <= MOST_VALUES
+    folds, notes = _folds(data, asked.folds) if small or asked.folds else (None, ())
     traces = trace_folds(tree, data, folds or "loo", asked.seed)
     history, score = History.of(tree, data), Scorer(sample)
     latest = Run(
@@ -59,7 +61,17 @@ def run(asked: Settings) -> Iterator[Run]:
         yield replace(latest, trace=trace, progress=1 - (1 - _SCORED) * (1 - trace.progress))
 
 
+def _folds(data: Dataset, asked: int | str | None) -> tuple[int | str, tuple[str, ...]]:
+    folds, notes = choose_folds(data, asked)
+    if asked or folds != "loo" or len(data) * data.X.size <= MOST_VALUES_FOR_LOO:
+        return folds, notes
+    folds, notes = choose_folds(data, min(10, len(data)))
+    return folds, (f"With so many inputs the trace is {folds}-fold, unless --folds loo.", *notes)
+
+
 def _notes(asked: Settings, small: bool) -> Iterator[str]:
+    if asked.pruning == "reduced-error":
+        yield "A third of the training rows is set aside to prune on."
     if asked.confidence and asked.lam not in (None, lambda_of(asked.confidence)):
         yield f"Lambda {asked.lam:g} is used in place of confidence {asked.confidence:g}."
     extras = {
@@ -67,7 +79,7 @@ def _notes(asked: Settings, small: bool) -> Iterator[str]:
         "the rule list takes --rules": asked.rules,
     }
     if not small and (skipped := [extra for extra, on in extras.items() if not on]):
-        yield f"Past {MOST_FOR_EXTRAS:,} rows, {' and '.join(skipped)}."
+        yield f"On this much data, {' and '.join(skipped)}."
 
 
 LAB = Lab("tree", Settings(), run)

@@ -1,7 +1,9 @@
 """Training, held-out and true error along a tree's history, and the verdict on each tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +21,8 @@ from engine.models.tree import Tree
 from engine.models.tree.forest import Forest
 from engine.models.tree.growing import Grower
 
-_PREDICTIONS = 1_000_000  # for the whole curve; beyond that, only some steps are scored
+_MOVES = 15_000_000  # of a row down a level, for the whole curve
+_LEVEL = 3000  # what a level costs in itself, in rows
 
 
 class Errors(NamedTuple):
@@ -90,35 +93,40 @@ def cross_validated(
 ) -> Curves:
     """The curves with held-out errors from other trees, one for each fold.
 
-    While growing, each has made the same share of its own splits. Pruning is scored at its end.
+    At each step, those trees have made the same share of their own splits or cuts.
     """
     train, tests = zip(*split_rows(data, folds, tree.seed), strict=True)
     growing, pruning = zip(*(tree.divide(data, rows) for rows in train), strict=True)
-    grown, roots = Grower(tree.scales(data), growing).grow(), np.arange(len(tests))
-    orders, held = (
-        [best_first(grown, root) for root in roots.tolist()],
-        data.take(np.concatenate(tests)),
+    grown, held = Grower(tree.scales(data), growing).grow(), data.take(np.concatenate(tests))
+    splits, cuts = len(history.splits), history.last - len(history.splits)
+    early, late = np.split(curves.step, [curves.index(splits) + 1])
+    forests = chain(
+        _growing(grown, early / splits if splits else np.ones(1)),
+        _pruning(tree, grown, data, pruning, (late - splits) / max(cuts - 1, 1)),
     )
+    rows = np.array([row_errors(held, np.vstack(f.predict(data.X, tests))) for f in forests])
+    verdicts = tuple(judge_held_out(i, curves.train, rows, held) for i in range(len(rows)))
+    return replace(curves, validation=rows.mean(1), verdicts=verdicts, held_out=len(held))
 
-    def errors_of(forest: Forest) -> Floats:
-        return row_errors(held, np.vstack(forest.predict(data.X, tests)))
 
-    early = curves.step[curves.step <= len(history.splits)]
-    errors = []
-    for share in early / len(history.splits) if len(history.splits) else [1.0]:
-        splits = np.concatenate([order[: int(np.ceil(share * len(order)))] for order in orders])
-        errors.append(errors_of(partly_grown(grown, splits)))
-    errors.append(
-        errors_of(tree.pruned(grown, data, roots, pruning, np.full(len(roots), tree.lam)))
-    )
+def _growing(grown: Forest, shares: Floats) -> Iterator[Forest]:
+    orders = [best_first(grown, root) for root in range(grown.trees)]
+    for share in shares:
+        splits = [order[: int(np.ceil(share * len(order)))] for order in orders]
+        yield partly_grown(grown, np.concatenate(splits))
 
-    known, rows = np.append(np.arange(len(early)), len(curves.step) - 1), np.array(errors)
-    validation, verdicts = curves.validation.copy(), list(curves.verdicts)
-    validation[known] = rows.mean(1)
-    for i, place in enumerate(known):
-        verdict = judge_held_out(i, curves.train[known], rows, held)
-        verdicts[place] = replace(verdict, rival=int(known[verdict.rival]))
-    return replace(curves, validation=validation, verdicts=tuple(verdicts), held_out=len(held))
+
+def _pruning(
+    tree: Tree, grown: Forest, data: Dataset, rows: Sequence[Ints], shares: Floats
+) -> Iterator[Forest]:
+    """One forest, as it stands after each share of its cuts. A trial run counts them."""
+    lambdas, forest = np.full(grown.trees, tree.lam), deepcopy(grown)
+    total = sum(len(cuts.node) for cuts in tree.prune(deepcopy(grown), data, rows, lambdas))
+    rounds, made = tree.prune(forest, data, rows, lambdas), 0
+    for share in shares:
+        while made < min(share, 1) * total:
+            made += len(next(rounds).node)
+        yield forest
 
 
 def cross_validated_error(tree: Tree, data: Dataset, folds: int) -> float:
@@ -127,7 +135,8 @@ def cross_validated_error(tree: Tree, data: Dataset, folds: int) -> float:
 
 def _scored_steps(history: History, rows: int) -> Ints:
     """Every step if there is time; else early splits closely, and the rest more sparsely."""
-    most, grown = min(max(_PREDICTIONS // rows, 8), 300), len(history.splits)
+    depth, grown = sum(1 for _ in history.grown.levels()), len(history.splits)
+    most = min(max(_MOVES // (depth * (rows + _LEVEL)), 8), 300)
     if history.last < most:
         return np.arange(history.last + 1)
     growing = np.linspace(0, 1, most * 2 // 3) ** 2 * grown

@@ -70,6 +70,8 @@ class Settings(WorldOrFile):
         return _identified(sample) if self.identifier else sample
 
     def _without_validation(self, data: Dataset) -> Sample:
+        if len(data) < 2:
+            raise InputError("There is only one usable row. A tree needs two or more.")
         if (self.n or 0) > len(data):
             raise InputError(f"There are {len(data):,} usable rows. Use a smaller --n.")
         rows = np.sort(np.random.default_rng(self.seed).permutation(len(data))[: self.n])
@@ -89,5 +91,5 @@ def _identified(sample: Sample) -> Sample:
     features = (*train.features, Feature("ID", tuple(f"#{row + 1}" for row in train.row_numbers)))
     train = replace(train, X=np.column_stack([train.X, np.arange(len(train))]), features=features)
     other = replace(other, X=widened(other.X, train), features=features)
-    note = "ID names each row: it has the highest gain possible, and says nothing about a new row."
-    return replace(sample, train=train, validation=other, notes=(*sample.notes, note))
+    note = "ID has the highest gain possible, yet says nothing about a new row."
+    return replace(sample, train=train, validation=other, notes=(note, *sample.notes))

@@ -98,10 +98,17 @@ class Grower:
         rows, tested = len(columns.data), np.where(forest.width > 0, forest.feature, -1)
         for number in np.isin(columns.numbers, tested).nonzero()[0]:
             nodes, values = (tested == columns.numbers[number]).nonzero()[0], columns.sorted[number]
-            middle = forest.threshold[nodes] + self._resolution[tree[nodes], number] / 10
+            middle = forest.threshold[nodes]
+            near = np.where(self._resolution[tree[nodes], number], _just_above(middle), middle)
             seen = np.sort(cases.node * rows + columns.ranks[number, cases.row])
-            beyond = tree[nodes] * rows + values.searchsorted(middle, "right")
+            beyond = tree[nodes] * rows + values.searchsorted(near, "right")
             forest.threshold[nodes] = values[seen[seen.searchsorted(beyond) - 1] % rows]
+
+
+def _just_above(values: Floats) -> Floats:
+    """The largest numbers less than EPSILON higher: 0.2 must count as midway from 0.1 to 0.3."""
+    above = values + EPSILON
+    return np.where(above - values < EPSILON, above, np.nextafter(above, -np.inf))
 
 
 def _share_of_fine_gaps(values: Floats) -> Floats:

@@ -19,7 +19,7 @@ from engine.models.tree.runs import blocks
 
 ALGORITHMS = ("c4.5", "id3")
 PRUNINGS = ("pessimistic", "reduced-error")
-BATCH = 2**17  # rows, over all the trees that are grown or pruned together
+BATCH = 2**22  # input values, over all the trees that are grown or pruned together
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,11 @@ class Tree:
         """The pruned tree for all of the rows."""
         scales, (growing, pruning) = self.scales(data), self.divide(data, np.arange(len(data)))
         forest = Grower(scales, [growing]).grow()
-        return self.pruned(forest, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
+        return self._pruned(forest, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         scales = self.scales(data)
-        for batch in _batches(folds):
+        for batch in _batches(folds, data):
             parts = [self.divide(data, fold.train, fold.start) for fold in batch]
             grown = Grower(scales, [growing for growing, _ in parts]).grow()
             answers = self._answers(grown, data, batch, [pruning for _, pruning in parts])
@@ -114,9 +114,9 @@ class Tree:
         """(test rows, classes) for each lambda of each fold."""
         fold_of = np.arange(len(folds)).repeat([len(fold.lambdas) for fold in folds])
         lambdas = np.concatenate([fold.lambdas for fold in folds], dtype=float)
-        for some in blocks(np.array([_size(fold) for fold in folds])[fold_of], BATCH):
+        for some in blocks(np.array([_size(fold, data) for fold in folds])[fold_of], BATCH):
             trees = fold_of[some]
-            forest = self.pruned(grown, data, trees, [pruning[i] for i in trees], lambdas[some])
+            forest = self._pruned(grown, data, trees, [pruning[i] for i in trees], lambdas[some])
             if not self.rules:
                 yield from forest.predict(data.X, [folds[i].test for i in trees])
                 continue
@@ -125,7 +125,7 @@ class Tree:
                 rules = post_prune(rules, data.take(folds[i].train), lam)
                 yield predict_by_rules(rules, data.X[folds[i].test])
 
-    def pruned(
+    def _pruned(
         self, grown: Forest, data: Dataset, roots: Ints, rows: Sequence[Ints], lambdas: Floats
     ) -> Forest:
         """Pruned copies of the trees at `roots`."""
@@ -136,16 +136,17 @@ class Tree:
         return forest.copies(np.arange(forest.trees))
 
 
-def _size(fold: Fold) -> int:
-    return len(fold.train) + len(fold.test)
+def _size(fold: Fold, data: Dataset) -> int:
+    """A row costs something however few its inputs."""
+    return (len(fold.train) + len(fold.test)) * max(len(data.features), data.outputs, 32)
 
 
-def _batches(folds: Iterable[Fold]) -> Iterator[list[Fold]]:
-    batch, rows = [], 0
+def _batches(folds: Iterable[Fold], data: Dataset) -> Iterator[list[Fold]]:
+    batch, size = [], 0
     for fold in folds:
         batch.append(fold)
-        if (rows := rows + _size(fold)) >= BATCH:
+        if (size := size + _size(fold, data)) >= BATCH:
             yield batch
-            batch, rows = [], 0
+            batch, size = [], 0
     if batch:
         yield batch

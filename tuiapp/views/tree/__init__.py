@@ -5,9 +5,10 @@ from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import data_title, verdict_sentence
-from tuiapp.views.tree import rules
+from tuiapp.views.tree import examples, rules
 from tuiapp.views.tree.curves import error_curves
-from tuiapp.views.tree.outline import EXAMPLE, NODE, STEP, examples, outline, path, places, plural
+from tuiapp.views.tree.examples import EXAMPLE
+from tuiapp.views.tree.outline import NODE, STEP, outline, places, plural
 from tuiapp.views.tree.reasons import reasons
 
 ABOUT = """
@@ -50,8 +51,8 @@ def sentence(scene: Scene[Run]) -> Line:
     now = curves.index(scene.at[STEP])
     nodes = plural(curves.size[now], "node")
     if (verdict := curves.verdicts[now]) is None:
-        caveat = "New rows will fare worse." if not curves.held_out else "Pruning is under way."
-        return f"With {nodes} the training error is {curves.train[now]:.2f}. {caveat}"
+        error = f"{curves.train[now]:.2f}"
+        return f"With {nodes} the training error is {error}. That says little about new rows."
     held_out = None if run.sample.world else curves.held_out
     said = verdict_sentence(verdict, run.rival_name(verdict.rival), held_out)
     grown = curves.verdicts[top := curves.index(len(run.history.splits))]
@@ -75,6 +76,7 @@ def trace(scene: Scene[Run]) -> Picture:
 
 TREE = Pane(outline, share=9, cursor=STEP, selects=NODE, places=places)
 CURVES, REASONS = Pane(error_curves, share=11, cursor=STEP), Pane(reasons, cursor=STEP)
+EXAMPLES, PATH = Pane(examples.examples, share=3, selects=EXAMPLE), Pane(examples.path, share=5)
 TRACE = Pane(trace, cursor=HELD)
 
 VIEW = View(
@@ -93,10 +95,8 @@ VIEW = View(
         ),
         Page(
             "Examples",
-            [
-                Row([Pane(examples, share=2, selects=EXAMPLE), Pane(path, share=3)], 12),
-                Row([TRACE], 7),
-            ],
+            [Row([EXAMPLES, PATH], 12), Row([TRACE], 7)],
+            sentence=examples.sentence,
         ),
     ],
     ABOUT,

@@ -1,4 +1,4 @@
-"""The tree as an outline that folds, and the path that one example takes through it."""
+"""The tree as an outline that folds."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -10,12 +10,11 @@ from engine.labs.tree.snapshot import Run
 from engine.models.tree.forest import Forest
 from engine.models.tree.rules import Condition, branches
 from tuiapp.drawing.inks import class_ink
-from tuiapp.drawing.text import Lazy, Line, Span, apart, crop, fit, inked, measure, paragraphs
+from tuiapp.drawing.text import Lazy, Line, Span, apart, crop, inked, measure
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import example, tick
 
-STEP, NODE, EXAMPLE = "step", "node", "example"
-_GUIDES = 64  # levels of indentation that are remembered
+STEP, NODE = "step", "node"
+GUIDES = 64  # levels of indentation that are remembered
 
 
 class Entry(NamedTuple):
@@ -36,7 +35,7 @@ def entries(forest: Forest, folded: frozenset[int] = frozenset()) -> list[Entry]
     while stack:
         listed.append(entry := stack.pop())
         if entry.node not in folded:
-            stem = entry.guides[-2 * _GUIDES :].replace("├", "│").replace("└", " ")
+            stem = entry.guides[-2 * GUIDES :].replace("├", "│").replace("└", " ")
             stack += [
                 Entry(child, way, entry.depth + 1, stem + ("├ " if i else "└ "))
                 for i, (child, way) in enumerate(reversed(list(branches(forest, entry.node))))
@@ -82,11 +81,11 @@ def outline(scene: Scene[Run]) -> Picture:
     run, (forest, listed), changed = scene.run, shown(scene), changed_node(scene)
     selected = line_of(scene, scene.at[NODE])
     active = None if changed is None else line_of(scene, run.history.places[changed])
-    folded, labels = run.history.order[list(scene.marks)], _labels(forest)
+    folded, labels = run.history.order[list(scene.marks)], labels_of(forest)
 
     def draw(at: int) -> Line:
-        line = _line(run.sample.train, forest, labels, listed[at], scene.width - 2, folded)
-        chosen = at == selected and (selected or active is None)
+        line = branch_line(run.sample.train, forest, labels, listed[at], scene.width - 2, folded)
+        chosen = at == selected and (selected > 0 or active is None)
         return [Span("▶" if at == active else " ", "accent"), inked(line, "selected" * chosen)]
 
     nodes = entries(forest)
@@ -95,17 +94,17 @@ def outline(scene: Scene[Run]) -> Picture:
     return Picture(
         f"{plural(len(nodes), 'node')}, {plural(leaves, 'leaf', 'leaves')}",
         Lazy(len(listed), draw),
-        legend=Span("↑↓ enter folds · cases/wrong", "faint"),
+        legend=Span("cases/wrong · ↑↓, enter folds", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,
     )
 
 
 @lru_cache(maxsize=4)
-def _labels(forest: Forest) -> list[int]:
+def labels_of(forest: Forest) -> list[int]:
     return forest.chances().argmax(1).tolist()
 
 
-def _line(
+def branch_line(
     data: Dataset,
     forest: Forest,
     labels: list[int],
@@ -114,68 +113,19 @@ def _line(
     folded: Collection[int] = (),
 ) -> Line:
     node, counts = entry.node, forest.counts[entry.node]
-    words: list[Line] = [entry.way.show(data.features) if entry.way else "all rows"]
+    name = data.features[entry.way.feature].name if entry.way else "root"
+    words: list[Line] = [name, entry.way.show(data.features)[len(name) :] if entry.way else ""]
     tally = cases(counts.sum())
     if not forest.width[node]:
         words += [Span(": ", "faint"), crop(label(data, labels[node]), 18)]
         tally += f"/{cases(wrong)}" if (wrong := counts.sum() - counts.max()) >= 0.05 else ""
     elif node in folded:
         words.append(Span(" ▸ …", "accent bold"))
-    # The words matter more than the indentation, and the class more than the test.
-    room = width - len(tally) - 1
-    guides, spare = entry.guides, max(room - measure(words), 8)
-    if len(guides) > spare:
-        guides = f"{entry.depth}…"
-        guides += entry.guides[-max(spare - len(guides), 2) :]
-    test = crop(words[0], room - len(guides) - measure(words[1:]))
-    return apart([Span(guides, "ghost"), test, words[1:]], Span(tally, "faint"), width)
-
-
-def examples(scene: Scene[Run]) -> Picture:
-    run, data = scene.run, scene.run.sample.train
-    digits = len(str(data.row_numbers.max() + 1))
-    names = min(max(map(measure, data.classes)), 12)
-
-    def draw(row: int) -> Line:
-        number = Span(f" {data.row_numbers[row] + 1:>{digits}}  ", "faint")
-        ending: Line = [
-            " ",
-            fit(label(data, data.y[row]), names),
-            " ",
-            tick(not run.wrong[row]),
-            " ",
-        ]
-        line = apart([number, example(data, row)], ending, scene.width)
-        return inked(line, "selected" * (row == scene.at[EXAMPLE]))
-
-    room = max(scene.height, 1)
-    rows = range(len(data))[scene.at[EXAMPLE] // room * room :][:room]
-    title = f"Examples {rows[0] + 1:,} to {rows[-1] + 1:,} of {len(data):,}"
-    hint = Span(f"{run.wrong.sum():,} wrong; ↑↓ choose", "faint")
-    return Picture(title, [*map(draw, rows)], legend=hint)
-
-
-def path(scene: Scene[Run]) -> Picture:
-    run, data, row = scene.run, scene.run.sample.train, scene.at[EXAMPLE]
-    passed, labels, lines = run.path(row), _labels(run.tree), list[Line]()
-    for entry in (entry for entry in entries(run.tree) if entry.node in passed):
-        corner = entry._replace(guides=("  " * entry.depth + "└ ")[2:][-2 * _GUIDES :])
-        why = _why_here(data, row, entry.way, passed[entry.node])
-        line = _line(data, run.tree, labels, corner, scene.width - 15)
-        lines.append([" ", fit(Span(why, "accent"), 12), " ", line])
-    answer = int(run.chances[row].argmax())
-    ending: Line = [
-        ["The tree says ", label(data, answer), f" ({run.chances[row, answer]:.2f});"],
-        [" the label is ", label(data, data.y[row]), " ", tick(not run.wrong[row])],
-    ]
-    lines += ["", *([" ", line] for line in paragraphs([ending], scene.width - 2))]
-    header = apart(f" {'its value':<13}branch", "cases/wrong ", scene.width)
-    title = f"The path of row {data.row_numbers[row] + 1}"
-    return Picture(title, lines, header=[inked(header, "faint")])
-
-
-def _why_here(data: Dataset, row: int, way: Condition | None, weight: float) -> str:
-    if way is None:
-        return ""
-    value = data.features[way.feature].show(data.X[row, way.feature])
-    return value if weight > 0.9995 else f"{value} ({weight:.0%})"
+    guides, most = entry.guides, width * 2 // 5 & ~1
+    if 2 * entry.depth > most:
+        guides = f"{entry.depth}…".ljust(4) + guides[-max(most - 4, 2) :]
+    # Where room is short the tally goes first, then the end of the attribute's name.
+    room = width - len(guides) - measure(words[1:])
+    tally = f" {tally}" * (room - len(tally) > min(measure(name), 12))
+    words[0] = crop(name, max(room - len(tally), 4))
+    return apart([Span(guides, "ghost"), words], Span(tally, "faint"), width)

@@ -64,6 +64,13 @@ def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
         [" ", line]
         for line in table(["attribute", "gain", "ratio", "", ""], rows, scene.width - 1, "<>>")
     )
+    if others := len(data.features) - len(candidates):
+        why = (
+            "too few cases, one value, or too little gain"
+            if c45
+            else "one value, or too little gain"
+        )
+        lines.append(Span(f" {plural(others, 'other')}: {why}", "faint"))
     origin = run.history.origin(forest, node)
     title = f"Gains at {_place(data, forest, node)}" + ", before it was raised" * (origin != node)
     return Picture(title, lines, [head], _mixture(run.history.grown, origin))

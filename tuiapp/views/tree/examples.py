@@ -1,0 +1,68 @@
+"""The training examples, and the path that one of them takes through the tree."""
+
+from engine.data.dataset import Dataset
+from engine.labs.tree.snapshot import Run
+from engine.models.tree.rules import Condition
+from tuiapp.drawing.text import Line, Span, apart, fit, inked, measure
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import example, tick
+from tuiapp.views.tree.outline import GUIDES, branch_line, entries, label, labels_of
+
+EXAMPLE = "example"
+
+
+def examples(scene: Scene[Run]) -> Picture:
+    run, data = scene.run, scene.run.sample.train
+    digits = len(str(data.row_numbers.max() + 1))
+    names = min(max(map(measure, data.classes)), 12)
+
+    def draw(row: int) -> Line:
+        number = Span(f" {data.row_numbers[row] + 1:>{digits}}  ", "faint")
+        ending: Line = [
+            " ",
+            fit(label(data, data.y[row]), names),
+            " ",
+            tick(not run.wrong[row]),
+            " ",
+        ]
+        line = apart([number, example(data, row)], ending, scene.width)
+        return inked(line, "selected" * (row == scene.at[EXAMPLE]))
+
+    room = max(scene.height, 1)
+    rows = range(len(data))[scene.at[EXAMPLE] // room * room :][:room]
+    title = f"Examples {rows[0] + 1:,} to {rows[-1] + 1:,} of {len(data):,}"
+    hint = Span(f"{run.wrong.sum():,} wrong; ↑↓ choose", "faint")
+    return Picture(title, [*map(draw, rows)], legend=hint)
+
+
+def path(scene: Scene[Run]) -> Picture:
+    run, data, row = scene.run, scene.run.sample.train, scene.at[EXAMPLE]
+    passed, labels = run.path(row), labels_of(run.tree)
+    steps = [entry for entry in entries(run.tree) if entry.node in passed]
+    values = [_value(data, row, entry.way, passed[entry.node]) for entry in steps]
+    column = min(max(map(measure, ["value", *values])), 12)
+    lines: list[Line] = []
+    for entry, value in zip(steps, values, strict=True):
+        corner = entry._replace(guides=(" " * entry.depth + "└ ")[1:][-GUIDES:] * bool(entry.depth))
+        branch = branch_line(data, run.tree, labels, corner, scene.width - column - 3)
+        lines.append([" ", fit(Span(value, "accent"), column), " ", branch])
+    header = apart(f" {'value':<{column}} branch", "cases/wrong ", scene.width)
+    return Picture(f"The path of row {data.row_numbers[row] + 1}", lines, [inked(header, "faint")])
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    run, data, row = scene.run, scene.run.sample.train, scene.at[EXAMPLE]
+    answer, divided = int(run.chances[row].argmax()), min(run.path(row).values()) < 1
+    return [
+        f"For row {data.row_numbers[row] + 1} the tree says ",
+        label(data, answer),
+        f" ({run.chances[row, answer]:.2f}), and the label is ",
+        [label(data, data.y[row]), " ", tick(not run.wrong[row])],
+        " Where its value is missing, it takes every branch in part." * divided,
+    ]
+
+
+def _value(data: Dataset, row: int, way: Condition | None, weight: float) -> str:
+    """The row's value for the test, and how much of the row comes this way."""
+    value = data.features[way.feature].show(data.X[row, way.feature]) if way else ""
+    return value if weight == 1 else f"{value} {weight:.0%}"
