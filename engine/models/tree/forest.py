@@ -160,7 +160,9 @@ class Forest:
         """For each tree, (rows, classes): the chance of each class for its own rows of X."""
         cases, chances, sizes = Cases.at_roots(rows), self.chances(), self.counts.sum(1)
         answers = np.empty((len(cases), chances.shape[1]))
-        step = max(256, min(2**16, 2**22 // X.shape[1] if X.shape[1] else 256))
+        # A row takes room for its values and, if some are missing, for each leaf that it reaches.
+        room = max(X.shape[1], 64, len(self) // self.trees // 4 if np.isnan(X).any() else 0)
+        step = max(2**22 // room, 64)
         for start in range(0, len(cases), step):
             part = cases[start : start + step]
             asked = Cases(np.arange(len(part)), part.node, part.weight)

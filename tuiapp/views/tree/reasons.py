@@ -70,7 +70,7 @@ def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
             if c45
             else "one value, or too little gain"
         )
-        lines.append(Span(f" {plural(others, 'other')}: {why}", "faint"))
+        lines.append([" ", Span(f"{plural(others, 'other')}: {why}", "faint")])
     origin = run.history.origin(forest, node)
     title = f"Gains at {_place(data, forest, node)}" + ", before it was raised" * (origin != node)
     return Picture(title, lines, [head], _mixture(run.history.grown, origin))
