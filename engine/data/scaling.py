@@ -28,4 +28,7 @@ class Scaler:
         return cls(mean, mean, np.divide(1, spread, out=np.zeros_like(spread), where=varies))
 
     def __call__(self, X: Floats) -> Floats:
-        return (np.where(np.isnan(X), self.mean, X) - self.centre) * self.gain
+        scaled = np.where(np.isnan(X), self.mean, X)
+        scaled -= self.centre
+        scaled *= self.gain
+        return scaled
