@@ -8,7 +8,7 @@ from typing import Any
 from engine.errors import InputError, suggest
 from tuiapp.drawing.text import number
 
-_PATH = r"(?:before|after)(?:\.[\w-]+)+"
+_PATH = r"(?:before|after)(?:\.[\w/^-]+)+"
 _QUOTE = re.compile(rf"\{{({_PATH})(?::(\.\d[f%]))?\}}")
 _TERM = rf"{_PATH}|-?\d+(?:\.\d+)?"
 _CLAIM = re.compile(rf"({_TERM}) *(<=|>=|<|>|=) *({_TERM})")

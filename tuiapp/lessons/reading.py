@@ -96,6 +96,9 @@ def _step(table: Any, default_title: str, folder: Path) -> Step:
         raise InputError(f"It needs a {missing[0]}.")
     lab, choices = given["lab"].casefold(), tuple(_tidy(str(c)) for c in given["choices"])
     settings = find_lab(lab).defaults.changed(_beside(given["settings"], folder))
+    page, locked = _page(given["page"], lab), given["locked"]
+    if hasattr(settings, "view"):  # each page is then a run of its own, so the step keeps to one
+        settings, locked = settings.changed({"view": page} if page else {}), [*locked, "view"]
     experiment = _beside(given["experiment"], folder)
     settings.changed(experiment)
     if "answer" in table and not 1 <= given["answer"] <= len(choices):
@@ -108,8 +111,8 @@ def _step(table: Any, default_title: str, folder: Path) -> Step:
         lab=lab,
         settings=settings,
         experiment=experiment,
-        locked=frozenset(_flag(str(name), settings) for name in given["locked"]),
-        page=_page(given["page"], lab),
+        locked=frozenset(_flag(str(name), settings) for name in locked),
+        page=page,
         choices=choices,
         answer=choices[given["answer"] - 1] if given["answer"] else None,
         claims=tuple(given["claims"]),

@@ -31,6 +31,9 @@ class PaintedScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self.surface
 
+    def on_mount(self) -> None:
+        self.paint()
+
     def on_resize(self) -> None:
         self.repaint()
 
