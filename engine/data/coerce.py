@@ -106,9 +106,14 @@ def _check_length(array: NDArray[Any], name: str, rows: int | None) -> None:
 def _missing(values: NDArray[Any]) -> Mask:
     if values.dtype != object:
         return values != values
+    return np.fromiter(map(_is_missing, values), bool, len(values))
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, str | np.ndarray):
+        return False
     # pandas's NA is known by name, because it refuses to be compared.
-    gaps = (v is None or type(v).__name__ == "NAType" or np.any(v != v) for v in values)
-    return np.fromiter(gaps, bool, len(values))
+    return value is None or type(value).__name__ == "NAType" or value != value
 
 
 def _distinct(values: NDArray[Any]) -> tuple[list[Any], Ints]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,7 +33,7 @@ class Scores:
     fold_sizes: Ints  # (folds,): test rows
     repeats: float = 1.0  # how often each tested row was tested
 
-    @property
+    @cached_property
     def curves(self) -> Floats:
         """(lambdas, stages), pooled: every test row counts the same."""
         return np.average(self.fold_curves, axis=0, weights=self.fold_sizes)

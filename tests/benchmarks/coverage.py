@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import Linear, Tree
+from engine import MLP, Linear, Tree
 from engine.data.dataset import join
 from engine.data.worlds import WORLDS
 from engine.evaluation.choice import Candidate
@@ -16,6 +16,7 @@ from tests.benchmarks.timing import print_table
 LAMBDAS = np.array([0.01, 0.1, 1, 10])
 FRESH = 20_000  # rows that stand for the truth
 CLASSIFIERS = [Candidate("linear", Linear(2), LAMBDAS), Candidate("tree", Tree(), LAMBDAS)]
+NETWORK = [Candidate("network", MLP(8, "tanh", steps=200, rate=0.3, record=(20, 60)), LAMBDAS[:3])]
 POLYNOMIALS = [Candidate(str(degree), Linear(degree), LAMBDAS) for degree in (1, 3, 5)]
 
 
@@ -45,6 +46,7 @@ SETTINGS = [
     ("bits", world("bits"), 30, CLASSIFIERS),
     ("bits, no noise", world("bits", 0), 30, CLASSIFIERS),
     ("xor", world("xor"), 200, CLASSIFIERS),
+    ("xor, network", world("xor"), 60, NETWORK),
     ("spiral", world("spiral"), 200, CLASSIFIERS),
     ("circle, rare errors", world("circle", 0), 100, CLASSIFIERS),
     ("pure noise", world("xor", 0.5), 60, CLASSIFIERS),

@@ -6,15 +6,10 @@ from engine.labs import find_lab
 from tests.benchmarks.timing import print_table
 
 
-def has_numbers(snapshot):
-    """Some labs begin with an empty frame, which does not count as a picture."""
-    return snapshot.progress > 0
-
-
 def timed(name, **changes):
     lab, first, start = find_lab(name), None, time.perf_counter()
     for snapshot in lab.run(lab.defaults.changed(changes)):
-        if first is None and has_numbers(snapshot):
+        if first is None and snapshot.progress > 0:  # an empty frame is no picture
             first = time.perf_counter() - start
     total = time.perf_counter() - start
     options = " ".join(f"--{flag} {value}" for flag, value in changes.items())
