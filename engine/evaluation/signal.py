@@ -7,13 +7,14 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.evaluation.intervals import Interval, clusters, paired_interval
+from engine.evaluation.intervals import Interval, clusters, error_interval, paired_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.ranking import ranks
 from engine.evaluation.selection import Selection
 from engine.models.baseline import best_constant
 
-RULED_OUT = 0.4  # "no signal" needs rows enough to rule out saving this share of the error
+_RESOLUTION = 0.22  # "no signal" needs rows enough to know the constant's error to this share
+_HINT = 0.6  # of the way to being clear
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ def find_signal(data: Dataset, found: Selection) -> Signal:
     order = _order(data, found.predictions, found.fold_numbers)
     if gain.low > 0 or (data.time is None and order.low > 0):
         return Signal("signal", gain)
-    enough = found.estimate.low >= (1 - RULED_OUT) * blind[tested].mean() > 0
-    hinted = max(_lean(gain), _lean(order)) > 0.6
+    known = error_interval(np.where(tested, blind, np.nan), None, clusters(data), data.task)
+    enough = known.low >= (1 - _RESOLUTION) * known.error > 0
+    hinted = max(_lean(gain), _lean(order)) > _HINT
     return Signal("no-signal" if enough and not hinted else "cannot-tell", gain)
 
 

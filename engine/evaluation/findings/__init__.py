@@ -1,1 +1,1 @@
-"""What can be wrong with a table, found before any model is fitted."""
+"""What can be wrong with a table. Nearly all of it is found before any model is fitted."""

@@ -28,11 +28,19 @@ def copied_rows(data: Dataset, seed: int) -> Ints | None:
         return None
     # One row that is far commoner than the rest, such as all zeros, is a state and not a copy.
     kept = sizes[code] <= max(20, 10 * np.median(sizes))
-    if not kept.any() or not _too_many(data.take(np.flatnonzero(kept)), keys[kept], seed):
+    rest = data if kept.all() else data.take(np.flatnonzero(kept))
+    if not (_multiplied(data, keys) or _too_many(rest, keys[kept], seed)):
         return None
     return np.unique(np.where(kept, code, len(sizes) + np.arange(len(code))), return_inverse=True)[
         1
     ]
+
+
+def _multiplied(data: Dataset, keys: Ints) -> bool:
+    """Whether the counts of whole rows share a factor. Equal counts may be a planned design."""
+    whole = keys + _cell_keys(data.y[:, None], data.X.shape[1])[:, 0]
+    counts = np.unique(whole, return_counts=True)[1]
+    return bool(len(counts) >= 30 and np.gcd.reduce(counts) > 1 and np.ptp(counts))
 
 
 def _too_many(data: Dataset, keys: Ints, seed: int) -> bool:
@@ -52,7 +60,7 @@ def _too_many(data: Dataset, keys: Ints, seed: int) -> bool:
     if not near or near_gaps / near < 0.3 * every_gaps / every:
         return False
     gaps_if_natural = equal * near_gaps / near
-    return gaps_if_natural > 3 * every_gaps / every and 4 * equal_gaps < gaps_if_natural
+    return gaps_if_natural > 3 * every_gaps / every and equal_gaps < 0.4 * gaps_if_natural
 
 
 def _pairs(keys: Ints, y: np.ndarray) -> tuple[float, float]:

@@ -9,6 +9,8 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.dataset import Dataset, join
 from engine.evaluation.choice import Choice
+from engine.evaluation.cross_validation import Scores
+from engine.evaluation.findings.fitted import grid_edges, residuals
 from engine.evaluation.folds import split_rows
 from engine.evaluation.learning_curve import LearningCurve, learning_curve
 from engine.evaluation.metrics import row_errors
@@ -16,7 +18,7 @@ from engine.evaluation.selection import Selection, nest
 from engine.labs.common.lab import Lab
 from engine.labs.report.audit import Audit, audit
 from engine.labs.report.models import Contest, contest
-from engine.labs.report.outcome import Entry, Outcome, judged, late_findings
+from engine.labs.report.outcome import Entry, Outcome, judged
 from engine.labs.report.settings import Settings
 from engine.labs.report.snapshot import Forecast, Report
 
@@ -43,7 +45,7 @@ def run(asked: Settings) -> Iterator[Report]:
         yield replace(report, progress=_NESTED * so_far.progress)
     found = so_far.result
     assert found
-    report = _concluded(report, data, found)
+    report = _concluded(report, data, found, so_far.scores[found.choice.name])
     yield replace(report, progress=_NESTED)
 
     for done, entry in enumerate(report.entries, 1):
@@ -54,7 +56,9 @@ def run(asked: Settings) -> Iterator[Report]:
     splits = list(split_rows(data, plan.folds, asked.seed))
     for step in learning_curve(data, splits, found, plan.curve_rows, asked.seed):
         if isinstance(step, LearningCurve):
-            yield replace(report, curve=step)
+            # A flat curve says nothing while the model has found nothing.
+            blind = step.more_data == "little" and report.verdict in ("no-signal", "cannot-tell")
+            yield replace(report, curve=replace(step, more_data="cannot-tell") if blind else step)
         else:
             yield replace(report, progress=_REFITTED + (0.99 - _REFITTED) * step)
 
@@ -82,7 +86,7 @@ def _opening(asked: Settings, audited: Audit, plan: Contest) -> Report:
     )
 
 
-def _concluded(report: Report, data: Dataset, found: Selection) -> Report:
+def _concluded(report: Report, data: Dataset, found: Selection, scores: Scores) -> Report:
     won = Counter(choice.name for choice in found.fold_choices)
     report = replace(
         report,
@@ -90,8 +94,10 @@ def _concluded(report: Report, data: Dataset, found: Selection) -> Report:
         outcome=Outcome.of(data, found, report.baseline_error),
         notes=report.notes + found.notes,
     )
-    own_grid = bool(report.settings.lambdas)
-    late = late_findings(data, found, report.chosen, report.baseline_error, own_grid)
+    late = [*residuals(data, found, report.baseline_error)]
+    if found.choice.name in ("linear", "network"):  # whose grids have knobs
+        own = bool(report.settings.lambdas)
+        late += grid_edges(found.choice, scores, report.baseline_error, own)
     return replace(report, findings=(*report.findings, *late))
 
 

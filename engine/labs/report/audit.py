@@ -23,6 +23,7 @@ from engine.evaluation.findings.identifiers import (
 from engine.evaluation.findings.order import dates, sorted_rows
 from engine.evaluation.findings.repeats import copied_rows, equal_rows
 from engine.evaluation.findings.sizes import sizes
+from engine.evaluation.findings.twins import twins
 from engine.labs.report.settings import Settings
 
 WORLD_ROWS = 240
@@ -71,7 +72,10 @@ def _audit_table(settings: Settings) -> Audit:
         if group is None:
             findings += likely_groups(_without_copies(data), _distinct(data, [*unused, *inputs]))
         findings += dates(data, [*inputs, *unused], settings.seed)
-        findings += sorted_rows(data, inputs) if data.groups is None else ()
+    if data.time is None and data.groups is None:
+        findings += sorted_rows(data, inputs)
+        if settings.repeats != "apart" and not trusted and not any(f.suspect for f in findings):
+            findings += twins(data, settings.seed)
     new = _new_rows(settings, data)
     return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)
 

@@ -2,8 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 
@@ -12,9 +10,9 @@ from engine.errors import InputError
 from engine.evaluation.choice import Candidate
 from engine.evaluation.folds import count_splits, most_folds
 from engine.labs.common.knob import ladder
+from engine.labs.report.boosted import Boosted
 from engine.labs.report.settings import Settings
 from engine.models.baseline import Baseline
-from engine.models.foreign import Foreign
 from engine.models.linear import Linear
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
@@ -26,6 +24,8 @@ FULL_BATCH = 2_000  # rows
 BATCH = 256
 _CHOOSING_ROWS = 8_000  # in each fold; fewer if they are wide
 _CURVE_ROWS = 16_000
+_TREE, _NETWORK = np.array([0.3, 1, 3, 10]), np.array([0.03, 0.3, 3, 10])  # lambdas
+_BOOSTED = np.array([1.0, 100.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +52,9 @@ def contest(data: Dataset, settings: Settings) -> Contest:
         Candidate(BASELINE, Baseline(), np.zeros(1)),
         Candidate("linear", Linear(), own if own.size else _linear_lambdas(data, width)),
         *_lasso(data, width),
-        *([Candidate("tree", Tree(), np.array([0.3, 1, 3, 10]))] if data.classes else []),
-        Candidate("network", network, own if own.size else np.array([0.03, 0.3, 3, 10])),
-        *([_boosted(data, settings.seed)] if settings.boosted else []),
+        *([Candidate("tree", Tree(), _TREE)] if data.classes else []),
+        Candidate("network", network, own if own.size else _NETWORK),
+        *([Candidate("boosted", Boosted(settings.seed), _BOOSTED)] if settings.boosted else []),
     ]
     notes = []
     if n > LARGE and settings.folds is None:
@@ -68,8 +68,9 @@ def contest(data: Dataset, settings: Settings) -> Contest:
 
 
 def _linear_lambdas(data: Dataset, width: int) -> np.ndarray:
-    powers = np.arange(-2 if data.classes else -3, 4 + (width > 100))
-    return 10.0**powers if data.classes else np.array(ladder(1e-3, 10.0 ** powers[-1]))
+    largest = 10_000 if width > 100 else 1000
+    # Least squares costs the same for any number of lambdas, and logistic regression does not.
+    return np.array(ladder(0.01, largest)[::2] if data.classes else ladder(0.001, largest))
 
 
 def _lasso(data: Dataset, width: int) -> list[Candidate]:
@@ -87,7 +88,9 @@ def _lasso(data: Dataset, width: int) -> list[Candidate]:
 def _network(data: Dataset, settings: Settings, width: int) -> MLP:
     n = len(data)
     batch = BATCH if n > FULL_BATCH else None
-    steps = settings.steps or (max(10, 500_000 // n) if batch else 500)
+    # A step of a small table costs little, and a hard boundary takes many.
+    affordable = 1_000_000 // n if batch else min(max(15_000_000 // (n * (width + 20)), 500), 1500)
+    steps = settings.steps or max(int(round(affordable, -1 if batch else -2)), 20)
     return MLP(
         hidden=settings.hidden,
         activation="tanh",
@@ -95,19 +98,5 @@ def _network(data: Dataset, settings: Settings, width: int) -> MLP:
         rate=(0.3 if data.classes else 0.05) * (0.5 if batch else 1),
         batch=batch,
         seed=settings.seed,
-        record=tuple({max(steps // part, 1) for part in (20, 8, 3)}),
+        record=tuple({max(steps // part, 1) for part in (50, 20, 10, 5, 2)}),
     )
-
-
-def _boosted(data: Dataset, seed: int) -> Candidate:
-    if not find_spec("sklearn"):
-        raise InputError("--boosted needs scikit-learn: pip install 'overfit-tui[sklearn]'.")
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
-    kind = HistGradientBoostingClassifier if data.classes else HistGradientBoostingRegressor
-
-    def model(lam: float) -> Any:
-        # Its own early stopping would split the rows without regard to groups or time.
-        return kind(l2_regularization=lam, early_stopping=False, random_state=seed % 2**32)
-
-    return Candidate("boosted", Foreign(model), np.array([1.0, 100.0]))

@@ -1,6 +1,6 @@
 """What the nested predictions come to: each model's scores, and the winner's mistakes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,6 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.evaluation.calibration import Reliability, reliability
 from engine.evaluation.cross_validation import Scores
-from engine.evaluation.findings.finding import Finding
 from engine.evaluation.intervals import Interval
 from engine.evaluation.metrics import Figure, auc, balanced_accuracy, confusion, row_losses
 from engine.evaluation.overfitting import Verdict, judge_held_out
@@ -123,43 +122,3 @@ def _figures(held: Dataset, said: Floats, folds: Ints, baseline: float) -> dict[
         "median_absolute_error": Figure(float(np.median(misses))),
         "r2": Figure(1 - error / baseline) if baseline else constant,
     }
-
-
-def late_findings(
-    data: Dataset, found: Selection, entry: Entry, baseline: float, own_grid: bool
-) -> Iterator[Finding]:
-    """Those that need the fitted models."""
-    yield from _grid_edge(entry, own_grid)
-    errors = np.sort(found.row_errors[found.fold_numbers >= 0])
-    if data.classes:
-        return
-    if found.estimate.error < 1e-6 * baseline:
-        message = (
-            f"The inputs together determine {data.target!r} almost exactly. If it was computed "
-            "from some of them, leave those out with --ignore."
-        )
-        yield Finding("formula", None, message)
-    elif (top := len(errors) // 50) and (share := errors[-top:].sum() / (errors.sum() or 1)) > 0.5:
-        message = (
-            f"The worst {top:,} of {len(errors):,} rows make {share:.0%} of the squared error, so "
-            "the estimate is unsteady and may be too low. Check those rows for slips, or predict "
-            "the target's logarithm."
-        )
-        yield Finding("heavy-tails", data.target, message)
-
-
-def _grid_edge(entry: Entry, own_grid: bool) -> Iterator[Finding]:
-    """The default grids reach far, so their edge counts only while the error is still falling."""
-    if entry.lambdas is None or entry.by_lambda is None or len(entry.lambdas) < 2:
-        return
-    if entry.name not in ("linear", "network"):
-        return
-    for edge, inner, side, factor in ((0, 1, "smallest", 0.1), (-1, -2, "largest", 10)):
-        falling = entry.by_lambda[edge] < 0.9 * entry.by_lambda[inner] - 1e-12
-        if entry.lam == entry.lambdas[edge] > 0 and (own_grid or falling):
-            wider = ",".join(f"{entry.lambdas[edge] * factor**power:g}" for power in range(-1, 3))
-            message = (
-                f"The {entry.name} model did best at the {side} lambda tried, {entry.lam:g}, so "
-                f"one beyond it may be better still. Try --lambdas {wider}."
-            )
-            yield Finding("grid-edge", None, message)

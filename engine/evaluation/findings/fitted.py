@@ -1,0 +1,56 @@
+"""The findings that need fitted models."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.evaluation.choice import Choice
+from engine.evaluation.cross_validation import Scores
+from engine.evaluation.findings.finding import Finding
+from engine.evaluation.selection import Selection
+
+_FALLING = 0.8  # of the error at the neighbouring setting
+
+
+def residuals(data: Dataset, found: Selection, baseline: float) -> Iterator[Finding]:
+    if data.classes:
+        return
+    errors = np.sort(found.row_errors[found.fold_numbers >= 0])
+    if found.estimate.error < 1e-6 * baseline:
+        message = (
+            f"The inputs together determine {data.target!r} almost exactly. If it was computed "
+            "from some of them, leave those out with --ignore."
+        )
+        yield Finding("formula", None, message)
+    elif (top := len(errors) // 50) and (share := errors[-top:].sum() / (errors.sum() or 1)) > 0.5:
+        message = (
+            f"The worst {top:,} of {len(errors):,} rows make {share:.0%} of the squared error, so "
+            "the estimate is unsteady and may be too low. Check those rows for slips, or predict "
+            "the target's logarithm."
+        )
+        yield Finding("heavy-tails", data.target, message)
+
+
+def grid_edges(choice: Choice, scores: Scores, baseline: float, own: bool) -> Iterator[Finding]:
+    """An edge counts if the error is still falling there, or if the lambdas are the user's own."""
+    lambdas, (row, stage), curves = choice.candidate.lambdas, choice.cell, scores.curves
+
+    def falling(before: float) -> bool:
+        return bool(curves[row, stage] < min(_FALLING * before, before - 0.02 * baseline))
+
+    if 0 < stage == curves.shape[1] - 1 and falling(curves[row, stage - 1]):
+        message = (
+            f"The network was still improving at its last step, {choice.step:,}, so it may do "
+            f"better with more. Try --steps {4 * choice.step}."
+        )
+        yield Finding("grid-edge", None, message)
+    elif len(lambdas) > 1 and row in (0, len(lambdas) - 1) and choice.lam:
+        inner, side, factor = (-2, "largest", 10) if row else (1, "smallest", 0.1)
+        if own or falling(np.fmin.reduce(curves[inner])):
+            wider = ",".join(f"{choice.lam * factor**power:g}" for power in range(-1, 3))
+            message = (
+                f"The {choice.name} model did best at the {side} lambda tried, {choice.lam:g}, so "
+                f"one beyond it may be better still. Try --lambdas {wider}."
+            )
+            yield Finding("grid-edge", None, message)
