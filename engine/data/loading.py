@@ -78,7 +78,7 @@ def to_dataset(table: Table, roles: Roles) -> Dataset:
             "Name inputs with --features, or use a table with more columns."
         )
     return Dataset(
-        X=np.stack([column.values[rows] for column in inputs], 1),
+        X=np.array([column.values for column in inputs]).T[rows],
         y=y,
         features=tuple(map(_feature, inputs)),
         task=task,

@@ -117,13 +117,13 @@ def _last(free: list[Column], features: set[Column]) -> Column:
 
 def _flaw(column: Column, table: Table, alone: bool) -> str | None:
     """Why a column is no use as an input."""
-    if column.distinct == 0:
+    if column.missing.all():
         return "empty"
     if column.declared:  # someone listed its values, so it is meant as a category
         return None
-    if column.distinct == 1 and len(table) > 1:
+    if not column.varies and len(table) > 1:
         return "constant"
-    if column.levels and (column.kind == "text" or column.distinct == len(table) > 5):
+    if column.levels and (column.kind == "text" or len(column.levels) == len(table) > 5):
         if sum(" " in level for level in column.levels) > len(column.levels) / 2:
             return "free text"
         return "identifier" if column.distinct == len(column.known) else "seldom repeats"
@@ -133,16 +133,15 @@ def _flaw(column: Column, table: Table, alone: bool) -> str | None:
 def _numbers_rows(column: Column, table: Table) -> bool:
     """Whether a column says which row this is. Being sorted or evenly spaced is not enough."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).casefold().split() or ["no"]
-    rows = len(column.known)
+    rows = np.count_nonzero(~column.missing)
     if words[-1] in _ID_WORDS or words[0] == "id":
         return (column.whole or column.kind == "category") and column.distinct >= min(rows, 20)
-    if not column.whole or column.distinct < 0.9 * rows:
+    counter, first = words[-1] in _COUNTER_WORDS, column is table.columns[0] and rows >= 50
+    if not ((counter or first) and column.whole and column.distinct >= 0.9 * rows):
         return False
     counts_up = column.known[0] in (0, 1) and bool((np.diff(column.known) == 1).all())
-    if words[-1] in _COUNTER_WORDS and counts_up:
-        return True
-    if column is not table.columns[0] or rows < 50:
-        return False
+    if counter:
+        return counts_up
     if table.named:
         return counts_up and not any(map(_QUANTITY.fullmatch, words))
     return counts_up or bool(np.median(column.known) >= 100_000)

@@ -1,5 +1,6 @@
 """Reading a table in a fresh process, beside pandas."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -41,9 +42,11 @@ WORKLOADS = {
 }
 
 
-def seconds(program, rows):
+def seconds(program, rows, folder):
+    # Without cached bytecode pandas takes several times longer to import, which would be unfair.
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder)}
     command = [sys.executable, "-c", program]
-    best, printed = best_of(lambda: subprocess.check_output(command))
+    best, printed = best_of(lambda: subprocess.check_output(command, env=cached))
     assert int(printed) == rows
     return best
 
@@ -52,8 +55,8 @@ def measure(path):
     for name, (make, options) in WORKLOADS.items():
         frame = make()
         frame.to_csv(path, index=False, **options)
-        ours = seconds(OURS.format(path=str(path)), len(frame))
-        theirs = seconds(PANDAS.format(path=str(path), options=options), len(frame))
+        ours = seconds(OURS.format(path=str(path)), len(frame), path.parent)
+        theirs = seconds(PANDAS.format(path=str(path), options=options), len(frame), path.parent)
         yield name, ours, theirs, ours / theirs
 
 

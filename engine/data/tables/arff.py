@@ -8,7 +8,7 @@ from datetime import datetime
 
 from engine.data.tables.grid import Cells, Declared, Grid, Row, gather
 from engine.data.tables.limits import check_size
-from engine.data.tables.numbers import plain_numbers
+from engine.data.tables.decimals import plain_numbers
 from engine.data.tables.text import counted, fold, quoted
 from engine.errors import InputError, suggest
 
@@ -179,10 +179,8 @@ def _value(token: str) -> str:
 
 
 def _checked(attribute: _Attribute, column: Cells) -> Cells:
-    if attribute.declared.kind == "number":
-        known = re.sub("\n\n+", "\n", column.text).strip("\n")
-        if plain_numbers(known) is not None:
-            return column
+    if attribute.declared.kind == "number" and plain_numbers(column.text) is not None:
+        return column
     cells = column.text.split("\n")
     spelled = {cell: cell for cell in ("", *(attribute.declared.levels or ()))}
     for cell, line in zip(cells, column.lines.tolist(), strict=True):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from itertools import pairwise
-from statistics import median_low
 
 from engine.data.tables.dates import is_date
 from engine.data.tables.limits import check_size
@@ -20,8 +19,9 @@ class Body:
         self.width = max(widths, key=lambda width: (widths[width] * min(width, 2), width))
         check_size(columns=self.width)
         rows = [cells for cells in rows if len(cells) == self.width]
-        self.filled = median_low(len(filled(cells)) for cells in rows[len(rows) // 2 :])
-        self.columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=True)]
+        counts = sorted(len(filled(cells)) for cells in rows[len(rows) // 2 :][-15:])
+        self.filled = counts[(len(counts) - 1) // 2]
+        self.columns = [list(map(str.strip, column)) for column in zip(*rows, strict=True)]
         self.kinds = list(map(usual_kind, self.columns))
 
     def has_row_names(self, header: list[str]) -> bool:

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.data.tables import dates
+from engine.data.tables.decimals import plain_numbers
 from engine.data.tables.grid import Cells, Grid
 from engine.data.tables.labels import read_labels
 from engine.data.tables.missing import BLANKS, GAPS
-from engine.data.tables.numbers import Numerals, is_money, plain_numbers, shape_of
+from engine.data.tables.numbers import Numerals, is_money, shape_of
 from engine.data.tables.table import Column, Kind, Style, Table
 from engine.data.tables.text import counted, fold, quoted
 
@@ -60,7 +61,7 @@ def read_column(cells: Cells, habits: Habits, kind: Kind | None = None) -> Colum
         return Column(cells.name, "category", values, cells.declared.levels, declared=True)
     kind = kind or (cells.declared.kind if cells.declared else None)
     notes: tuple[str, ...] = ()
-    for reader in {"number": [_numbers], "date": [_dates], None: _likely(cells)}.get(kind, []):
+    for reader in _readers(cells, kind):
         column = reader(cells, habits)
         strays = _strays(cells, column.values)
         words = {cell: count for cell, count in strays.items() if fold(cell) not in GAPS}
@@ -73,18 +74,19 @@ def read_column(cells: Cells, habits: Habits, kind: Kind | None = None) -> Colum
     return _labels(cells, notes)
 
 
-def _likely(cells: Cells) -> list[Callable[[Cells, Habits], Column]]:
-    """The readers worth trying, by a look at some cells. This saves work on columns of words."""
-    sample = [cell for cell in cells.sample() if fold(cell) not in GAPS]
-    if not sample:
-        return [_numbers, _dates]
-    tests = {_numbers: shape_of, _dates: dates.is_date}
-    return [reader for reader, fits in tests.items() if any(map(fits, sample))]
+def _readers(cells: Cells, kind: Kind | None) -> Iterator[Callable[[Cells, Habits], Column]]:
+    """Those worth trying. A look at some cells saves much work on columns of words."""
+    sample = cells.sample()
+    for own, reader, fits in (("number", _numbers, shape_of), ("date", _dates, dates.is_date)):
+        if kind == own if kind else any(map(fits, sample)) or {*map(fold, sample)} <= GAPS:
+            yield reader
 
 
 def _numbers(cells: Cells, habits: Habits) -> Column:
-    values = None if habits.european and "." in cells.text else plain_numbers(cells.text)
-    style, doubt = Style(), None
+    text, style, doubt = cells.text, Style(), None
+    if habits.decimal == "," and "," in text:
+        text, style = text.replace(",", "."), Style(decimal=",")
+    values = None if habits.european and "." in cells.text else plain_numbers(text)
     if values is None:
         numerals = Numerals(cells.text)
         mark = _decimal_mark(numerals, habits)
@@ -151,8 +153,7 @@ def _labels(cells: Cells, notes: tuple[str, ...]) -> Column:
 
 def _strays(cells: Cells, values: Floats) -> Counter[str]:
     """The cells that got no value although they are not blank."""
-    gaps = np.flatnonzero(np.isnan(values)).tolist()
-    counts = Counter(map(cells.text.split("\n").__getitem__, gaps) if gaps else ())
+    counts = Counter(cells.at(np.flatnonzero(np.isnan(values))))
     return Counter({cell: count for cell, count in counts.items() if fold(cell) not in BLANKS})
 
 
@@ -168,7 +169,7 @@ def _are_slips(words: int, column: Column) -> bool:
 
 def _are_serial_numbers(cells: Cells, column: Column) -> bool:
     """Whether the cells are codes with more digits than a float can tell apart."""
-    return bool((column.values > 2**53).any()) and not re.search("[.,eE]", cells.text)
+    return bool((column.values >= 2**53).any()) and not re.search("[.,eE]", cells.text)
 
 
 def _gap_notes(cells: Cells, strays: Iterable[str], words: dict[str, int]) -> tuple[str, ...]:

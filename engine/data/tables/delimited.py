@@ -23,7 +23,7 @@ SEPARATORS = {
     "  ": "aligned spaces",
     " ": "spaces",
 }
-_UNSPLIT = re.compile(r"[\t;|,]|\d +-?\d| \W?-?\d+$|\S  +\S|^['\"]|\\\"")
+_UNSPLIT = re.compile(r"[\t;|,]|\d +\W?\d| \W?-?\d+$|\S  +\S|^['\"]|\\\"")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,9 @@ class Dialect:
             lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
         elif self.separator == "  ":
             lines = [re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines]
+        elif not any(self.quote in line for line in lines):  # the common case, and far faster
+            yield from enumerate((line[:-1].split(self.separator) for line in lines), 1)
+            return
         reader, done = self._reader(lines), 0
         try:
             for cells in reader:
@@ -107,7 +110,7 @@ def _orderliness(dialect: Dialect, sample: list[str]) -> float:
     # Spaces are in any prose, and any file is one column: these must explain whole rows.
     explained = sum(map(all, tidy)) / count
     if not single:
-        return regular * min(1.5 * explained, 0.95)
+        return regular * min(1.5 * explained, 0.95 if "\t" in sample[-1] else 1)
     spaced = sum(" " in cells[0].strip() for cells in fitting) > count / 2
     return regular * explained * (0.6 if spaced else 1)
 

@@ -47,7 +47,8 @@ def _read_text(raw: bytes, packing: dict[str, str], known: Sequence[str] | None)
     if not text or text.isspace():
         raise InputError("The file is empty. Save the table again.")
     check_size(lines=text.count("\n"))
-    lines = (text + "\n").splitlines(keepends=True)
+    lines = text.splitlines(keepends=True)
+    lines[-1] = lines[-1].rstrip("\n") + "\n"
     del text
     if max(map(len, lines)) > _LONGEST_LINE:
         raise InputError(f"A line has over {_LONGEST_LINE:,} characters. Put one row on each line.")

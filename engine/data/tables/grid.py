@@ -34,6 +34,9 @@ class Cells:
     def head(self, count: int) -> list[str]:
         return self.text.split("\n", count)[:count]
 
+    def at(self, rows: Ints) -> list[str]:
+        return list(map(self.text.split("\n").__getitem__, rows.tolist())) if len(rows) else []
+
     def sample(self) -> list[str]:
         """A few cells from all along the column."""
         starts = range(0, len(self.text), len(self.text) // 8 + 1)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from engine.data.tables.body import Body, filled, is_comment, kind_of, usual_kind
 from engine.data.tables.grid import Cells, Grid, Row, gather
@@ -12,7 +12,7 @@ from engine.data.tables.missing import DASHES
 from engine.data.tables.text import counted, fold, quoted
 from engine.errors import InputError
 
-_RULE = re.compile(r"[-=:+ ]*[-=]{2}[-=:+ ]*|```\w*")  # as Markdown and databases draw them
+_RULE = re.compile(r"[:+]?[-=]{2}[-=:+ ]*|```\w*")  # as Markdown and databases draw them
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?")
 _ROW_NAMES = ("", "unnamed: 0", "rownames", "row.names")
 _MOST_FOOTERS = 10
@@ -59,12 +59,14 @@ def _find_header(
 ) -> tuple[Row | None, int]:
     """The header, and the index of the first row of data."""
     rows = [cells for _, cells in head]
-    full = [i for i, cells in enumerate(rows[:40]) if not body.is_remark(cells)] or [0]
+    adjoins = [below[0] == row[0] + 1 for row, below in pairwise(head)] + [True]
+    fits = [len(filled(cells)) <= body.width for cells in rows]
+    candidates = (i for i in range(min(len(rows), 40)) if fits[i] or adjoins[i])
+    full = [i for i in candidates if not body.is_remark(rows[i])] or [0]
     first_data = next((i for i in full if body.is_data(rows[i])), len(rows))
 
-    def merit(i: int) -> tuple[bool, int, bool]:
-        adjoins = i + 1 < len(head) and head[i + 1][0] == head[i][0] + 1
-        return not is_comment(rows[i]), len(set(filled(rows[i]))), adjoins
+    def merit(i: int) -> tuple[int, ...]:
+        return not is_comment(rows[i]), fits[i], len(set(filled(rows[i]))), adjoins[i]
 
     headings = [i for i in full if i < first_data and body.is_heading(rows[i])]
     at = max(headings, key=merit, default=full[0])

@@ -14,6 +14,7 @@ from itertools import compress
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data.tables.decimals import plain_numbers
 
 MONEY = "$€£¥₹₩₽₺₪฿¢"
 _CURRENCY = rf"(?:[A-Z]{{0,2}}[{MONEY}]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?)"
@@ -56,15 +57,6 @@ def shape_of(cell: str) -> Shape | None:
 
 def is_money(unit: str) -> bool:
     return bool(re.fullmatch(_CURRENCY, unit))
-
-
-def plain_numbers(text: str) -> Floats | None:
-    """The column, if every cell is a number as a program would write it."""
-    try:
-        line = text.replace("\n", "\0")
-        return np.loadtxt([line], delimiter="\0", comments=None, ndmin=1) if line else None
-    except ValueError:
-        return None
 
 
 class Numerals:

@@ -50,8 +50,12 @@ class Column:
         return len(np.unique(self.known))
 
     @cached_property
+    def varies(self) -> bool:
+        return bool(np.fmin.reduce(self.values) < np.fmax.reduce(self.values))
+
+    @cached_property
     def whole(self) -> bool:
-        return self.kind == "number" and not (self.known % 1).any()
+        return self.kind == "number" and not (self.values > np.floor(self.values)).any()
 
     def show(self, value: float) -> str:
         if np.isnan(value):
