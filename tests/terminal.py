@@ -68,7 +68,7 @@ class Terminal:
         if not select.select([self.fd], [], [], max(seconds, 0))[0]:
             return b""
         chunk = os.read(self.fd, most)
-        self.received += chunk
+        self.received, self.read_at = self.received + chunk, time.perf_counter()
         self._stream.feed(_KEYBOARD_MODE.sub(b"", chunk))
         return chunk
 
