@@ -17,7 +17,8 @@ from engine.evaluation.clustering import LINKAGES, Hierarchy, cluster
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob, Settings
 from engine.labs.common.lab import Lab, Snapshot
-from engine.models.mlp import MLP, Network
+from engine.models.mlp import MLP
+from engine.models.network.network import Network
 
 APART = 0.5  # two groups have parted once their centres are this far from each other
 MILESTONES = (250, 750, 2500)

@@ -126,6 +126,14 @@ def test_a_damaged_archive_is_refused(pets, name):
             album(archive)
 
 
+def test_a_tar_with_a_damaged_header_does_not_lose_pictures_quietly(pets):
+    with tarfile.open(archive := pets.parent / "pets.tar", "w") as out:
+        out.add(pets, "pets")
+    archive.write_bytes(archive.read_bytes().replace(b"dog/b.jpeg", b"dog/?.jpeg"))
+    with pytest.raises(InputError, match=r"pets\.tar"):
+        album(archive)
+
+
 @pytest.mark.parametrize("side", [9_000, 12_000, 100_000])
 def test_a_huge_picture_is_refused_by_its_header(pets, side):
     (pets / "cat/huge.pgm").write_bytes(b"P5 %d %d 255 " % (side, side))

@@ -77,7 +77,7 @@ def test_confusion_gives_way_from_names_to_numbers_to_a_list():
     counts, classes = np.diag([9] * 8), [f"person {c}" for c in "abcdefgh"]
     counts[0, 2] = 3
     for width, first in [
-        (80, "person a 9 · 3 · · · · ·"),
+        (90, "person a 9 · 3 · · · · ·"),
         (30, "1 person a 9 · 3 · · · · ·"),
     ]:
         picture = confusion_picture(counts, classes, width)

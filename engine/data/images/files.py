@@ -17,7 +17,7 @@ MAX_FILES = 25_000
 MAX_ARCHIVE_BYTES = 1 << 30  # once unpacked
 
 # zipfile raises RuntimeError for a password, or for a compression method that it lacks.
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError)
+_DAMAGE = (OSError, EOFError, RuntimeError, UnicodeError, zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def open_files(source: Path) -> Iterator[list[File]]:
             yield _checked(source, _walk(source), most_bytes=None)
         elif tarfile.is_tarfile(source):
             with tarfile.open(source) as tar:
-                yield _checked(source, (_in_tar(tar, each) for each in tar if not each.isdir()))
+                yield _checked(source, _tar_files(tar))
         elif zipfile.is_zipfile(source):
             with zipfile.ZipFile(source) as zip_:
                 members = (each for each in zip_.infolist() if not each.is_dir())
@@ -95,6 +95,16 @@ def _raise(error: OSError) -> None:
 def _empty(path: PurePosixPath) -> File:
     """What stands for a broken link, a pipe or the like, so that it is named but never opened."""
     return File(path, 0, bytes)
+
+
+def _tar_files(tar: tarfile.TarFile) -> Iterator[File]:
+    yield from (_in_tar(tar, member) for member in tar if not member.isdir())
+    # tarfile takes a damaged header for the end, and stops short of the compressor's checksum.
+    assert tar.fileobj
+    tar.fileobj.seek(tar.offset)
+    ending = tar.fileobj.read(1 << 20)
+    if not ending.startswith(bytes(tarfile.BLOCKSIZE)):
+        raise tarfile.ReadError("it is damaged or cut short")
 
 
 def _in_tar(tar: tarfile.TarFile, member: tarfile.TarInfo) -> File:

@@ -17,7 +17,9 @@ from engine.labs.common.lab import Lab
 from engine.labs.faces.protocol import FOLDS, Parts, divisions, held_out_errors, stopping_score
 from engine.labs.faces.settings import FacesSettings
 from engine.labs.faces.snapshot import FacesRun, Frame, Mistake, Problem, Score, Strangers, Training
-from engine.models.mlp import MLP, Network
+from engine.models.mlp import MLP
+from engine.models.network.network import Network
+from engine.threads import one_blas_thread
 
 MOST_DRAWN = 32  # hidden units
 _EXAMPLES, _MOST_MISTAKES = 12, 200
@@ -29,8 +31,9 @@ def run(settings: FacesSettings) -> Iterator[FacesRun]:
     waited = 0.0
     for news in load_album(settings.data, settings.size):
         if isinstance(news, Album):
-            for snapshot in _study(settings, news):
-                yield replace(snapshot, progress=1 - (1 - waited) * (1 - snapshot.progress))
+            with one_blas_thread():  # on a busy machine, more threads mostly wait for each other
+                for snapshot in _study(settings, news):
+                    yield replace(snapshot, progress=1 - (1 - waited) * (1 - snapshot.progress))
         else:
             waited = max(waited, news.share / 2)
             yield FacesRun(settings=settings, progress=waited, waiting=news)
