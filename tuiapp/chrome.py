@@ -86,7 +86,7 @@ def _knobs(session: Session, width: int) -> Line:
     if session.run:
         at = session.playback.at(session.run)
         hints[3:3] = [
-            *(hint(action.key, action.label) for action in session.view.actions),
+            *(hint(a.key, a.label) for a in session.view.actions if a.when(session.run)),
             *(
                 hint(both_cases(c.key), c.label(session.run, at[c.name]))
                 for c in session.view.cursors

@@ -56,6 +56,7 @@ class Action(Generic[R]):
     label: str
     help: str
     changes: Callable[[Scene[R]], Mapping[str, Any]]
+    when: Callable[[R], bool] = lambda run: True  # whether its key is shown among the knobs
 
 
 @dataclass(frozen=True)
