@@ -1,6 +1,6 @@
 """A teaching lab: thirty copies at once, and real SSH over a slow link. Linux only.
 
-The SSH part starts its own OpenSSH server on loopback, with throwaway keys, and needs sshd and tmux.
+The SSH part needs sshd and tmux. It starts a server of its own on loopback, with throwaway keys.
 """
 
 import getpass

@@ -1,0 +1,73 @@
+"""Every command and example in the manual runs."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine.labs import LABS
+from tuiapp.lessons.reading import read_lesson, rehearse
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def pages_with(language):
+    blocks = {
+        page: re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+        for page in PAGES
+    }
+    found = [
+        pytest.param(each, id=str(page.relative_to(ROOT))) for page, each in blocks.items() if each
+    ]
+    return pytest.mark.parametrize("blocks", found)
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_tables(tmp_path, monkeypatch):
+    """The manual's table.csv and new.csv."""
+    random = np.random.default_rng(0)
+    for name in ("table.csv", "new.csv"):
+        rows = [
+            f"p{i // 4},2024-01-{1 + i % 28:02},{age:.1f},{dose:.2f},{'yes' if age + 9 * dose > 50 else 'no'}"
+            for i, (age, dose) in enumerate(random.normal((50, 0), (9, 1), (80, 2)))
+        ]
+        (tmp_path / name).write_text("\n".join(["patient,date,age,dose,label", *rows]))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pages_with("sh")
+def test_commands(blocks):
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", "\n".join(blocks)], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pages_with("python")
+def test_python_examples(blocks):
+    done = subprocess.run([sys.executable, "-c", "\n".join(blocks)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pages_with("toml")
+def test_lessons(blocks):
+    for block in blocks:
+        Path("lesson.toml").write_text(block)
+        rehearse(lesson := read_lesson("lesson.toml"))
+        assert all(step.perform().as_claimed for step in lesson.steps)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert not [link for link in links if not (page.parent / link).exists()]
+
+
+def test_every_lab_has_a_page():
+    assert {page.stem for page in (ROOT / "docs/labs").glob("*.md")} - {"README"} == set(LABS)
