@@ -17,7 +17,7 @@ SAME = {
     "several tabs": CLEAN.replace(",", "\t").replace("Cy", "Cy\t"),
     "bars": CLEAN.replace(",", " | "),
     "spaces": CLEAN.replace(",", " "),
-    "aligned": "  who  size   ok\n  Ann   1.5  yes\n  Bob     2   no\n  Ann  3.25  yes\n   Cy -4 no",
+    "aligned": " who  size  ok\n Ann   1.5 yes\n Bob     2  no\n Ann  3.25 yes\n  Cy    -4  no",
     "Markdown": "|who|size|ok|\n|---|--:|---|\n"
     + "".join(f"|{r}|\n" for r in ROWS.replace(",", "|").split()),
     "old Mac": CLEAN.replace("\n", "\r"),
@@ -46,6 +46,7 @@ SKIPPING = {
     "units": "who,size,ok\n,(cm),\n" + ROWS,
     "total": CLEAN + "Total,2.75,\n",
     "footnote": CLEAN + "\nSource: our lab,,\n",
+    "row count": CLEAN + "(4 rows)\n",
     "repeated header": CLEAN.replace("Cy", "who,size,ok\nCy"),
 }
 EXPECTED = {
@@ -136,6 +137,7 @@ def test_short_files_decode(encoding, word):
         ("1," * 6000 + "1\n", "5,500 columns"),
         ("1,2\n" * 1_300_000, "1,200,000 lines"),
         (gzip.compress(b"1,2\n" * 300_000) * 1000, "limit"),
+        (gzip.compress(b"a" * 1_000_000) * 400, "A line has over"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -106,7 +106,8 @@ def test_text_without_a_header(r):
 @given(seeds)
 def test_workbooks(r):
     table, book, left = random_table(r), openpyxl.Workbook(), [None] * r.randrange(3)
-    for row in [[], ["Results"]][: r.randrange(3)] + [table, *zip(*table.values(), strict=True)]:
+    titles = [[], ["Results"]][: r.randrange(3)]
+    for row in [*titles, table, *zip(*table.values(), strict=True)]:
         book.active.append([*left, *row])
     book.save(out := io.BytesIO())
     assert shown(read(out.getvalue())) == expected(table)

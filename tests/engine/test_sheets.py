@@ -54,3 +54,14 @@ def test_a_workbook_is_measured_unpacked(monkeypatch):
         archive.writestr("xl/padding.xml", " " * 200_000, zipfile.ZIP_DEFLATED)
     with pytest.raises(InputError, match="100,000 bytes"):
         read(out.getvalue())
+
+
+def test_a_shared_string_is_measured_in_every_cell(monkeypatch):
+    monkeypatch.setitem(LIMITS, "bytes", 100_000)
+    cells = "".join(f'<c r="A{row}" t="s"><v>0</v></c>' for row in range(1, 200))
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        archive.writestr("xl/workbook.xml", "")
+        archive.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'a' * 1000}</t></si></sst>")
+        archive.writestr("xl/worksheets/sheet1.xml", cells)
+    with pytest.raises(InputError, match="100,000 bytes"):
+        read(out.getvalue())

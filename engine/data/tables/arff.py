@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from engine.data.tables.decimals import plain_numbers
 from engine.data.tables.grid import Cells, Declared, Grid, Row, gather
 from engine.data.tables.limits import check_size
-from engine.data.tables.decimals import plain_numbers
 from engine.data.tables.text import counted, fold, quoted
 from engine.errors import InputError, suggest
 

@@ -32,7 +32,7 @@ class Body:
         return len(header) == self.width - 1 and unique and plausible and any(self.columns[-1])
 
     def tally(self, cells: list[str]) -> tuple[int, int]:
-        """In the columns of numbers and dates: how many cells are out of place, and how many fit."""
+        """Over numbers and dates: how many cells are out of place, and how many fit."""
         pairs = zip(map(kind_of, cells), self.kinds[self.has_row_names(cells) :], strict=False)
         fits = [kind == usual for kind, usual in pairs if kind and usual not in ("", "word")]
         return fits.count(False), fits.count(True)
@@ -82,7 +82,7 @@ class Body:
         known = list(filter(kind_of, self.columns[min(index, self.width - 1)][1:]))
         whole = [int(cell) for cell in known if re.fullmatch(r"-?\d{1,18}", cell)]
         if len(whole) <= len(known) / 5:
-            return True
+            return bool(known)
         reach = max(whole) - min(whole) + 1
         return len(known) > 2 and not min(whole) - reach <= number <= max(whole) + reach
 

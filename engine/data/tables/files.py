@@ -50,8 +50,7 @@ def _read_text(raw: bytes, packing: dict[str, str], known: Sequence[str] | None)
     lines = text.splitlines(keepends=True)
     lines[-1] = lines[-1].rstrip("\n") + "\n"
     del text
-    if max(map(len, lines)) > _LONGEST_LINE:
-        raise InputError(f"A line has over {_LONGEST_LINE:,} characters. Put one row on each line.")
+    _check_line(max(map(len, lines)))
     if is_arff(lines):
         return read_arff(lines, {"format": "ARFF", **packing, "encoding": encoding})
     dialect = find_dialect(lines)
@@ -61,17 +60,29 @@ def _read_text(raw: bytes, packing: dict[str, str], known: Sequence[str] | None)
     )
 
 
+def _check_line(length: int) -> None:
+    if length > _LONGEST_LINE:
+        raise InputError(f"A line has over {_LONGEST_LINE:,} characters. Put one row on each line.")
+
+
+def _unpack(stream: IO[bytes] | io.BufferedIOBase) -> bytes:
+    """A compressed file, which is measured before any of it is kept."""
+    size = lines = 0
+    while chunk := stream.read(2 * _LONGEST_LINE):
+        ends = chunk.count(b"\n") or chunk.count(b"\r")
+        size, lines = size + len(chunk), lines + ends
+        check_size(bytes=size, lines=lines)
+        _check_line(0 if ends else len(chunk))
+    stream.seek(0)
+    return stream.read()
+
+
 def _gunzip(raw: bytes) -> bytes:
     import gzip
     import zlib
 
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(raw)) as stream:
-            size = lines = 0
-            while chunk := stream.read(1 << 20):  # measured before any of it is kept
-                size, lines = size + len(chunk), lines + chunk.count(b"\n")
-                check_size(bytes=size, lines=lines)
-        return gzip.decompress(raw)
+        return _unpack(gzip.GzipFile(fileobj=io.BytesIO(raw)))
     except (OSError, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short. Copy it again.") from None
 
@@ -89,7 +100,7 @@ def _read_zip(raw: bytes, known: Sequence[str] | None) -> Grid:
             return arrange(*read_sheet(raw, archive), known)
         files = [name for name in archive.namelist() if not re.search("^__MACOSX/|/$", name)]
         if len(files) == 1:
-            return _read_text(archive.read(files[0]), {"compression": "zip"}, known)
+            return _read_text(_unpack(archive.open(files[0])), {"compression": "zip"}, known)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise InputError("The workbook or zip file is damaged or locked. Save it again.") from None
     raise InputError("This archive is neither an xlsx workbook nor one table. Save it as CSV.")

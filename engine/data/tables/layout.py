@@ -27,24 +27,27 @@ def arrange(rows: Iterable[Row], reading: dict[str, str], known: Sequence[str] |
         raise InputError("The file is empty. Save the table again.")
     body = Body([cells for _, cells in head])
     header, start = _find_header([_uncommented(row, body) for row in head], body, known)
-    above = [row for row in head[:start] if not header or row[0] != header[0]]
-    names = _names(header[1], body) if header else [""] * body.width
+    line, heading = header or (0, [])
+    above = [row for row in head[:start] if row[0] != line]
     below: list[Row] = []
-    data = _data_rows(chain(head[start:], rows), body, header[1] if header else [], below)
-    least = max(
-        i + 1 for i, name in enumerate(names) if name or any(map(any, body.columns[i : i + 1]))
-    )
-    texts, lines = gather(_at_width(data, len(names), least), len(names))
-    columns = [
-        Cells(n, text, lines) for n, text in zip(names, texts, strict=True) if n or text.strip()
-    ]
-    reading = reading | {"header": f"line {header[0]}" if header else "none"}
-    for end, place in ((0, "first"), (-1, "last")):
-        if header and len(columns) > 1 and _holds_row_names(columns[end], first=end == 0):
-            reading["row names"] = f"the {place} column, not counted"
-            del columns[end]
-    notes = (*_skipped(above, "above the data"), *_skipped(below, "among or below the data"))
-    return Grid(_named(columns), header is not None, reading, notes)
+    columns = _columns(_data_rows(chain(head[start:], rows), body, heading, below), body, heading)
+    notes = [*_skipped(above, "above the data"), *_skipped(below, "among or below the data")]
+    reading = reading | {"header": f"line {line}" if header else "none"}
+    if header and len(columns) > 1 and (row_names := _row_names(columns)):
+        columns.remove(row_names)
+        reading["row names"] = "left out"
+        if not _counts_rows(row_names):
+            notes.append("Left out the row names. To use them, give their column a heading.")
+    return Grid(_named(columns), header is not None, reading, tuple(notes))
+
+
+def _columns(rows: Iterator[Row], body: Body, header: list[str]) -> list[Cells]:
+    """The columns that have a name or a value."""
+    names = _names(header, body) if header else [""] * body.width
+    used = (i for i, name in enumerate(names) if name or any(map(any, body.columns[i : i + 1])))
+    texts, lines = gather(_at_width(rows, len(names), max(used, default=0) + 1), len(names))
+    pairs = zip(names, texts, strict=True)
+    return [Cells(name, text, lines) for name, text in pairs if name or text.strip()]
 
 
 def _uncommented(row: Row, body: Body) -> Row:
@@ -105,7 +108,7 @@ def _data_rows(
     last: deque[Row] = deque()
     for row in rows:
         comment = len(row[1]) != body.width and row[1][0].startswith(("#", "```"))
-        if comment or row[1] == header:
+        if comment or (row[1] == header and not body.is_data(header)):
             skipped.append(row)
             continue
         last.append(row)
@@ -118,10 +121,10 @@ def _data_rows(
 
 def _is_footer(row: Row, before: Row, body: Body) -> bool:
     (line, cells), (first, *others) = row, filled(row[1])
-    if kind_of(first) != "word" or body.recurring(cells) or body.width == 1:
+    if kind_of(first) in ("", "number", "date") or body.recurring(cells) or body.width == 1:
         return False
     if _TOTAL.fullmatch(fold(first)):
-        return True
+        return "word" not in map(kind_of, others)
     apart = line > before[0] + 1 and body.filled > 1
     wordy = body.tally(cells)[0] > 0 and " " in first
     return not others and (apart or wordy or len(cells) < body.width or ": " in first)
@@ -146,14 +149,20 @@ def _at_width(rows: Iterator[Row], width: int, least: int) -> Iterator[Row]:
             )
 
 
-def _holds_row_names(column: Cells, first: bool) -> bool:
-    if column.name.casefold() not in _ROW_NAMES:
-        return False
+def _row_names(columns: list[Cells]) -> Cells | None:
+    """The column that R or pandas added, if there is one."""
+    first, last = columns[0], columns[-1]
+    if first.name.casefold() in _ROW_NAMES:
+        head = [cell.strip() for cell in first.head(100)]
+        words = usual_kind(head) == "word" and len(set(head)) > len(head) / 2
+        if words or all(map(str.isdigit, head)) or _counts_rows(first):
+            return first
+    return last if not last.name and _counts_rows(last) else None
+
+
+def _counts_rows(column: Cells) -> bool:
     head = [cell.strip().removesuffix(".0") for cell in column.head(100)]
-    if not first:
-        return head == [str(number) for number in range(1, len(head) + 1)]
-    labels = all(map(str.isdigit, head)) or usual_kind(head) == "word"
-    return labels and len(set(head)) > len(head) / 2
+    return any(head == list(map(str, range(i, i + len(head)))) for i in (0, 1))
 
 
 def _named(columns: list[Cells]) -> list[Cells]:

@@ -12,13 +12,14 @@ from engine.data.tables.text import clean
 from engine.errors import InputError
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,9})(\d{1,18})["'][^>]*(?<!/)>""")
+_SHARED_CELL = re.compile(rb"""\st=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d{1,18})<""")
 
 
 def read_sheet(raw: bytes, archive: ZipFile) -> tuple[Iterator[Row], dict[str, str]]:
     """The rows of the largest visible sheet, and which one that is."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    _check_extents(archive)
+    _check_extents(archive, len(raw))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -33,13 +34,19 @@ def read_sheet(raw: bytes, archive: ZipFile) -> tuple[Iterator[Row], dict[str, s
     return enumerate(texts, first), {"format": "xlsx", "sheet": clean(sheet.name) + among}
 
 
-def _check_extents(archive: ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell could take all memory."""
-    for member in archive.namelist():
-        if cells := _FILLED_CELL.findall(archive.read(member)):
+def _check_extents(archive: ZipFile, packed: int) -> None:
+    """A sheet is loaded as a full rectangle, with its own copy of a string in each cell."""
+    if sum(member.file_size for member in archive.infolist()) > 20_000_000 + 200 * packed:
+        raise InputError("The workbook unpacks to far more than a real one does. Save it as CSV.")
+    strings = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")]
+    sizes = dict(enumerate(map(len, b"".join(map(archive.read, strings)).split(b"si>")[1::2])))
+    for xml in map(archive.read, archive.namelist()):
+        if cells := _FILLED_CELL.findall(xml):
             letters, rows = map(set, zip(*cells, strict=True))
             width, height = max(map(_column_number, letters)), max(map(int, rows))
-            check_size(lines=height, columns=width, cells=width * height * 4)
+            text = sum(sizes.get(int(index), 0) for index in _SHARED_CELL.findall(xml))
+            # A loaded cell takes about four times the memory of one in a text file.
+            check_size(lines=height, columns=width, cells=4 * width * height, bytes=text)
 
 
 def _column_number(letters: bytes) -> int:
