@@ -124,7 +124,11 @@ def test_evidence_maximises_the_marginal_likelihood():
 
 
 def test_bits_are_the_surprise_under_the_prior_that_lambda_stands_for():
-    code, w, misses = Code(noise=0.5, targets=2, grain=0.01), np.array([0.3, -1]), [0.2, 0.9]
+    code, w, misses = (
+        Code(noise=0.5, targets=2, grains=np.full(2, 0.01)),
+        np.array([0.3, -1]),
+        [0.2, 0.9],
+    )
     ridge, lasso = (code.describe(0.85, w, 2, Penalty(kind, 0.1)) for kind in ("l2", "l1"))
     assert ridge.gaussian**2 == pytest.approx(0.5**2 / 2)  # λ = σ²/τ²
     assert ridge.data_bits == pytest.approx(-np.log2(stats.norm(0, 0.5).pdf(misses) * 0.5).sum())
@@ -135,10 +139,11 @@ def test_bits_are_the_surprise_under_the_prior_that_lambda_stands_for():
         assert bits == pytest.approx(-np.log2(prior.pdf(w) * 0.01).sum(), 1e-3)
 
 
-def test_the_shortest_message_is_at_neither_end():
+def test_the_shortest_message_is_near_the_likeliest_lambda():
     for seed in range(5):
-        run = LAB.result(seed=seed, n=30)
-        assert 1 < run.bits("total").argmin() < len(run.points) - 1
+        run = LAB.result(seed=seed, n=120, degree=5)
+        shortest = run.points[run.bits("total").argmin()].lam
+        assert shortest == pytest.approx(run.learned["evidence"], rel=0.3)
 
 
 def test_less_lambda_brings_overconfidence():

@@ -64,7 +64,7 @@ def stops(lambdas: Floats, best: float) -> tuple[float, ...]:
     near = min(best or lambdas[1], lambdas[-1] / 1e4)
     decades = [lam for lam in lambdas.tolist() if f"{lam:.2e}".startswith("1.00")]
     fine = [lam for lam in ladder(near / 10, lambdas[-1]) if lam in lambdas]
-    return (0.0, *sorted({*fine, *(lam for lam in decades if lam >= near / 100)}))
+    return (0.0, *sorted({*fine, *(lam for lam in decades if lam > near / 99)}))
 
 
 def choose_folds(model: Linear, data: Dataset, lambdas: int, asked: int | str | None) -> int | str:

@@ -4,7 +4,7 @@ Divided by a temperature, the objective is −log P(data | weights) − log P(we
 is 1 for the log loss, and 2σ² for the squared loss with noise σ.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,36 +30,36 @@ class Description:
         return self.data_bits + self.model_bits
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Code:
     """A real number takes infinitely many bits, so each is sent only as finely as it is known."""
 
     noise: float | None  # a target under the squared loss is sent to the nearest σ
     targets: int  # how many numbers that is
-    grain: float  # a weight is sent to the nearest multiple of this: about its standard error
+    grains: Floats  # how finely the weights are sent, along each principal axis of each unit
 
     @classmethod
     def of(cls, Z: Floats, units: int, noise: float | None, sigmoid: bool) -> "Code":
-        """For (rows, terms) and so many output units."""
-        lengths = np.linalg.norm(Z, axis=0)
-        typical = np.exp(np.log(lengths[lengths > 0]).mean()) if lengths.any() else 1
+        """For centred (rows, terms) and so many output units."""
+        axes = Axes.of(Z[None], Z[None, :, 0])
         spread = (0.5 if noise is None else noise) * (4 if sigmoid else 1)  # its slope is 1/4
-        return cls(noise, len(Z) * units, float(spread / typical))
+        grains = spread * np.sqrt(2 * np.pi / axes.squares[0, axes.V[0].any(0)])
+        return cls(noise, len(Z) * units, np.tile(grains, units))
 
     def describe(self, loss: float, weights: Floats, lam: float, prior: Penalty) -> Description:
         """`loss` is summed over the rows, and `lam` is the version 0 lambda."""
         temperature = 1 if self.noise is None else 2 * self.noise**2
         data = loss / temperature + (self.targets * np.log(2 * np.pi) / 2 if self.noise else 0)
-        if not lam:
+        if not (strength := lam / temperature):
             return Description(data / np.log(2), np.inf, self.noise, None, None)
-        strength = lam / temperature
         gaussian = (2 * strength * (1 - prior.r)) ** -0.5 if prior.r < 1 else None
         laplace = 1 / (strength * prior.r) if prior.r else None
-        # The prior's chances must sum to 1 over the grains. Of a wide prior, a sample will do.
-        stride = max(min(gaussian or np.inf, laplace or np.inf) / self.grain / 30, 1)
-        offsets = np.arange(-900, 901) * stride * self.grain
-        total = stride * np.exp(-strength * Penalty(prior.kind, 0, 0, prior.r).cost(offsets)).sum()
-        model = strength * prior.cost(weights).sum() + weights.size * np.log(total)
+        offsets = np.linspace(0, 20 * min(gaussian or np.inf, laplace or np.inf, 1e150), 1000)
+        width = 2 * np.trapezoid(np.exp(-strength * replace(prior, m=0).cost(offsets)), offsets)
+        # Picking one grain from the prior's width; a prior within one grain leaves nothing to pick.
+        model = (
+            strength * prior.cost(weights).sum() + np.log(np.hypot(1, width / self.grains)).sum()
+        )
         return Description(data / np.log(2), model / np.log(2), self.noise, gaussian, laplace)
 
 

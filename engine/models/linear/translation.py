@@ -25,6 +25,7 @@ def translate(model: Linear, data: Dataset) -> Translation:
     lam, r = model.prior.summed(model.lam, len(data)), model.prior.r
     steps = [*_preparation(model, data), _estimator(data, lam, r)]
     remarks = [
+        "Use scikit-learn 1.8 or later." * bool(r and lam and data.classes),
         "X has a 0/1 column for each category." * any(f.levels for f in data.features),
         "glmnet's x holds the finished terms." * (model.degree > 1 or bool(np.isnan(data.X).any())),
     ]

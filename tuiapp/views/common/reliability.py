@@ -8,16 +8,19 @@ from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Picture, Scene
 
+_FEW = 4.5  # a bin with fewer rows says little, so it is drawn hollow and left off the curve
+
 
 def reliability_picture(scene: Scene[Any], found: Reliability, when: str = "") -> Picture:
     """Points below the diagonal are overconfident. The bars show where the predictions fall."""
     ink = "true" if found.rows is None else "validation"
-    edges, filled = found.edges, found.share > 0
+    edges, filled = found.edges, found.share * (found.rows or 500) > _FEW
     said, right = found.confidence[filled], found.accuracy[filled]
     series = [
         Series((edges[1:] + edges[:-1]) / 2, found.share, "ghost", "cases", style="bars"),
         Series(edges, edges, "faint", "ideal"),
-        Series(said, right, ink),
+        Series(found.confidence, found.accuracy, "faint", marker="○", style="points"),
+        Series(said, right, f"{ink} bold"),
         Series(said, right, f"{ink} bold", "right", "●", "points"),
     ]
     lines = chart(scene, series, Axis("stated chance", edges[0], 1), Axis("share", 0, 1))

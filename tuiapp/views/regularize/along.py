@@ -123,7 +123,7 @@ def _chart(
     zero = low / (high / low) ** 0.1
     most = max(scene.width // 8, 2)
     ticks = {zero: "0"} | Axis(low=low, high=high, log=True).fitted([]).ticks(most)
-    here = Rule(f"λ {number(run.point.lam)}", x=run.point.lam, ink="accent bold")
+    here = Rule(f"λ {number(run.point.lam)} ", x=run.point.lam, ink="accent bold")
     return chart(
         scene, series, Axis("lambda", zero, high, log=True, ticks=ticks), y, [*rules, here]
     )

@@ -60,7 +60,7 @@ def coefficients(scene: Scene[Run]) -> Picture:
 
     def draw(term: int) -> Line:
         ink = class_ink(places[term]) if term in places else "faint"
-        sizes = (offsets[columns, term] / (offsets[:, term].max() or 1)) ** 0.25
+        sizes = (offsets[columns, term] / (offsets[:, term].max() or 1)) ** 0.4 * 0.75
         return row(
             Span(TAGS[places[term]] if term in places else "", ink),
             names[term],
