@@ -47,18 +47,21 @@ def contest(data: Dataset, settings: Settings) -> Contest:
             "them. Use --folds 10, which is as accurate on this many rows."
         )
     network = _network(data, settings, width)
+    leaf = max(2 * n // LARGE, 2)  # on noise, growing smaller leaves would be most of the work
     own = np.unique(settings.lambdas)
     candidates = [
         Candidate(BASELINE, Baseline(), np.zeros(1)),
         Candidate("linear", Linear(), own if own.size else _linear_lambdas(data, width)),
         *_lasso(data, width),
-        *([Candidate("tree", Tree(), _TREE)] if data.classes else []),
+        *([Candidate("tree", Tree(min_cases=leaf), _TREE)] if data.classes else []),
         Candidate("network", network, own if own.size else _NETWORK),
         *([Candidate("boosted", Boosted(settings.seed), _BOOSTED)] if settings.boosted else []),
     ]
     notes = []
     if n > LARGE and settings.folds is None:
         notes.append(f"Past {LARGE:,} rows there are 3 folds.")
+    if data.classes and leaf > 2:
+        notes.append(f"The tree's splits need two branches of {leaf} rows or more.")
     if network.batch:
         notes.append(f"The network trains on minibatches of {BATCH} rows.")
     if n > _CURVE_ROWS * 1.25:
@@ -89,8 +92,12 @@ def _network(data: Dataset, settings: Settings, width: int) -> MLP:
     n = len(data)
     batch = BATCH if n > FULL_BATCH else None
     # A step of a small table costs little, and a hard boundary takes many.
-    affordable = 1_000_000 // n if batch else min(max(15_000_000 // (n * (width + 20)), 500), 1500)
-    steps = settings.steps or max(int(round(affordable, -1 if batch else -2)), 20)
+    work = n * (width + 2 * data.outputs + 16)
+    if batch:
+        usual = min(max(round(40_000_000 // work, -1), 20 if work > 10_000_000 else 60), 300)
+    else:
+        usual = min(max(round(15_000_000 // work, -2), 500), 1500)
+    steps = settings.steps or usual
     return MLP(
         hidden=settings.hidden,
         activation="tanh",

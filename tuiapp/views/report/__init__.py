@@ -44,6 +44,10 @@ def title(run: Report) -> Line:
     return " · ".join(filter(None, parts))
 
 
+def _any_suspect(run: Report) -> bool:
+    return any(finding.column for finding in run.suspects)
+
+
 def _suspect(run: Report) -> tuple[str, str]:
     for finding in run.suspects:
         if finding.column:
@@ -96,7 +100,7 @@ VIEW = View(
     ],
     ABOUT,
     actions=[
-        Action("i", "fix leak", "Ignore the suspected column, or split by it", mend),
-        Action("t", "trust", "Accept the suspected column as a fair input", trust),
+        Action("i", "fix leak", "Ignore the suspected column, or split by it", mend, _any_suspect),
+        Action("t", "trust", "Accept the suspected column as a fair input", trust, _any_suspect),
     ],
 )

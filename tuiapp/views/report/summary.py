@@ -19,6 +19,8 @@ _FITS = {
 }
 _GIVE_WAY = ("won", "step", "95% interval", "true", "lambda")  # in a narrow window, in this order
 _LEAST_PLOT = 14
+_KEY = "Trust the nested error: best CV is low for being the best of many tries."
+_LEAKS, _REPEATS = {"leak", "unused-leak"}, {"duplicates", "near-duplicates"}
 
 
 def models(scene: Scene[Report]) -> Picture:
@@ -55,7 +57,9 @@ def models(scene: Scene[Report]) -> Picture:
     align = "".join("<" if head in ("model", "fit") else ">" for head in heads)
     header, *lines = table(heads, [[r.get(h, "") for h in heads] for r in rows], scene.width, align)
     title = "Errors" if run.labels.classes else "Mean squared errors"
-    return Picture(title, lines, [header], Span("▸ chosen; nested is the one to trust", "faint"))
+    if (free := scene.height - len(lines) - 1) > 0 and scene.width >= len(_KEY):
+        lines += [*[""] * (free > 1), Span(_KEY, "faint")]
+    return Picture(title, lines, [header], Span("* chosen", "faint"))
 
 
 def _cells(run: Report, entry: Entry, roomy: bool) -> dict[str, Line]:
@@ -66,7 +70,7 @@ def _cells(run: Report, entry: Entry, roomy: bool) -> dict[str, Line]:
         beaten = roomy and entry.fit.kind in ("overfit", "underfit")
         fit = [_FITS[entry.fit.kind], Span(f": {entry.rival} does better" * beaten, "faint")]
     return {
-        "model": Span(f"▸ {entry.name}", "bold") if chosen else f"  {entry.name}",
+        "model": Span(f"* {entry.name}", "bold") if chosen else f"  {entry.name}",
         "train": Span(amount(run, entry.train), "train"),
         "best CV": amount(run, entry.best_cv),
         "nested": Span(error, "validation"),
@@ -99,22 +103,40 @@ def findings(scene: Scene[Report]) -> Picture:
         ]
         for each in sorted(run.findings, key=lambda each: not each.suspect)
     ]
-    count = len(parts)
-    if run.floor is not None:
-        parts.append(
-            f"These rows come from a built-in world, so the true error is known; no model can get "
-            f"below {amount(run, run.floor)}. For a table of your own, press o, or run: "
-            "overfit-tui report FILE --target COLUMN"
-        )
-    elif not parts:
-        parts = [
-            [Span("✓ ", "good"), f"{line}."]
-            for line in (
-                "No column gives the target away, by its values or by being missing",
-                "Rows repeat no more than their columns explain",
-                "No identifier, date or order of the rows calls for other folds",
-                "No class is tiny" if run.labels.classes else "There are rows enough",
-            )
-        ]
-    legend = Span(f"{count}, of which {len(run.suspects)} serious" * bool(run.suspects), "faint")
+    parts += _passed(run) if run.floor is None else _about_world(run)
+    legend = Span("! may make the estimate too good" * bool(run.suspects), "faint")
     return Picture("Findings", paragraphs(parts, scene.width, 2), legend=legend)
+
+
+def _passed(run: Report) -> list[Line]:
+    """The checks that were made and found nothing."""
+    settings, found = run.settings, {finding.kind for finding in run.findings}
+    found |= {"group"} if settings.group or settings.time else set()
+    found |= {"date"} if settings.time else set()
+    found |= set() if run.labels.classes else {"tiny-class"}
+    other = "other " * bool(settings.trust)
+    checks = {
+        f"No {other}column gives the target away, by value or by being missing.": _LEAKS,
+        "Rows repeat no more than the columns' variety explains.": _REPEATS,
+        f"No {other}column looks like an identifier that repeats.": {"group"},
+        f"No {other}column of dates calls for folds in time order.": {"date"},
+        "No class is tiny.": {"tiny-class"},
+    }
+    passed = (line for line, kinds in checks.items() if not kinds & found)
+    return [[Span("✓ ", "good"), Span(line, "faint")] for line in passed]
+
+
+def _about_world(run: Report) -> list[Line]:
+    return [
+        [
+            Span("• world: ", "accent"),
+            "These rows are drawn from a built-in world, so each model's true error is known. "
+            f"None can get below {amount(run, run.floor)}. Press s for another sample, and see how "
+            "often the interval holds the truth.",
+        ],
+        [
+            Span("• your table: ", "accent"),
+            "Press o, or run overfit-tui report FILE --target COLUMN. A file is also checked for "
+            "leaks, copied rows, identifiers and dates.",
+        ],
+    ]
