@@ -1,5 +1,7 @@
 """The public Python names, which users reach as `engine.NAME`."""
 
+from engine.data.loading import load_dataset
+from engine.data.roles import Roles
 from engine.errors import InputError
 from engine.evaluation.cross_validation import cross_validate
 from engine.evaluation.intervals import error_interval, paired_interval
@@ -29,11 +31,13 @@ __all__ = [
     "LeaveOneOut",
     "Linear",
     "RepeatedKFold",
+    "Roles",
     "StratifiedKFold",
     "Tree",
     "cross_validate",
     "error_interval",
     "limit_threads",
+    "load_dataset",
     "paired_interval",
     "run_lab",
     "select",
