@@ -45,6 +45,7 @@ class Backprop:
         """From (columns, 1, folds, rows). `ragged` says that some rows to come are padding."""
         inputs, outputs = self.weights[0].shape[-1], self.output.units
         x, late, t = rows[:inputs], rows[inputs:-outputs], rows[-outputs:]
+        t = np.ascontiguousarray(t) if fixed else t
         return Tile(x, late, t, not x[-1].all() if fixed else ragged, fixed)
 
     def calls(self, tile: Tile, gradient: Floats) -> Calls:
@@ -92,7 +93,8 @@ class Backprop:
         """The first layer's gradient under a single unit, whose weights can come in last."""
         if len(slope) >= 3 * len(tile.x):  # far fewer inputs than units to multiply by delta
             weighted = self._buffer("blame", len(tile.x), slope.shape[-1])
-            yield partial(np.multiply, tile.x, delta, weighted)
+            x = np.ascontiguousarray(tile.x) if tile.fixed else tile.x
+            yield partial(np.multiply, x, delta, weighted)
             yield from product(_by_member(slope), _by_member(weighted).mT, _by_member(out))
         else:
             yield partial(np.multiply, slope, delta, slope)

@@ -6,6 +6,7 @@ changes the time taken, and the results only by rounding.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import heapreplace
 from itertools import pairwise, product
 
 from engine.errors import InputError
@@ -85,8 +86,8 @@ def _families(job: Job, window: list[Numbered]) -> Iterator[list[Numbered]]:
 def _cut(job: Job, family: list[Numbered], crew: Crew) -> Iterator[Block]:
     lambdas = len(family[0][1].lambdas)
     down, across = _grid(job, [fold for _, fold in family], crew)
-    for some, share in product(_slices(len(family), down), _slices(lambdas, across)):
-        places, folds = zip(*family[some], strict=True)
+    for some, share in product(_parts(len(family), down), _parts(lambdas, across)):
+        places, folds = zip(*family[some.start : some.stop], strict=True)
         if across > 1:
             folds = tuple(replace(fold, lambdas=fold.lambdas[share]) for fold in folds)
         yield Block(folds, places, share.stop == lambdas)
@@ -105,14 +106,16 @@ def _grid(job: Job, folds: list[Fold], crew: Crew) -> tuple[int, int]:
     least_down = _each(len(folds), most_folds)
 
     def time(grid: tuple[int, int]) -> float:
-        down, across = grid
-        update = _UPDATE_IN_THREADS if threaded and down * across > 1 else _UPDATE
+        update = _UPDATE_IN_THREADS if threaded and grid != (1, 1) else _UPDATE
         calls = _BLOCK + job.net.steps * job.batches(n) * update
-        work = _each(len(folds), down) * seconds(job, fold, _each(lambdas, across))
-        return _each(down * across, crew.size) * (calls + work)
+        shares = [seconds(job, fold, len(share)) for share in _parts(lambdas, grid[1])]
+        busy = [0.0] * crew.size  # each block goes to the core that is free first
+        for some, share in product(_parts(len(folds), grid[0]), shares):
+            heapreplace(busy, busy[0] + calls + len(some) * share)
+        return max(busy)
 
-    downs = range(least_down, min(len(folds) + 1, least_down + crew.size))
-    acrosses = range(least_across, min(lambdas + 1, least_across + crew.size))
+    downs = range(least_down, len(folds) + 1)[: 3 * crew.size]
+    acrosses = range(least_across, lambdas + 1)[: crew.size]
     return min(product(downs, acrosses), key=time)
 
 
@@ -120,7 +123,7 @@ def _fullness(job: Job, fold: Fold, lambdas: int, cache: int) -> float:
     """The share of a block's cache, or of its memory, that this fold takes."""
     n, tested = len(fold.train), len(fold.test)
     cached = min(job.batch_size(n), tile_rows(job)) * (job.columns + lambdas * job.units)
-    predictions = 6 * len(job.stages) * tested * job.output.units
+    predictions = 2 * len(job.stages) * tested * job.output.width
     held = (n + tested) * (job.columns + 2) + lambdas * (12 * job.weights + predictions)
     return max(cached / cache, held / _MEMORY, 1 / 1024)
 
@@ -129,5 +132,5 @@ def _each(total: int, parts: int) -> int:
     return -(-total // parts)
 
 
-def _slices(total: int, parts: int) -> list[slice]:
-    return [slice(*ends) for ends in pairwise(total * i // parts for i in range(parts + 1))]
+def _parts(total: int, parts: int) -> list[range]:
+    return [range(*ends) for ends in pairwise(total * i // parts for i in range(parts + 1))]

@@ -15,7 +15,7 @@ from engine.models.learner import Fold
 from engine.models.network.job import Job
 from engine.models.network.network import Frame
 
-_AT_ONCE = 250_000  # inputs that are scaled together
+_AT_ONCE = 50_000  # numbers that are scaled together: few enough to stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +29,32 @@ class Peers:
 
 def gather(job: Job, folds: Sequence[Fold], table: Floats) -> Iterator[Peers]:
     """Fill the (columns, folds, rows) table with inputs, a 1, late inputs and then targets."""
-    inputs, early, at = job.X.shape[1], job.shapes[0][1] - 1, slice(0, 0)
+    at = slice(0, 0)
     for (n, _), alike in groupby(folds, lambda fold: (len(fold.train), len(fold.test))):
-        while some := list(islice(alike, max(1, _AT_ONCE // (n * job.columns)))):
+        while some := list(islice(alike, max(1, _AT_ONCE // n))):
             at = slice(at.stop, at.stop + len(some))
-            frame, x, t = _scaled(job, np.array([fold.train for fold in some]))
+            train = np.array([fold.train for fold in some])
+            test = np.array([fold.test for fold in some], int)
             own = table[:, at, :n]
-            own[:early], own[early], own[early + 1 : inputs + 1] = x[:early], 1, x[early:]
-            own[inputs + 1 :] = t
-            test = job.X.take(np.array([fold.test for fold in some], int), 0)
-            yield Peers(at, frame, frame.read(test))
+            frame = Frame(_fill_inputs(job, train, own), *_fill_targets(job, train, own))
+            yield Peers(at, frame, frame.read(job.by_input.take(test, 1).transpose(1, 2, 0)))
 
 
-def _scaled(job: Job, train: Ints) -> tuple[Frame, Floats, Floats]:
-    """For (folds, rows): their frame, and their inputs and targets as (columns, folds, rows)."""
-    X = np.ascontiguousarray(job.X.take(train, 0).mT, float).mT  # sums then run along the memory
-    scaler, y = Scaler.fit(X, job.net.scale), job.y[train]
-    mean, spread = np.zeros((len(train), 1)), np.ones((len(train), 1))
+def _fill_inputs(job: Job, train: Ints, own: Floats) -> Scaler:
+    early, width, scalers = job.shapes[0][1] - 1, max(1, _AT_ONCE // train.size), []
+    columns = np.delete(np.arange(job.inputs + 1), early)
+    own[early] = 1
+    for i in range(0, max(job.inputs, 1), width):
+        X = job.by_input[i : i + width].take(train, 1).transpose(1, 2, 0)
+        scalers.append(Scaler.fit(X, job.net.scale))
+        own[columns[i : i + width]] = scalers[-1](X).transpose(2, 0, 1)
+    return Scaler(*np.concatenate([(s.mean, s.centre, s.gain) for s in scalers], -1))
+
+
+def _fill_targets(job: Job, train: Ints, own: Floats) -> tuple[Floats, Floats]:
+    y, mean, spread = job.y[train], np.zeros((len(train), 1)), np.ones((len(train), 1))
     if job.output.standardised:
         mean, spread = y.mean(1, keepdims=True), y.std(1, keepdims=True)
         y = (y - mean) / np.where(spread > 0, spread, 1)
-    frame = Frame(scaler, mean[..., None], spread[..., None])
-    return frame, scaler(X).transpose(2, 0, 1), job.output.targets(y)
+    own[job.inputs + 1 :] = job.output.targets(y)
+    return mean[..., None], spread[..., None]

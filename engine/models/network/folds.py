@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 
 import numpy as np
@@ -12,6 +12,7 @@ from engine.arrays import Floats, Mask
 from engine.models.learner import Fold
 from engine.models.network.blocks import Block, plan, seconds, windows
 from engine.models.network.crew import Check, Crew
+from engine.models.network.examples import Peers
 from engine.models.network.job import Job
 from engine.models.network.network import forward
 from engine.models.network.schedule import CACHE
@@ -30,8 +31,8 @@ def train_folds(job: Job, folds: Iterable[Fold]) -> Generator[Outcome, None, Non
     if not (first := next(stream, None)):
         return
     work = sum(seconds(job, fold, len(fold.lambdas)) for _, fold in first)
-    processes = may_start_processes() and work > _WORTH_A_PROCESS and job.X.nbytes < _MOST_COPIED
-    crew = Crew(cores(), processes)
+    worth_it = work > _WORTH_A_PROCESS and job.by_input.nbytes < _MOST_COPIED
+    crew = Crew(cores(), worth_it and may_start_processes())
     blocks = (block for window in chain([first], stream) for block in plan(job, window, crew))
     with closing(crew.map(partial(_train_block, job), blocks)) as results:
         yield from _in_order(results)
@@ -45,37 +46,36 @@ def _in_order(results: Iterable[tuple[dict[int, Outcome], bool]]) -> Iterator[Ou
             shares[place].append(outcome)
         whole.update(outcomes if last else ())
         while wanted in whole:
-            predictions, diverged = zip(*shares.pop(wanted), strict=True)
-            yield np.concatenate(predictions), np.concatenate(diverged)
+            yield reduce(_joined, shares.pop(wanted))
             whole.remove(wanted)
             wanted += 1
+
+
+def _joined(one: Outcome, other: Outcome) -> Outcome:
+    return np.concatenate([one[0], other[0]]), np.concatenate([one[1], other[1]])
 
 
 def _train_block(
     job: Job, block: Block, check: Check = lambda: None
 ) -> tuple[dict[int, Outcome], bool]:
+    np.empty(8 << 20, np.uint8)  # having freed this, glibc keeps blocks' memory between blocks
     with one_blas_thread():
         stack = Stack(job, block.folds, check)
-        shape = len(job.stages), len(stack.diverged)
-        summed = [  # (stages, lambdas, folds, output units, test rows)
-            np.empty((*shape, len(peers.test), job.output.units, peers.test.shape[-1]), np.float32)
-            for peers in stack.peers
-        ]
+        shape = len(stack.diverged), len(job.stages), job.output.width
+        found = [np.empty((len(p.test), *shape, p.test.shape[-1])) for p in stack.peers]
         for stage, _ in enumerate(stack.stages()):
             layers = stack.layers()
-            for peers, z in zip(stack.peers, summed, strict=True):
-                _test(job, [layer[:, peers.at] for layer in layers], peers.test, z[stage], check)
-    predictions = chain.from_iterable(
-        peers.frame.predict(job.output, z).swapaxes(0, 2)
-        for peers, z in zip(stack.peers, summed, strict=True)
-    )
-    outcomes = zip(predictions, stack.diverged.T, strict=True)
+            for peers, out in zip(stack.peers, found, strict=True):
+                _test(job, layers, peers, out[:, :, stage].swapaxes(0, 1), check)
+    outcomes = zip(chain.from_iterable(out.mT for out in found), stack.diverged.T, strict=True)
     return dict(zip(block.places, outcomes, strict=True)), block.last
 
 
-def _test(job: Job, layers: list[Floats], x: Floats, out: Floats, check: Check) -> None:
-    """Fill `out` with the outputs' summed inputs, as many rows at a time as stay in the cache."""
-    rows = max(64, CACHE // (2 * job.units * len(out) * len(x)))
-    for i in range(0, x.shape[-1], rows):
+def _test(job: Job, layers: list[Floats], peers: Peers, out: Floats, check: Check) -> None:
+    """Fill (lambdas, folds, outputs, rows), as many rows at a time as stay in the cache."""
+    own = [layer[:, peers.at] for layer in layers]
+    rows = max(64, CACHE // (2 * job.units * len(out) * len(peers.test)))
+    for i in range(0, out.shape[-1], rows):
         check()
-        out[..., i : i + rows] = forward(job.net, layers, x[..., i : i + rows])[-1]
+        z = forward(job.net, own, peers.test[..., i : i + rows])[-1]
+        out[..., i : i + rows] = peers.frame.predict(job.output, z)

@@ -34,9 +34,9 @@ class Frame:
         return Frame(scaler, self.mean[i], self.spread[i])
 
     def predict(self, output: Output, z: Floats) -> Floats:
-        """(..., rows, outputs) from the output units' summed inputs, (..., units, rows)."""
+        """(..., outputs, rows) from the output units' summed inputs, (..., units, rows)."""
         predictions = output.predict(_finite(z).astype(float))
-        return (predictions * self.spread + self.mean if output.standardised else predictions).mT
+        return predictions * self.spread + self.mean if output.standardised else predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class Network:
 
     def predict(self, data: Dataset) -> Floats:
         """(rows, data.outputs): the chance of each class or 0/1 target, or one number."""
-        return self.frame.predict(self.output, self._forward(data)[-1])
+        return self.frame.predict(self.output, self._forward(data)[-1]).T
 
     def _forward(self, data: Dataset) -> list[Floats]:
         X, inputs = data.design(), self.frame.inputs.mean.shape[-1]

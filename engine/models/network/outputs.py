@@ -29,6 +29,11 @@ class Output:
     scale = 1.0
     factor = 2.0
 
+    @property
+    def width(self) -> int:
+        """Of a prediction. Two classes share one unit."""
+        return max(self.units, 2) if self.exclusive else self.units
+
     def targets(self, y: Floats) -> Floats:
         """(units, folds, rows) from the (folds, rows[, targets]) that a data set holds."""
         return y[None]
@@ -58,10 +63,12 @@ class Logistic(Output):
         return np.where(self._wanted(y), 1 - 2 * self.soft, 2 * self.soft - 1)
 
     def predict(self, z: Floats) -> Floats:
-        if self.exclusive and self.units == 1:
-            z = np.concatenate([-z, z], -2)
-        p = 1 / (1 + np.exp(-z.clip(-700, 700)))
-        return p / p.sum(-2, keepdims=True) if self.exclusive and self.units > 1 else p
+        odds = np.exp(z.clip(-700, 700))
+        against = 1 / (1 + odds)
+        p = odds * against  # not 1 − against, which would round a small chance to 0
+        if self.units < self.width:
+            return np.concatenate([against, p], -2)
+        return p / p.sum(-2, keepdims=True) if self.exclusive else p
 
     def error(self, z: Floats, t: Floats) -> Calls:
         yield partial(np.tanh, z, z)

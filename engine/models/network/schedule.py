@@ -24,7 +24,7 @@ _FEWEST_ROWS = 128
 
 def tile_rows(job: Job) -> int:
     """The most rows in a tile, however few the networks."""
-    return max(_FEWEST_ROWS, _OPERAND // max(inputs for _, inputs in job.shapes))
+    return max(_FEWEST_ROWS, _OPERAND // job.widest)
 
 
 @dataclass(frozen=True)

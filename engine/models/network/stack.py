@@ -50,6 +50,7 @@ class Stack:
         """Train, pausing at each stage."""
         for stage in self.job.stages:
             with np.errstate(all="ignore"), one_blas_thread():
+                np.setbufsize(1024)  # or broadcasting copies rows that are longer than this
                 if not self.diverged.all():
                     self._train_until(stage * self._schedule.batches * self._schedule.tiles)
                     self._record()

@@ -32,7 +32,7 @@ class Sigmoid(Tanh):
     scale = 0.5
 
     def value(self, z: Floats) -> Floats:
-        return (np.tanh(z / 2) + 1) / 2
+        return 0.5 * np.tanh(0.5 * z) + 0.5
 
     def forward(self, z: Floats) -> Calls:
         yield from super().forward(z)
