@@ -99,8 +99,8 @@ UNITS = Pane(gallery.hidden_units, share=2, cursor="step")
 CURVES = Pane(scores.curves, cursor="step")
 CONFUSION = Pane(scores.confusion)
 INPUTS = Pane(gallery.inputs, share=2)
-MISTAKE = Pane(scores.mistake, share=5, cursor="mistake")
-MISTAKES = Pane(scores.mistake_list, share=3, cursor="mistake", selects="mistake")
+MISTAKE = Pane(scores.mistake, cursor="mistake")
+MISTAKES = Pane(scores.mistake_list, wants=lambda run: 28, cursor="mistake", selects="mistake")
 
 VIEW = View(
     title,
