@@ -1,8 +1,10 @@
 """From a name to a table, and from a table to examples."""
 
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -30,8 +32,8 @@ def load_dataset(name: str, roles: Roles | None = None) -> Dataset:
 
 def load_table(name: str) -> Table:
     """The table in a file, on standard input (-), or built in. An unchanged file is read once."""
-    path, short = Path(name).expanduser(), name.casefold().replace("_", "-")
-    if short in NAMES and not path.is_file():
+    path, short = _path(name), name.casefold().replace("_", "-")
+    if short in NAMES and not os.path.isfile(path):
         return built_in(short)
     return _table(name, _version(path))
 
@@ -103,6 +105,10 @@ def require_classes(data: Dataset) -> Dataset:
     )
 
 
+def _path(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # unlike Path's own method, it accepts ~draft.csv
+
+
 def _version(path: Path) -> tuple[int, ...]:
     """What changes when a file does. A pipe is read once, and so has only one version."""
     try:
@@ -119,15 +125,22 @@ def _table(name: str, version: tuple[int, ...]) -> Table:
 
 def _contents(name: str) -> bytes:
     """The bytes of a file, a pipe or standard input."""
-    path = Path(name).expanduser()
+    path = _path(name)
     try:
         return _read(path) if name != "-" and path.is_file() else _drain(name)
     except FileNotFoundError:
-        near = [str(Path(name).with_name(each.name)) for each in path.parent.glob("[!.]*.*")]
-        hint = suggest(name, [*NAMES, *near], most=len(NAMES))
-        raise InputError(f"There is no file or built-in data {name!r}. {hint}") from None
+        raise InputError(f"There is no file or built-in data {name!r}. {_nearest(name)}") from None
     except OSError as error:
         raise InputError(f"Cannot read {name!r}: {error.strerror}. Name a table's file.") from None
+
+
+def _nearest(name: str) -> str:
+    """A sentence that offers a file in the same folder, or else a built-in name."""
+    path = _path(name)
+    beside = {each.stem.casefold(): each.name for each in sorted(path.parent.glob("*.*"))}
+    if near := get_close_matches(path.stem.casefold(), beside, n=1, cutoff=0.8):
+        return f"Did you mean {str(Path(name).with_name(beside[near[0]]))!r}?"
+    return suggest(path.stem, NAMES, most=len(NAMES))
 
 
 def _read(path: Path) -> bytes:
@@ -138,7 +151,7 @@ def _read(path: Path) -> bytes:
 @cache
 def _drain(name: str) -> bytes:
     if name != "-":
-        return _read(Path(name).expanduser())
+        return _read(_path(name))
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError("- stands for standard input, but nothing is piped in. Name a file.")
     return read_bytes(sys.stdin.buffer)

@@ -169,6 +169,10 @@ def test_a_missing_file_suggests_a_neighbour_or_a_built_in_name(save, tmp_path):
     with pytest.raises(InputError, match="Did you mean 'spiral'"):
         load_table("spirals")
     path = save(VISITS, "visits.csv")
+    with pytest.raises(InputError, match="Choose from: bits"):
+        load_table(path.replace("visits.csv", "nope.csv"))
+    with pytest.raises(InputError, match="no file"):
+        load_table("~draft.csv")
     with pytest.raises(InputError, match=r"Did you mean '.*visits\.csv'"):
         load_table(path.replace("visits.csv", "visit.csv"))
     with pytest.raises(InputError, match="directory"):

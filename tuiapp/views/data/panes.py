@@ -1,6 +1,8 @@
 """The list of columns, one column close up, the first rows, and how the file was read."""
 
+import math
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from engine.data.summary import Summary
 from engine.data.tables.text import counted
 from engine.labs.data import Run
 from tuiapp.drawing.axis import Axis
-from tuiapp.drawing.bars import bar, sparkline
+from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.chart import Series, chart
 from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, number, paragraphs
 from tuiapp.views.common.view import Picture, Scene
@@ -64,7 +66,12 @@ def _small_histogram(column: Summary, ink: str) -> Line:
 
 def _values(column: Summary) -> str:
     if column.kind == "date" and column.span:
-        return " to ".join(end[:10] for end in column.span)
+        first, last = column.span
+        return (
+            f"{first[:4]} to {last[:4]}"
+            if first[:4] != last[:4]
+            else f"{first[:10]} to {last[5:10]}"
+        )
     if column.span and column.distinct > 4:
         low, high = (number(float(end), 4) for end in column.span)
         return f"{low} to {high} {column.style.unit}"
@@ -103,7 +110,12 @@ def _label_bars(column: Summary, width: int) -> list[Line]:
     room = max(width - names - digits - 4 - 5 * whole, 1)
     return [
         [
-            [" ", fit(label, names), " ", bar(count / most, room, "train")],
+            [
+                " ",
+                fit(label, names),
+                " ",
+                fit(Span("▆" * math.ceil(room * count / known), "train"), room),
+            ],
             [f" {count:>{digits},}", Span(f" {count / known:4.0%}" * whole, "faint")],
         ]
         for label, count in zip(column.labels, column.counts, strict=True)
@@ -158,13 +170,12 @@ def first_rows(scene: Scene[Run]) -> Picture:
 
 
 def _in_sight(run: Run, selected: int, room: int) -> dict[int, int]:
-    """The widths of the screenful of columns that holds the selected one."""
+    """The widths of the columns that fit: from the first if possible, else up to the selected."""
     widths: dict[int, int] = {}
-    for index, (column, cells) in enumerate(zip(run.columns, run.preview, strict=True)):
-        width = min(max(map(measure, (column.name, "ignored", max(cells, key=len)))), 22)
+    for index in chain(range(selected, -1, -1), range(selected + 1, len(run.columns))):
+        longest = max(run.preview[index], key=len)
+        width = min(max(map(measure, (run.columns[index].name, "ignored", longest))), 24)
         if widths and sum(widths.values()) + 2 * len(widths) + width + 2 > room:
-            if index > selected:
-                break
-            widths = {}
+            break
         widths[index] = width
-    return widths
+    return dict(sorted(widths.items()))
