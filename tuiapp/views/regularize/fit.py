@@ -73,7 +73,7 @@ def coefficients(scene: Scene[Run]) -> Picture:
     titles = (Span(title, "faint") for title in ("", "term", "in units", "weight"))
     what = {1: "Coefficients for", 2: "Log odds of"}.get(run.shown.outputs, "Score of")
     return Picture(
-        f"{what} {run.units[unit]}",
+        f"{what} {run.shown.target}" + f" = {run.units[unit]}" * bool(run.shown.classes),
         Lazy(len(names), draw),
         [row(*titles, here), row("", "bias", number(intercept[unit], digits), "", "")],
         Span(f"bars: along lambda; · is exactly {run.settings.prior_mean:g}", "faint"),
