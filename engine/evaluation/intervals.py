@@ -138,10 +138,10 @@ def _effective_rows(values: Floats, folds: Ints | None, groups: Ints | None) -> 
     sizes, centred = np.bincount(groups), values - values.mean()
     count = int(np.count_nonzero(sizes))
     if count == 1 or np.ptp(values) == 0:  # no telling how alike a group's rows are
-        return n * len(values) / np.square(sizes).sum()
+        return n * len(values) / float(np.square(sizes).sum())
     centred /= np.abs(centred).max()
     between = np.square(np.bincount(groups, centred)).sum() * count / (count - 1)
-    return n / max(between / np.square(centred).sum(), 1) * (Z / _student(count - 1)) ** 2
+    return n / max(float(between / np.square(centred).sum()), 1) * (Z / _student(count - 1)) ** 2
 
 
 def _student(df: int) -> float:

@@ -71,5 +71,15 @@ def test_a_key_opens_the_test_set_and_the_screen_counts_the_looks():
     assert "2 looks" in screen(session, "1")
 
 
+@pytest.mark.parametrize("sides", [["group"], ["time"], ["group", "time"]])
+def test_a_panel_of_people_over_days_has_every_page(tmp_path, sides):
+    rows = (f"{row % 7},p{row % 12},{row // 12},{'ab'[row % 7 > 3]}" for row in range(120))
+    (path := tmp_path / "panel.csv").write_text("\n".join(["x,group,time,y", *rows]))
+    session = opened("select", data=str(path), axis="leaf", **{side: side for side in sides})
+    assert "Nested, it is" in " ".join(screen(session).split())
+    assert ("forward in time" if "time" in sides else "by group") in screen(session, "2")
+    assert "First look" in screen(session, "tt")
+
+
 def test_the_axis_key_passes_over_trees_when_the_target_is_a_number():
     assert "axis steps" in screen(opened("select", data="sine", steps=20), "A")

@@ -10,6 +10,7 @@ from engine.data.dataset import Dataset
 from engine.data.loading import require_classes
 from engine.data.worlds import World
 from engine.errors import InputError
+from engine.evaluation.folds import among_strangers
 from engine.labs.common import knobs
 from engine.labs.common.source import WorldOrFile
 
@@ -75,10 +76,10 @@ def _set_apart(data: Dataset, wanted: int, seed: int) -> tuple[Ints, Ints]:
         held = rank < rank.max()
     if not held.any():
         raise InputError("Every row has the same group or time, so none can be held out.")
-    free = ~held
-    if data.groups is not None:
-        free &= ~np.isin(data.groups, data.groups[held])
-    return order[free[order]][:: 1 if data.time is not None else -1], np.flatnonzero(held)
+    split = order[~held[order]][:: 1 if data.time is not None else -1], np.flatnonzero(held)
+    if data.groups is None or data.time is None:
+        return split
+    return next(among_strangers([split], data.groups, seed))
 
 
 def _ranks(data: Dataset, random: np.random.Generator) -> Floats:

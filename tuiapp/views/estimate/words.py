@@ -11,7 +11,7 @@ def amount(run: Run, value: float, sign: str = "") -> str:
     """Three places for an error rate; three figures for a squared error, which has any size."""
     if run.world.classes and math.isfinite(value):
         return f"{round(value, 3) + 0:{sign}.3f}"
-    return sign * (value >= 0) + number(value)
+    return (sign if value >= 0 else "") + number(value)
 
 
 def with_error(run: Run, figure: Mean, sign: str = "") -> Line:
