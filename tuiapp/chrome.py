@@ -127,9 +127,12 @@ def _tabs(session: Session, width: int) -> Line:
     def tabs(named: bool) -> Line:
         return joined(
             (
-                inked(hint(f" {digit}", f"{page.name} "), "selected")
+                inked(hint(f" {digit}", f"{page.name.capitalize()} "), "selected")
                 if page is current
-                else [Span(f" {digit}", "key"), Span(f" {page.name} " * named, "faint")]
+                else [
+                    Span(f" {digit}", "key"),
+                    Span(f" {page.name.capitalize()} " * named, "faint"),
+                ]
                 for digit, page in enumerate(pages, 1)
             ),
             "" if named else " ",

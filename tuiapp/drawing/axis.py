@@ -70,9 +70,9 @@ class Scale:
             apart = int((cells - 1) * (second - first) / (self.high - self.low) + 1e-9)
             cell = (second - first) / max(apart, 1)
             low = first - (math.ceil((first - self.low) / cell - 0.5) + 0.5) * cell
-            if self.high <= low + cells * cell <= low + 1.35 * (self.high - self.low):
+            if self.high <= low + cells * cell <= low + 1.4 * (self.high - self.low):
                 return Scale(replace(self.axis, ticks=ticks), low, low + cells * cell)
-        return self
+        return replace(self, axis=replace(self.axis, ticks=self.ticks(min(most, (cells - 1) // 2))))
 
     def _decades(self, most: int) -> list[float]:
         first = math.ceil(math.log10(self.low) - 1e-9)

@@ -108,7 +108,7 @@ def chart(
 
 
 def _most_ticks(height: int) -> int:
-    return min(height * 2 // 3, 8)
+    return min(height * 3 // 5, 8)
 
 
 def _cell(place: Floats, cells: int) -> Ints:

@@ -61,7 +61,7 @@ def _strip(trace: Trace, stage: int, seen: int, width: int) -> Line:
 
 def _line_drawer(trace: Trace, stage: int, width: int) -> Callable[[int], Line]:
     data, running = trace.data, trace.running_errors(stage)
-    label = min(max(map(measure, data.classes), default=7), 12)
+    label = min(max(map(measure, data.classes), default=7), max((width - 62) // 2, 4))
     digits, total = len(str(data.row_numbers.max() + 1)), len(number(running[-1], 4))
     typical = max(measure(example(data, row)) for row in trace.rows[:20])
 
