@@ -179,5 +179,6 @@ def double_validation_answer(run: Run) -> Line:
     return [
         Span("Double the validation set? ", "bold"),
         f"The curve {_moves(run, 'mean')}; its noise is divided by "
-        f"{number(old / new if new else None, 2)} (in theory 1.4); optimism {_moves(run, 'optimism')}.",
+        f"{number(old / new if new else None, 2)} (in theory 1.4); "
+        f"optimism {_moves(run, 'optimism')}.",
     ]
