@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
@@ -162,6 +163,23 @@ def test_an_unguarded_script_runs_once_and_its_helper_dies_with_it(how, tmp_path
         while is_running(pid) and time.monotonic() < deadline:
             time.sleep(0.01)
         assert not is_running(pid)
+
+
+UNFINISHED = """
+import engine
+from tests.engine.networks import problem, some_folds
+data = problem(rows=500)
+with engine.limit_threads(2, {}):
+    answers = engine.MLP(steps=300).predict_folds(data, some_folds(data) * 1000)
+    next(answers)
+"""
+
+
+@both_ways
+def test_a_script_may_end_with_work_unfinished(processes):
+    command = [sys.executable, "-X", "dev", "-c", UNFINISHED.format(processes)]
+    script = subprocess.run(command, capture_output=True, timeout=60, cwd=Path(__file__).parents[2])
+    assert (script.returncode, script.stderr) == (0, b"")
 
 
 def test_the_limit_holds_only_inside_its_block():

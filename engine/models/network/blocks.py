@@ -16,7 +16,8 @@ from engine.models.network.job import Job
 from engine.models.network.schedule import CACHE, tile_rows
 
 # Sizes count float32 numbers.
-_MEMORY = 6_000_000  # what a block may hold, in the cache or not
+_MEMORY = 12_000_000  # what a block may hold, in the cache or not
+_ANSWERS = 4_000_000  # its predictions, which may then wait their turn
 _FEWEST_ROWS = 256  # lambdas are split among blocks sooner than make tiles shorter than this
 _WINDOW = 8  # blocks for each core that are planned together
 
@@ -124,8 +125,8 @@ def _fullness(job: Job, fold: Fold, lambdas: int, cache: int) -> float:
     n, tested = len(fold.train), len(fold.test)
     cached = min(job.batch_size(n), tile_rows(job)) * (job.columns + lambdas * job.units)
     predictions = 2 * len(job.stages) * tested * job.output.width
-    held = (n + tested) * (job.columns + 2) + lambdas * (12 * job.weights + predictions)
-    return max(cached / cache, held / _MEMORY, 1 / 1024)
+    held = (n + tested) * (job.columns + 2) + lambdas * 12 * job.weights
+    return max(cached / cache, held / _MEMORY, lambdas * predictions / _ANSWERS, 1 / 1024)
 
 
 def _each(total: int, parts: int) -> int:

@@ -5,6 +5,7 @@ Threads start at once and share memory, but they queue for the interpreter betwe
 they need large tasks to gain anything.
 """
 
+import atexit
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,12 +14,13 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any
 
-from engine.models.network.helper import GONE, Helper
+from engine.models.network.helper import Helper
 
 Check = Callable[[], None]
 Work = Callable[..., Any]  # takes a task, and optionally a Check to call often
 
-_AHEAD = 4  # tasks for each core that may be under way, or done and not yet asked for
+_AHEAD = 3  # tasks for each core that may be under way, or done and not yet asked for
+_GLANCE = 0.02  # seconds between looks for a reason to stop waiting
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Crew:
         """The result of each task in turn. An exception, or closing, stops all the work."""
         shift, numbered = _Shift(work), enumerate(tasks)
         try:
+            atexit.register(shift.end)  # an unfinished generator is closed too late to join threads
             for wanted in count():
                 for item in islice(numbered, wanted + self.size * _AHEAD - shift.given):
                     shift.give(item)
@@ -73,10 +76,7 @@ class _Shift:
     def result(self, wanted: int) -> Any:
         """Work on whatever is next until this task is done."""
         while wanted not in self._results:
-            if self._done.empty() and (item := self._spare_task()):
-                number, result = item[0], self._work(item[1])
-            else:
-                number, result = self._done.get()
+            number, result = self._next_result()
             if isinstance(result, BaseException):
                 raise result
             self._results[number] = result
@@ -84,6 +84,9 @@ class _Shift:
         return self._results.pop(wanted)
 
     def end(self) -> None:
+        if self._over.is_set():
+            return
+        atexit.unregister(self.end)
         self._over.set()
         unfinished = self._returned + len(self._results) < self.given
         for _ in range(len(self.threads) + 1):
@@ -96,13 +99,18 @@ class _Shift:
             for helper in self._helpers:
                 helper.close()
 
-    def _spare_task(self) -> tuple[int, Any] | None:
+    def _next_result(self) -> tuple[int, Any]:
+        item = None
         with suppress(Empty):
-            return self._todo.get_nowait()
-        return None
+            item = self._todo.get_nowait() if self._done.empty() else None
+        if item:
+            return item[0], self._work(item[1])
+        while True:
+            with suppress(Empty):
+                return self._done.get(timeout=_GLANCE)
 
     def _serve(self, helper: Helper | None) -> None:
-        while helper and not helper.started.wait(0.02):
+        while helper and not helper.started.wait(_GLANCE):
             if self._over.is_set():
                 return
         while (item := self._todo.get()) and not self._over.is_set():
@@ -113,7 +121,7 @@ class _Shift:
 
     def _do(self, task: Any, helper: Helper | None) -> Any:
         if helper:
-            with suppress(*GONE):
+            with suppress(Exception):  # whatever went wrong there is met again here, or mended
                 return helper.call(self._work, task)
         self._check()
         return self._work(task, self._check)

@@ -20,7 +20,6 @@ import engine
 
 _IDLE_SECONDS = 30
 _PROGRAM = f"import engine.models.mlp, numpy.random, {__name__}; {__name__}.serve()"
-GONE = (EOFError, OSError, ValueError, pickle.PickleError)  # what talking to a dead helper raises
 
 
 class Helper:
@@ -68,7 +67,7 @@ class Helper:
             self.kill()
 
     def _await_start(self) -> None:
-        with suppress(*GONE):
+        with suppress(Exception):  # a helper that is dead fails again when it is called
             pickle.load(self._answers)
         self.started.set()
 

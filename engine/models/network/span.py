@@ -9,9 +9,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.models.network.calls import buffer
+from engine.models.network.crew import Check
 from engine.models.network.job import Job
 
 _MOST_ROWS = 3000  # the dot products take memory as the square of this
+_AT_ONCE = 500_000_000  # multiplications between chances to stop
 
 
 def pays(job: Job, n: int, lambdas: int) -> bool:
@@ -23,13 +25,16 @@ def pays(job: Job, n: int, lambdas: int) -> bool:
     return n * inputs + uses * (n + units + 32) < 1.6 * uses * inputs
 
 
-def enter(table: Floats, first: Floats) -> tuple[Floats, Floats, Floats]:
+def enter(table: Floats, first: Floats, check: Check) -> tuple[Floats, Floats, Floats]:
     """The basis, (folds, rows + units, inputs), and the table and first layers in its terms."""
     (folds, units, width), rows = first.shape, table.shape[-1]
     x = table[: width - 1].swapaxes(0, 1)
     basis = np.concatenate([x.mT, first[..., :-1]], 1, dtype=np.float32)
     dots = buffer(folds, rows + units + len(table) - (width - 1), rows).swapaxes(0, 1)
-    np.matmul(basis, x, out=dots[: rows + units].swapaxes(0, 1))
+    out, strip = dots[: rows + units].swapaxes(0, 1), max(32, _AT_ONCE // x.size)
+    for i in range(0, rows + units, strip):
+        check()
+        np.matmul(basis[:, i : i + strip], x, out=out[:, i : i + strip])
     dots[rows + units :] = table[width - 1 :]
     mix = np.zeros((folds, units, rows + units + 1))
     mix[..., rows:-1], mix[..., -1] = np.eye(units), first[..., -1]

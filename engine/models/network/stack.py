@@ -1,6 +1,6 @@
 """The trainer. It trains a stack: a network for each of some folds at each of their lambdas."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -10,6 +10,7 @@ from engine.models.learner import Fold
 from engine.models.network import span
 from engine.models.network.backprop import Backprop
 from engine.models.network.calls import buffer
+from engine.models.network.crew import Check
 from engine.models.network.descent import Pull, update
 from engine.models.network.examples import Peers, gather
 from engine.models.network.job import Job
@@ -31,9 +32,7 @@ class Stack:
     `check` is called often, and may raise an exception to stop the work.
     """
 
-    def __init__(
-        self, job: Job, folds: Sequence[Fold], check: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, job: Job, folds: Sequence[Fold], check: Check = lambda: None) -> None:
         self.job, self._check = job, check
         summed = job.net.prior.summed
         self._lambdas = np.array([summed(f.lambdas, len(f.train)) for f in folds], float).T
@@ -76,7 +75,7 @@ class Stack:
             self._check()
         layers, self._basis = starting_layers(job, [fold.start for fold in folds]), None
         if in_span:
-            self._basis, table, layers[0] = span.enter(table, layers[0])
+            self._basis, table, layers[0] = span.enter(table, layers[0], self._check)
         return table, layers
 
     def _start(self, layers: list[Floats]) -> None:
