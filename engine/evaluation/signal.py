@@ -1,5 +1,6 @@
 """Whether held-out predictions show that the inputs say anything about the target."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.evaluation.intervals import Interval, clusters, error_interval, paired_interval
+from engine.evaluation.intervals import Interval, Z, clusters, error_interval, paired_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.ranking import ranks
 from engine.evaluation.selection import Selection
@@ -46,14 +47,20 @@ def find_signal(data: Dataset, found: Selection) -> Signal:
 
 def _order(data: Dataset, predictions: Floats, folds: Ints) -> Interval:
     """Above 0 if, within each fold, the rows that are ranked higher have the higher targets."""
-    agreement = np.full(len(data), np.nan)
+    agreement, by_luck = np.full(len(data), np.nan), 0.0
     for rows in (np.flatnonzero(folds == fold) for fold in np.unique(folds[folds >= 0])):
         said = np.column_stack([ranks(column) for column in predictions[rows].T])
         y = data.y[rows, None]
         truth = y == np.arange(data.outputs) if data.classes else ranks(y[:, 0])[:, None]
-        agreement[rows] = (said * (truth - truth.mean(0))).sum(1)
+        truth = truth - truth.mean(0)
+        agreement[rows] = (said * truth).sum(1)
+        by_luck += ((said.T @ said) * (truth.T @ truth)).sum() / max(len(rows) - 1, 1)
     with_it, against = np.maximum(agreement, 0), np.maximum(-agreement, 0)
-    return paired_interval(with_it, against, folds, clusters(data), "regression")
+    found = paired_interval(with_it, against, folds, clusters(data), "regression")
+    # The rows of a tiny fold agree or disagree together, and show no spread. So the interval is at
+    # least as wide as shuffling each fold would make it, with the variance doubled for shared rows.
+    reach = Z * math.sqrt(2 * by_luck) / np.count_nonzero(folds >= 0)
+    return found._replace(low=min(found.low, found.error - reach))
 
 
 def _lean(gain: Interval) -> float:

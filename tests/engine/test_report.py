@@ -86,6 +86,12 @@ def test_choosing_among_models_on_noise_is_paid_for(report):
     assert np.mean([result["best_cv_error"] for result in results]) < 0.45
 
 
+def test_five_lucky_pairs_of_rows_are_no_signal(report):
+    results = [report(traps.noise(np.random.default_rng(seed), 10), steps=5) for seed in range(25)]
+    assert any(result["auc"] == 1 for result in results)
+    assert {result["verdict"] for result in results} == {"cannot-tell"}
+
+
 def test_copies_with_random_labels_show_signal_only_when_spread(report, random):
     table = traps.copies(random, traps.noise(random, 80), 4)
     together, apart = report(table), report(table, repeats="apart")

@@ -1,6 +1,6 @@
 """The rows to report on, grouped so that they cannot leak, and what is found before any fitting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,7 +56,7 @@ def _audit_table(settings: Settings) -> Audit:
     data = _some_rows(require_classes(to_dataset(table, settings.roles)), settings)
     casting, trusted = cast(table, settings.roles), {table.column(n).name for n in settings.trust}
     inputs, unused = (
-        [_rows_of(column, data) for column in columns if column.name not in trusted]
+        [_take(column, data.row_numbers) for column in columns if column.name not in trusted]
         for columns in (casting.inputs, [table.column(name) for name in casting.left_out])
     )
     findings, group = [], casting.group
@@ -69,13 +69,10 @@ def _audit_table(settings: Settings) -> Audit:
     data, repeats = _copies_together(data, settings)
     findings += [*giveaways(data, inputs, unused, settings.seed), *repeats]
     if data.time is None:
-        if group is None:
-            findings += likely_groups(_without_copies(data), _distinct(data, [*unused, *inputs]))
-        findings += dates(data, [*inputs, *unused], settings.seed)
-    if data.time is None and data.groups is None:
-        findings += sorted_rows(data, inputs)
-        if settings.repeats != "apart" and not trusted and not any(f.suspect for f in findings):
-            findings += twins(data, settings.seed)
+        findings += _order_and_groups(data, inputs, unused, group is None, settings.seed)
+    explained = trusted or settings.repeats == "apart" or any(each.suspect for each in findings)
+    if data.time is None and data.groups is None and not explained:
+        findings += twins(data, settings.seed)
     new = _new_rows(settings, data)
     return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)
 
@@ -104,9 +101,11 @@ def _enough(data: Dataset) -> Dataset:
     return data
 
 
-def _rows_of(column: Column, data: Dataset) -> Column:
-    whole = len(data) == len(column.values)
-    return column if whole else replace(column, values=column.values[data.row_numbers])
+def _take(column: Column, rows: Ints) -> Column:
+    """`rows` are in rising order, so as many as the column has are all of them."""
+    return (
+        column if len(rows) == len(column.values) else replace(column, values=column.values[rows])
+    )
 
 
 def _grouped_by(data: Dataset, column: Column) -> tuple[Dataset, Finding]:
@@ -152,14 +151,15 @@ def _same_within(codes: Ints, values: np.ndarray) -> bool:
     return bool((values == values[np.unique(codes, return_index=True)[1]][codes]).all())
 
 
-def _firsts(data: Dataset) -> Ints | slice:
-    return slice(None) if data.groups is None else np.unique(data.groups, return_index=True)[1]
-
-
-def _without_copies(data: Dataset) -> Dataset:
-    return data.take(_firsts(data))
-
-
-def _distinct(data: Dataset, columns: Sequence[Column]) -> list[Column]:
-    rows = _firsts(data)
-    return [replace(column, values=column.values[rows]) for column in columns]
+def _order_and_groups(
+    data: Dataset, inputs: list[Column], unused: list[Column], ungrouped: bool, seed: int
+) -> Iterator[Finding]:
+    """Each group is seen once, or its own likeness would be found again."""
+    yield from dates(data, [*inputs, *unused], seed)
+    if data.groups is not None:
+        rows = np.sort(np.unique(data.groups, return_index=True)[1])
+        data = data.take(rows)
+        inputs, unused = ([_take(column, rows) for column in each] for each in (inputs, unused))
+    if ungrouped:
+        yield from likely_groups(data, [*unused, *inputs])
+    yield from sorted_rows(data, inputs)

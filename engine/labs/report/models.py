@@ -14,6 +14,7 @@ from engine.labs.report.boosted import Boosted
 from engine.labs.report.settings import Settings
 from engine.models.baseline import Baseline
 from engine.models.linear import Linear
+from engine.models.linear.model import MOST_SPARSE
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
 
@@ -78,7 +79,8 @@ def _linear_lambdas(data: Dataset, width: int) -> np.ndarray:
 
 def _lasso(data: Dataset, width: int) -> list[Candidate]:
     """Among many inputs, an L2 penalty cannot find the few that matter."""
-    if 5 * width < len(data) or width < 10 or width * data.outputs > 5000:
+    weights = width * (data.outputs if data.outputs > 2 else 1)
+    if 5 * width < len(data) or width < 10 or weights > MOST_SPARSE:
         return []
     # At about this lambda, no input of pure noise gets a weight.
     quiet = math.sqrt(2 * len(data) * math.log(width)) * (0.5 if data.classes else 2 * data.y.std())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.labs.report.snapshot import Report
-from tuiapp.drawing.axis import Axis, ceiling
+from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.inks import CLASS_MARKERS, class_ink
 from tuiapp.views.common.view import Picture, Scene
@@ -18,11 +18,10 @@ def learning_curve(scene: Scene[Report]) -> Picture:
         Series(curve.rows, curve.train * _unit(run), "train", "train"),
         Series(curve.rows, curve.held_out * _unit(run), "validation", "held out"),
     ]
-    points = [Series(s.x, s.y, s.ink, style="points") for s in series]
     ticks = {float(rows): f"{rows:,.0f}" for rows in curve.rows}
     x = Axis("training rows", curve.rows[0] / 1.1, curve.rows[-1] * 1.1, log=True, ticks=ticks)
     y, rules = _errors(run, float(np.nanmax(curve.held_out)))
-    lines = chart(scene, [*series, *points], x, y, rules)
+    lines = chart(scene, series, x, y, rules)
     return Picture("Learning curve", lines, legend=legend(series))
 
 
@@ -36,9 +35,9 @@ def lambda_curves(scene: Scene[Report]) -> Picture:
     ]
     if not series:
         return waiting(title)
-    points = [Series(s.x, s.y, s.ink, marker=s.marker, style="points") for s in series]
-    y, rules = _errors(run, max(entry.best_cv for entry in run.entries))
-    lines = chart(scene, [*series, *points], Axis("lambda", log=True), y, rules)
+    bests = [entry.best_cv for entry in run.entries]
+    y, rules = _errors(run, max(bests), lowest=0.8 * min(bests))
+    lines = chart(scene, series, Axis("lambda", log=True), y, rules)
     return Picture(title, lines, legend=legend(series))
 
 
@@ -46,11 +45,11 @@ def _unit(run: Report) -> int:
     return 100 if run.labels.classes else 1
 
 
-def _errors(run: Report, highest: float) -> tuple[Axis, list[Rule]]:
+def _errors(run: Report, highest: float, lowest: float = 0) -> tuple[Axis, list[Rule]]:
     """A model that has blown up may leave the chart."""
     baseline, unit = run.baseline_error, _unit(run)
-    top = min(ceiling(unit * 1.05 * min(highest, 3 * baseline)), 100 if unit > 1 else np.inf)
+    top = min(unit * 1.1 * min(highest, 3 * baseline), 100 if unit > 1 else np.inf)
     rules = [Rule("baseline", y=baseline * unit)]
     if run.floor is not None:
         rules.append(Rule("noise floor", y=run.floor * unit))
-    return Axis("% wrong" if run.labels.classes else "squared error", 0, top), rules
+    return Axis("% wrong" if run.labels.classes else "squared error", unit * lowest, top), rules

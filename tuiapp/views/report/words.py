@@ -90,9 +90,8 @@ def mistakes_sentence(scene: Scene[Report]) -> Line:
         )
     blind = number(1 / max((outcome.confusion.sum(1) > 0).sum(), 1))
     return (
-        f"Balanced accuracy, which counts each class equally, is {said['balanced_accuracy']} "
-        f"(a guess gets {blind}). AUC, which scores the ranking, is {said['auc']} "
-        "(a guess gets 0.5)."
+        f"Balanced accuracy, which counts each class equally, is {said['balanced_accuracy']}; a "
+        f"guess gets {blind}. AUC, which scores the ranking, is {said['auc']}; a guess gets 0.5."
     )
 
 
