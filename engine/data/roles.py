@@ -10,7 +10,10 @@ from engine.data.dataset import Task
 from engine.data.tables.table import Column, Table
 from engine.errors import InputError
 
-_ID_WORDS = {"id", "identifier", "uid", "uuid", "rowid", "userid", "rownames"}
+_ID = re.compile(
+    r"identifier|rownames|(u|uu|row|user|customer|client|patient|passenger|student|employee|subject"
+    r"|person|order|item|product|record|sample)?id"
+)
 _COUNTER_WORDS = {"no", "nr", "num", "number", "index", "idx", "row", "obs", "case", "sample"}
 _QUANTITY = re.compile(
     r"[a-z]\d*|(time|year|month|week|day|hour|minute|second|age|step|epoch|period|size|dose)s?"
@@ -134,7 +137,7 @@ def _numbers_rows(column: Column, table: Table) -> bool:
     """Whether a column says which row this is. Being sorted or evenly spaced is not enough."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).casefold().split() or ["no"]
     rows = np.count_nonzero(~column.missing)
-    if words[-1] in _ID_WORDS or words[0] == "id":
+    if _ID.fullmatch(words[-1]) or words[0] == "id":
         return (column.whole or column.kind == "category") and column.distinct >= min(rows, 20)
     counter, first = words[-1] in _COUNTER_WORDS, column is table.columns[0] and rows >= 50
     if not ((counter or first) and column.whole and column.distinct >= 0.9 * rows):

@@ -94,6 +94,7 @@ def test_roles_fill_the_data_set():
         ("paid", range(100), False),
         ("ID", range(7, 19), False),
         ("customer_id", [*range(50)] * 2, False),
+        ("CUSTOMERID", range(70, 7, -3), False),
         ("No.", range(1, 11), False),
         ("code", [f"c{i}" for i in range(10)], False),
         ("same", [3] * 10, False),

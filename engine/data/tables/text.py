@@ -8,7 +8,7 @@ from engine.errors import InputError
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 _INVISIBLE = re.compile("[\x80-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _SPACES = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u3000]")
-_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
+_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127]).decode()
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
@@ -38,7 +38,9 @@ def clean(text: str) -> str:
         text = _ESCAPES.sub("", text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _SPACES.sub(" ", _INVISIBLE.sub("", text)))
-    return text.encode().translate(None, _CONTROLS).decode()
+    for control in _CONTROLS:  # faster than one pass, since most are absent
+        text = text.replace(control, "") if control in text else text
+    return text
 
 
 def fold(label: str) -> str:
