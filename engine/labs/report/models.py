@@ -20,7 +20,7 @@ from engine.models.tree import Tree
 
 BASELINE = "baseline"
 MOST_FOLDS = 200
-LARGE = 20_000  # rows, past which there are three folds
+LARGE, LARGE_CELLS = 20_000, 4_000_000  # rows, or rows × inputs, past which there are three folds
 FULL_BATCH = 2_000  # rows
 BATCH = 256
 _CHOOSING_ROWS = 8_000  # in each fold; fewer if they are wide
@@ -41,7 +41,8 @@ class Contest:
 
 def contest(data: Dataset, settings: Settings) -> Contest:
     n, width = len(data), len(data.design_names())
-    folds = settings.folds or max(min(3 if n > LARGE else 5, most_folds(data)), 2)
+    large = n > LARGE or n * width > LARGE_CELLS
+    folds = settings.folds or max(min(3 if large else 5, most_folds(data)), 2)
     if count_splits(data, folds) > MOST_FOLDS:
         raise InputError(
             f"A report makes every choice again in each fold, so it takes up to {MOST_FOLDS} of "
@@ -59,8 +60,8 @@ def contest(data: Dataset, settings: Settings) -> Contest:
         *([Candidate("boosted", Boosted(settings.seed), _BOOSTED)] if settings.boosted else []),
     ]
     notes = []
-    if n > LARGE and settings.folds is None:
-        notes.append(f"Past {LARGE:,} rows there are 3 folds.")
+    if large and settings.folds is None:
+        notes.append(f"The table is large, so there are {folds} folds; --folds sets more.")
     if data.classes and leaf > 2:
         notes.append(f"The tree's splits need two branches of {leaf} rows or more.")
     if network.batch:
