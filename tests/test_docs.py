@@ -33,7 +33,7 @@ def in_a_folder_with_tables(tmp_path, monkeypatch):
     random = np.random.default_rng(0)
     for name in ("table.csv", "new.csv"):
         rows = [
-            f"p{i // 4},2024-01-{1 + i % 28:02},{age:.1f},{dose:.2f},{'yes' if age + 9 * dose > 50 else 'no'}"
+            f"p{i // 4},2024-01-{1 + i % 28:02},{age:.1f},{dose:.2f},{age + 9 * dose > 50}"
             for i, (age, dose) in enumerate(random.normal((50, 0), (9, 1), (80, 2)))
         ]
         (tmp_path / name).write_text("\n".join(["patient,date,age,dose,label", *rows]))

@@ -117,7 +117,7 @@ def launch_lesson(source: str | None, output: Output) -> None:
 
 def _spare_the_input(settings: Settings, output: Output) -> None:
     named = (
-        Path(value).expanduser() for value in vars(settings).values() if isinstance(value, str)
+        os.path.expanduser(value) for value in vars(settings).values() if isinstance(value, str)
     )
     inputs = {os.path.realpath(path) for path in named if os.path.isfile(path)}
     for path in filter(None, (output.csv, output.html)):

@@ -1,9 +1,9 @@
 """The open session and the worker that computes for it, kept in step."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
@@ -58,7 +58,7 @@ class Workbench:
         if (
             isinstance(old, Source)
             and isinstance(new, Source)
-            and Path(old.data).expanduser().is_file()
+            and os.path.isfile(os.path.expanduser(old.data))
         ):
             new = new.changed({each.name: getattr(old, each.name) for each in fields(Source)})
         self.open(lab, new)

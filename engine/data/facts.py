@@ -1,5 +1,6 @@
 """Facts such as "canary can sing", and the examples that teach them to a network."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -103,7 +104,7 @@ def load_facts(name: str) -> Facts:
     """The built-in facts, or those of a table with an item, a relation and an attribute a row."""
     if name.casefold() == BUILT_IN:
         return Facts.of(_inherited())
-    if name != "-" and not Path(name).expanduser().exists():
+    if name != "-" and not Path(os.path.expanduser(name)).exists():
         raise InputError(f"There is no file of facts {name!r}. {suggest(name, [BUILT_IN])}")
     return Facts.of(_stated(load_table(name)))
 

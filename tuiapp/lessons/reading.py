@@ -1,5 +1,6 @@
 """Reading a lesson file. Every mistake is reported, with its step, before anything starts."""
 
+import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ _KINDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a
 
 
 def read_lesson(source: str = "") -> Lesson:
-    path = Path(source).expanduser().resolve() if source else _BUILT_IN
+    path = Path(os.path.expanduser(source)).resolve() if source else _BUILT_IN
     with _blaming(path.name):
         given = _with_defaults(_parsed(path), _LESSON_KEYS)
         if given["format"] != FORMAT:

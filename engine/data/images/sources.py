@@ -1,5 +1,6 @@
 """From a name to an album."""
 
+import os
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,7 +29,7 @@ def load_album(name: str, size: int = 32) -> Iterator[Progress | Album]:
         return
     from engine.data.images.reading import read_album  # the drawn faces need no Pillow
 
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     if name.casefold() == CMU:
         from engine.data.images.download import fetch_cmu_faces
 
