@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset
 from engine.evaluation.cross_validation import predict_each
 from engine.evaluation.intervals import Interval, clusters, paired_interval
 from engine.evaluation.metrics import row_errors
+from engine.evaluation.ranking import draw_order
 from engine.evaluation.selection import Selection
 from engine.evaluation.splitters import Split
 
@@ -43,7 +44,7 @@ def learning_curve(
     shares = [share for share in SHARES if share * largest >= FEWEST_ROWS or share == 1]
     sizes, train = np.zeros((2, len(shares), len(splits)))
     held_out = np.full((len(shares), len(data)), np.nan)
-    labels, order = data.without_inputs(), _order(data, seed)
+    labels, order = data.without_inputs(), draw_order(data, np.random.default_rng([seed, 5]))
     jobs = [(point, fold) for point in range(len(shares)) for fold in range(len(splits))]
 
     def request(point: int, fold: int) -> tuple[tuple[int, int, Ints], Any]:
@@ -65,16 +66,6 @@ def learning_curve(
         rows, train = np.append(rows, whole), np.append(train, np.nan)
         held_out = np.vstack([held_out, found.row_errors])
     yield LearningCurve(rows, train, np.nanmean(held_out, 1), *_trend(data, held_out, found))
-
-
-def _order(data: Dataset, seed: int) -> Floats:
-    """Rows are taken lowest first: the latest, or group by group, or each class in proportion."""
-    random = np.random.default_rng([seed, 5])
-    if data.time is not None:
-        return -data.time
-    if data.groups is not None:
-        return random.random(data.groups.max() + 1)[data.groups]
-    return random.random(len(data))
 
 
 def _trend(data: Dataset, errors: Floats, found: Selection) -> tuple[Interval | None, Any]:

@@ -1,8 +1,9 @@
-"""Ranks, which no outlier can dominate."""
+"""Putting values and rows in order."""
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data.dataset import Dataset
 
 
 def ranks(values: np.ndarray) -> Floats:
@@ -13,3 +14,16 @@ def ranks(values: np.ndarray) -> Floats:
     """
     _, code, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return ((sizes.cumsum() - sizes / 2) / len(values) - 0.5)[code]
+
+
+def draw_order(data: Dataset, random: np.random.Generator) -> Floats:
+    """Rows to draw, lowest first: the latest, whole groups, or each class in proportion."""
+    if data.time is not None:
+        return -data.time
+    if data.groups is not None:
+        return random.random(data.groups.max() + 1)[data.groups]
+    rank = random.random(len(data))
+    for label in range(len(data.classes)):
+        rows = np.flatnonzero(data.y == label)
+        rank[rows] = (random.permutation(len(rows)) + 0.5 + rank[rows] / 2) / max(len(rows), 1)
+    return rank

@@ -236,7 +236,7 @@ def test_naming_the_group_leaves_nothing_to_find(audits):
 
 
 def test_trust_clears_a_column(audits):
-    for each in audits(patients_as("patient", "P{}"), trust="PATIENT"):
+    for each in audits(patients_as("patient", "P{}"), trust="PATIENT", repeats="apart"):
         assert each.data.groups is None
         assert not each.findings
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Ints
 from engine.data.dataset import Dataset
 from engine.data.loading import require_classes
 from engine.data.worlds import World
 from engine.errors import InputError
 from engine.evaluation.folds import among_strangers
+from engine.evaluation.ranking import draw_order
 from engine.labs.common import knobs
 from engine.labs.common.source import WorldOrFile
 
@@ -69,7 +70,7 @@ def draw_sample(
 
 def _set_apart(data: Dataset, wanted: int, seed: int) -> tuple[Ints, Ints]:
     """The rows left for training, in the order to take them, and about `wanted` held-out rows."""
-    rank = _ranks(data, np.random.default_rng(seed))
+    rank = draw_order(data, np.random.default_rng(seed))
     order = np.argsort(rank, kind="stable")
     held = rank <= rank[order[min(max(wanted, 1), len(data)) - 1]]  # equal ranks stay together
     if held.all():
@@ -80,16 +81,3 @@ def _set_apart(data: Dataset, wanted: int, seed: int) -> tuple[Ints, Ints]:
     if data.groups is None or data.time is None:
         return split
     return next(among_strangers([split], data.groups, seed))
-
-
-def _ranks(data: Dataset, random: np.random.Generator) -> Floats:
-    """The lowest ranks are held out: the latest rows, whole groups, or each class in proportion."""
-    if data.time is not None:
-        return -data.time
-    if data.groups is not None:
-        return random.random(data.groups.max() + 1)[data.groups]
-    rank = random.random(len(data))
-    for label in range(len(data.classes)):
-        rows = np.flatnonzero(data.y == label)
-        rank[rows] = (random.permutation(len(rows)) + 0.5 + rank[rows] / 2) / max(len(rows), 1)
-    return rank

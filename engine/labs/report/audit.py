@@ -70,8 +70,8 @@ def _audit_table(settings: Settings) -> Audit:
     findings += [*giveaways(data, inputs, unused, settings.seed), *repeats]
     if data.time is None:
         findings += _order_and_groups(data, inputs, unused, group is None, settings.seed)
-    explained = trusted or settings.repeats == "apart" or any(each.suspect for each in findings)
-    if data.time is None and data.groups is None and not explained:
+    explained = any(each.suspect and each.kind in ("group", "date") for each in findings)
+    if data.time is None and data.groups is None and not explained and settings.repeats != "apart":
         findings += twins(data, settings.seed)
     new = _new_rows(settings, data)
     return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)

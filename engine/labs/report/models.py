@@ -18,7 +18,6 @@ from engine.models.linear.model import MOST_SPARSE
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
 
-BASELINE = "baseline"
 MOST_FOLDS = 200
 LARGE, LARGE_CELLS = 20_000, 4_000_000  # rows, or rows × inputs, past which there are three folds
 FULL_BATCH = 2_000  # rows
@@ -52,7 +51,7 @@ def contest(data: Dataset, settings: Settings) -> Contest:
     leaf = max(2 * n // LARGE, 2)  # on noise, growing smaller leaves would be most of the work
     own = np.unique(settings.lambdas)
     candidates = [
-        Candidate(BASELINE, Baseline(), np.zeros(1)),
+        Candidate("baseline", Baseline(), np.zeros(1)),
         Candidate("linear", Linear(), own if own.size else _linear_lambdas(data, width)),
         *_lasso(data, width),
         *([Candidate("tree", Tree(min_cases=leaf), _TREE)] if data.classes else []),
@@ -99,7 +98,7 @@ def _network(data: Dataset, settings: Settings, width: int) -> MLP:
     if batch:
         usual = min(max(round(40_000_000 // work, -1), 20 if work > 10_000_000 else 60), 300)
     else:
-        usual = min(max(round(15_000_000 // work, -2), 500), 1500)
+        usual = min(max(round(10_000_000 // work, -2), 500), 1500)
     steps = settings.steps or usual
     return MLP(
         hidden=settings.hidden,

@@ -20,7 +20,7 @@ LAMBDAS = Knob(
     high=1e12,
     many=True,
 )
-BOOSTED = Knob("boosted", "Also try gradient-boosted trees (needs scikit-learn)", bool, key="b")
+BOOSTED = Knob("boosted", "Also try gradient-boosted trees (needs scikit-learn)", bool, key="g")
 PREDICT = Knob("predict", "Refit the chosen model on all rows, and predict this file", str)
 
 

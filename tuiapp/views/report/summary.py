@@ -19,7 +19,7 @@ _FITS = {
 }
 _GIVE_WAY = ("won", "step", "95% interval", "true", "lambda")  # in a narrow window, in this order
 _LEAST_PLOT = 14
-_KEY = "Trust the nested error: best CV is low for being the best of many tries."
+_KEY = "Best CV is too low, for being the best of many tries. Nested is not."
 _LEAKS, _REPEATS = {"leak", "unused-leak"}, {"duplicates", "near-duplicates"}
 
 
