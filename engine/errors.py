@@ -1,4 +1,4 @@
-"""The one error that users are meant to read."""
+"""The one error that users are meant to read, and help with the wording of messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -15,3 +15,8 @@ def suggest(name: str, known: Iterable[str], most: int = 12) -> str:
         return f"Did you mean {by_case[nearest[0]]!r}?"
     more = ", ..." if len(by_case) > most else ""
     return f"Choose from: {', '.join(list(by_case.values())[:most])}{more}."
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """As in "1 row" and "2,000 rows"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

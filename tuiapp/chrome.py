@@ -103,7 +103,7 @@ def _shown(text: str, value: object) -> str:
 def _keys(session: Session, width: int) -> Line:
     onward = inked(hint("enter", session.guidance.onward), "selected") if session.guidance else ""
     always = joined([onward, hint("?", "help"), hint("q", "quit")])
-    tabs = _tabs(session, width - measure(always) - 22)
+    tabs = _tabs(session, width - measure(always) - 10)
     plays = any(session.playback.cursors[name].seconds for name in session.page_cursors)
     hints = [
         hint("space", "pause" if session.playing else "play") if plays else "",

@@ -18,8 +18,7 @@ from engine.data.tables.columns import to_table
 from engine.data.tables.files import read_bytes, read_grid
 from engine.data.tables.matching import match_columns
 from engine.data.tables.table import Column, Table
-from engine.data.tables.text import counted
-from engine.errors import InputError, suggest
+from engine.errors import InputError, counted, suggest
 
 MOST_CLASSES = 200
 MOST_CODED = 64  # 0/1 columns for one category

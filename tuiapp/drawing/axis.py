@@ -54,7 +54,9 @@ class Scale:
             }
         if self.axis.log and self.high / self.low >= 10:
             return {at: number(at) for at in self._decades(max(most, 2))}
-        step = round_up((self.high - self.low) / max(most, 2))
+        return self._multiples(round_up((self.high - self.low) / max(most, 2)))
+
+    def _multiples(self, step: float) -> dict[float, str]:
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
         digits = max(3, math.ceil(math.log10(max(abs(first), abs(last), 1) * 10)))
         return {i * step: number(i * step, digits) for i in range(first, last + 1)}
@@ -71,8 +73,12 @@ class Scale:
             cell = (second - first) / max(apart, 1)
             low = first - (math.ceil((first - self.low) / cell - 0.5) + 0.5) * cell
             if self.high <= low + cells * cell <= low + 1.4 * (self.high - self.low):
-                return Scale(replace(self.axis, ticks=ticks), low, low + cells * cell)
-        return replace(self, axis=replace(self.axis, ticks=self.ticks(min(most, (cells - 1) // 2))))
+                wider = Scale(self.axis, low, low + cells * cell)
+                return wider._with_ticks(wider._multiples(second - first))
+        return self._with_ticks(self.ticks(min(most, (cells - 1) // 2)))
+
+    def _with_ticks(self, ticks: Mapping[float, str]) -> "Scale":
+        return replace(self, axis=replace(self.axis, ticks=ticks))
 
     def _decades(self, most: int) -> list[float]:
         first = math.ceil(math.log10(self.low) - 1e-9)

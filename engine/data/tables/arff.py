@@ -9,8 +9,8 @@ from datetime import datetime
 from engine.data.tables.decimals import plain_numbers
 from engine.data.tables.grid import Cells, Declared, Grid, Row, gather
 from engine.data.tables.limits import check_size
-from engine.data.tables.text import counted, fold, quoted
-from engine.errors import InputError, suggest
+from engine.data.tables.text import fold, quoted
+from engine.errors import InputError, counted, suggest
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
 _JAVA_TO_C = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d"}

@@ -15,7 +15,8 @@ from engine.data.tables.labels import read_labels
 from engine.data.tables.missing import BLANKS, GAPS
 from engine.data.tables.numbers import Numerals, is_money, shape_of
 from engine.data.tables.table import Column, Kind, Style, Table
-from engine.data.tables.text import counted, fold, quoted
+from engine.data.tables.text import fold, quoted
+from engine.errors import counted
 
 _SAMPLE = 200
 

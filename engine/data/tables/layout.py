@@ -9,8 +9,8 @@ from itertools import chain, islice, pairwise
 from engine.data.tables.body import Body, filled, is_comment, kind_of, usual_kind
 from engine.data.tables.grid import Cells, Grid, Row, gather
 from engine.data.tables.missing import DASHES
-from engine.data.tables.text import counted, fold, quoted
-from engine.errors import InputError
+from engine.data.tables.text import fold, quoted
+from engine.errors import InputError, counted
 
 _RULE = re.compile(r"[:+]?[-=]{2}[-=:+ ]*|```\w*")  # as Markdown and databases draw them
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?")

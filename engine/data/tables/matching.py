@@ -9,8 +9,8 @@ from engine.data.tables.columns import Habits, read_column
 from engine.data.tables.grid import Cells, Grid
 from engine.data.tables.labels import label_key
 from engine.data.tables.table import Column, Table
-from engine.data.tables.text import counted, fold, quoted
-from engine.errors import InputError
+from engine.data.tables.text import fold, quoted
+from engine.errors import InputError, counted
 
 
 def match_columns(grid: Grid, first: Table, inputs: Sequence[str], target: str) -> Table:

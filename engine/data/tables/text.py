@@ -52,7 +52,3 @@ def quoted(cell: str, most: int = 40) -> str:
     """A cell as a message shows it."""
     cell = cell.strip()
     return repr(cell if len(cell) <= most else cell[: most - 3] + "...")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.data.tables.text import counted
+from engine.errors import counted
 from engine.labs.data import LAB, Run
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Cursor, Page, Pane, Row, Scene, View

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from engine.data.summary import Summary
-from engine.data.tables.text import counted
+from engine.errors import counted
 from engine.labs.data import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import sparkline

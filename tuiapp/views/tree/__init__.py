@@ -1,5 +1,6 @@
 """Decision trees."""
 
+from engine.errors import counted
 from engine.labs.tree.snapshot import Run
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
@@ -8,7 +9,7 @@ from tuiapp.views.common.words import data_title, verdict_sentence
 from tuiapp.views.tree import examples, rules
 from tuiapp.views.tree.curves import error_curves
 from tuiapp.views.tree.examples import EXAMPLE
-from tuiapp.views.tree.outline import NODE, STEP, outline, places, plural
+from tuiapp.views.tree.outline import NODE, STEP, outline, places
 from tuiapp.views.tree.reasons import reasons
 
 ABOUT = """
@@ -49,7 +50,7 @@ def title(run: Run) -> Line:
 def sentence(scene: Scene[Run]) -> Line:
     run, curves = scene.run, scene.run.curves
     now = curves.index(scene.at[STEP])
-    nodes = plural(curves.size[now], "node")
+    nodes = counted(curves.size[now], "node")
     if (verdict := curves.verdicts[now]) is None:
         error = f"{curves.train[now]:.2f}"
         return f"With {nodes} the training error is {error}. That says little about new rows."
@@ -64,7 +65,7 @@ def sentence(scene: Scene[Run]) -> Line:
 def step_label(run: Run, step: int) -> str:
     splits, cuts = len(run.history.splits), len(run.history.cuts)
     if step == run.history.last:
-        return f"{plural(splits, 'split')}, {plural(cuts, 'cut')}"
+        return f"{counted(splits, 'split')}, {counted(cuts, 'cut')}"
     return f"split {step} of {splits}" if step <= splits else f"cut {step - splits} of {cuts}"
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from engine.data.dataset import Dataset
+from engine.errors import counted
 from engine.labs.tree.history import History
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.forest import Forest
@@ -45,10 +46,6 @@ def entries(forest: Forest, folded: frozenset[int] = frozenset()) -> list[Entry]
 
 def cases(weight: float) -> str:
     return f"{weight:,.1f}".removesuffix(".0")
-
-
-def plural(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def label(data: Dataset, index: int) -> Span:
@@ -92,7 +89,7 @@ def outline(scene: Scene[Run]) -> Picture:
     leaves = sum(not forest.width[entry.node] for entry in nodes)
     below = int(forest.width[listed[active].node]) if active is not None else 0
     return Picture(
-        f"{plural(len(nodes), 'node')}, {plural(leaves, 'leaf', 'leaves')}",
+        f"{counted(len(nodes), 'node')}, {counted(leaves, 'leaf', 'leaves')}",
         Lazy(len(listed), draw),
         legend=Span("cases/wrong · ↑↓, enter folds", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,

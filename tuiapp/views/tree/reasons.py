@@ -3,6 +3,7 @@
 import math
 
 from engine.data.dataset import Dataset
+from engine.errors import counted
 from engine.labs.tree.history import Candidate, Cut, entropy
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.forest import Forest, mistakes
@@ -18,7 +19,6 @@ from tuiapp.views.tree.outline import (
     entries,
     label,
     line_of,
-    plural,
     shown,
     tree_at,
 )
@@ -70,7 +70,7 @@ def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
             if c45
             else "one value, or too little gain"
         )
-        lines.append([" ", Span(f"{plural(others, 'other')}: {why}", "faint")])
+        lines.append([" ", Span(f"{counted(others, 'other')}: {why}", "faint")])
     origin = run.history.origin(forest, node)
     title = f"Gains at {_place(data, forest, node)}" + ", before it was raised" * (origin != node)
     return Picture(title, lines, [head], _mixture(run.history.grown, origin))
@@ -119,7 +119,7 @@ def _cut(scene: Scene[Run], cut: Cut) -> Picture:
     lines = [
         Span(f"{measure}:", "faint"),
         *table(["", "", ""], rows, scene.width - 2, "<>")[1:],
-        f"The simpler tree is {ending}, so the test goes: {plural(saved, 'node')} fewer.",
+        f"The simpler tree is {ending}, so the test goes: {counted(saved, 'node')} fewer.",
     ]
     title = f"{'Cut' if cut.raised < 0 else 'Raise'} at {_place(data, before, cut.node)}"
     return Picture(title, _text(scene, lines), legend=_mixture(before, cut.node))

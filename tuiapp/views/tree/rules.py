@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from engine.data.dataset import Dataset
+from engine.errors import counted
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.rules import Rule
 from tuiapp.drawing.text import Line, Span, inked, joined, wrap
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import pair
-from tuiapp.views.tree.outline import cases, label, plural
+from tuiapp.views.tree.outline import cases, label
 
 MOST_SHOWN = 500
 
@@ -43,7 +44,7 @@ def sentence(scene: Scene[Run]) -> Line:
 
 def _size(rules: Sequence[Rule]) -> str:
     tests = sum(len(rule.conditions) for rule in rules)
-    return f"{plural(len(rules), 'rule')} with {plural(tests, 'test')}"
+    return f"{counted(len(rules), 'rule')} with {counted(tests, 'test')}"
 
 
 @lru_cache(maxsize=4)
