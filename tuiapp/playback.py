@@ -13,9 +13,14 @@ class Playback:
         self.cursors = {cursor.name: cursor for cursor in cursors}
         self.held: set[str] = set()
         # Infinity is the last place, however far the run goes on to grow.
-        self._places = {c.name: math.inf if c.start < 0 else float(c.start) for c in cursors}
+        self._places = {
+            c.name: math.inf if c.start < 0 else c.start for c in cursors if not callable(c.start)
+        }
 
     def at(self, run: Snapshot) -> dict[str, int]:
+        for name, cursor in self.cursors.items():
+            if callable(cursor.start) and name not in self._places:
+                self._places[name] = cursor.start(run)
         return {
             name: int(min(place, self._last(name, run))) for name, place in self._places.items()
         }

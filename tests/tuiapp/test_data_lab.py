@@ -64,6 +64,13 @@ def test_a_file_with_an_unusable_target_is_shown_and_can_be_mended(path):
     assert "dose [/s]" in screen.text()
 
 
+def test_the_target_is_selected_first_and_an_identifier_is_explained(path):
+    screen = Screen(data=path, target="grade")
+    assert screen.session.scene().at["column"] == 4
+    screen.session.step(-4)
+    assert "30 different values in 30 rows" in screen.text()
+
+
 def test_keys_change_roles_and_change_them_back(path):
     screen = Screen(data=path, target="grade", ignore="DAY")
     assert screen.press("w", 2) == "ignored input time input target ignored"

@@ -45,7 +45,12 @@ class Cursor(Generic[R]):
     seconds: float = 0  # how long it takes to play through; 0 if it does not play
     key: str = ""  # a letter that steps it round, as a knob's does
     help: str = ""
-    start: int = 0  # where one that does not play begins; -1 is its last place
+    start: int | Callable[[R], int] = 0  # where one that does not play begins; -1 is the end
+
+    def resting_place(self, run: R) -> int:
+        """Where it comes to stand if nobody moves it."""
+        start = self.start(run) if callable(self.start) else self.start
+        return (-1 if self.seconds else start) % max(self.count(run), 1)
 
 
 @dataclass(frozen=True)
@@ -100,5 +105,5 @@ class View(Generic[R]):
 
     def result_scene(self, run: R, look: Look, width: int = 80, height: int = 16) -> Scene[R]:
         """The run as it stands when everything has played."""
-        at = {c.name: (-1 if c.seconds else c.start) % max(c.count(run), 1) for c in self.cursors}
+        at = {c.name: c.resting_place(run) for c in self.cursors}
         return Scene(run, None, at, frozenset(), width, height, look)

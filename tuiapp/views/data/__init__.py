@@ -65,6 +65,7 @@ VIEW = View(
             "column",
             count=lambda run: len(run.columns),
             label=lambda run, at: f"column {at + 1} of {len(run.columns)}",
+            start=lambda run: run.roles.index("target"),
         )
     ],
     ACTIONS,

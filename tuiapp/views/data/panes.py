@@ -81,9 +81,18 @@ def _values(column: Summary) -> str:
 
 
 def one_column(scene: Scene[Run]) -> Picture:
-    column = scene.run.columns[scene.at["column"]]
+    run, at = scene.run, scene.at["column"]
+    column = run.columns[at]
     if not column.distinct:
         return Picture(column.name, [" Every cell is missing."])
+    if run.left_out.get(column.name) in ("identifier", "free text"):  # its histogram is flat
+        why = (
+            f"{counted(column.distinct, 'different value')} in {counted(run.rows, 'row')}: "
+            "a model could only memorise them. Press i to use them anyway."
+        )
+        examples = Span(", ".join(run.preview[at][:3]) + ", ...", "faint")
+        lines = paragraphs([why, examples], scene.width - 2)
+        return Picture(column.name, [[" ", line] for line in lines], legend="left out")
     if column.edges is None:
         return Picture(
             column.name, _label_bars(column, scene.width), legend=counted(column.distinct, "value")
