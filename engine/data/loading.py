@@ -22,6 +22,7 @@ from engine.errors import InputError, counted, suggest
 
 MOST_CLASSES = 200
 MOST_CODED = 64  # 0/1 columns for one category
+_SENTINELS = (-99, -999, -9999)  # what some instruments and surveys write for a missing number
 
 
 def load_dataset(name: str, roles: Roles | None = None) -> Dataset:
@@ -88,7 +89,7 @@ def to_dataset(table: Table, roles: Roles) -> Dataset:
         groups=None if casting.group is None else _codes(casting.group.values[rows]),
         time=None if casting.time is None else casting.time.values[rows],
         source_rows=rows,
-        notes=(*_left_out(casting), *set_aside, *doubts, *table.notes, *_remarks(casting)),
+        notes=(*_left_out(casting), *set_aside, *doubts, *table.notes, *_remarks(table, casting)),
     )
 
 
@@ -183,17 +184,26 @@ def _left_out(casting: Casting) -> list[str]:
     return [f"Left out: {lists}."] if lists else []
 
 
-def _remarks(casting: Casting) -> Iterator[str]:
+def _remarks(table: Table, casting: Casting) -> Iterator[str]:
+    for column in map(table.column, casting.left_out):  # how it was read may be the reason
+        ambiguous = casting.left_out[column.name] == "ambiguous"
+        yield from [f"{column.doubt} to use them."] if ambiguous else column.notes
     for column in casting.used:
         yield from column.notes
     for column in casting.inputs:
         if column.kind == "date":
             yield f"The dates in {column.name} count as a number of years."
+        elif (low := np.fmin.reduce(column.values)) in _SENTINELS and _stands_alone(column, low):
+            yield f"{column.name} holds {low:.0f}, read as a number. If it means missing, write ?."
         elif len(column.levels or ()) > MOST_CODED:
             yield (
                 f"{column.name} has {len(column.levels or ()):,} values: networks and linear "
                 f"models tell only the {MOST_CODED} commonest apart."
             )
+
+
+def _stands_alone(column: Column, low: float) -> bool:
+    return not ((low < column.values) & (column.values < low / 2)).any()
 
 
 def _classes(target: Column, rows: Ints) -> tuple[Ints, tuple[str, ...]]:

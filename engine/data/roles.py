@@ -1,6 +1,7 @@
 """What the user says about a table's columns, and how the rest is worked out."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +11,16 @@ from engine.data.dataset import Task
 from engine.data.tables.table import Column, Table
 from engine.errors import InputError
 
-_ID = re.compile(
-    r"identifier|rownames|(u|uu|row|user|customer|client|patient|passenger|student|employee|subject"
-    r"|person|order|item|product|record|sample)?id"
+_THING = (
+    "(row|user|customer|client|patient|passenger|student|employee|subject|participant|respondent"
+    "|person|member|order|item|product|record|sample|account|invoice|ticket|serial|case|phone)"
 )
+_ID = re.compile(rf"phone|id .*|(.* )?(id|identifier|rownames|[gu]?uid|ssn|isbn|{_THING}id)")
+_SERIAL = re.compile(rf".*{_THING} ?(no|nr|num|number|code|key)")  # if the values nearly all differ
 _COUNTER_WORDS = {"no", "nr", "num", "number", "index", "idx", "row", "obs", "case", "sample"}
 _QUANTITY = re.compile(
-    r"[a-z]\d*|(time|year|month|week|day|hour|minute|second|age|step|epoch|period|size|dose)s?"
+    r"[a-z]\d*|(time|year|month|week|day|hour|minute|second|age|step|epoch|period|size|dose|rank"
+    r"|temp|temperature|speed|distance|depth|length|height|weight|price|level|score|percent)s?"
 )
 
 
@@ -61,6 +65,7 @@ def cast(table: Table, roles: Roles) -> Casting:
     taken = {group, time, *ignored}
     free = [column for column in table.columns if column not in taken]
     target = table.column(roles.target) if roles.target else _last(free, features)
+    others: dict[str, Container[Column | None]]
     others = {"features": features, "ignore": ignored, "group": {group}, "time": {time}}
     for flag, columns in others.items():
         if target in columns:
@@ -124,6 +129,8 @@ def _flaw(column: Column, table: Table, alone: bool) -> str | None:
         return "empty"
     if column.declared:  # someone listed its values, so it is meant as a category
         return None
+    if column.doubt and column.kind == "date" and not alone:  # seldom worth stopping for
+        return "ambiguous"
     if not column.varies and len(table) > 1:
         return "constant"
     if column.levels and (column.kind == "text" or len(column.levels) == len(table) > 5):
@@ -136,15 +143,20 @@ def _flaw(column: Column, table: Table, alone: bool) -> str | None:
 def _numbers_rows(column: Column, table: Table) -> bool:
     """Whether a column says which row this is. Being sorted or evenly spaced is not enough."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).casefold().split() or ["no"]
-    rows = np.count_nonzero(~column.missing)
-    if _ID.fullmatch(words[-1]) or words[0] == "id":
-        return (column.whole or column.kind == "category") and column.distinct >= min(rows, 20)
-    counter, first = words[-1] in _COUNTER_WORDS, column is table.columns[0] and rows >= 50
-    if not ((counter or first) and column.whole and column.distinct >= 0.9 * rows):
+    if not (column.whole or column.kind == "category"):
         return False
-    counts_up = column.known[0] in (0, 1) and bool((np.diff(column.known) == 1).all())
-    if counter:
-        return counts_up
-    if table.named:
-        return counts_up and not any(map(_QUANTITY.fullmatch, words))
-    return counts_up or bool(np.median(column.known) >= 100_000)
+    name, known = " ".join(words), column.known
+    if _ID.fullmatch(name):
+        return column.distinct >= min(len(known), 20)
+    if not column.whole or column.distinct < 0.9 * len(known):
+        return False
+    many = len(known) >= 50
+    counts = known.min() in (0, 1) and np.ptp(known) + 1 == column.distinct
+    if not table.named:  # prices are as long as serial numbers, but round
+        serial = np.median(known) >= 100_000 and np.median(known % 10) > 0
+        return many and column is table.columns[0] and bool(counts or serial)
+    packed = np.ptp(known) < 2 * column.distinct  # as storeid is, and unpaid is not
+    if len(known) >= 10 and (_SERIAL.fullmatch(name) or (name.endswith("id") and packed)):
+        return True
+    quantity = any(map(_QUANTITY.fullmatch, words))
+    return bool(counts) and (words[-1] in _COUNTER_WORDS or (many and not quantity))

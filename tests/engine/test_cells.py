@@ -28,11 +28,34 @@ def cells_of(column):
         (["−3", "4-", "+5", "１２"], [-3, -4, 5, 12]),
         (["1,5E-3", "2e+2"], [0.0015, 200]),
         (["007", " 8 "], [7, 8]),
+        ([" $   987.00 ", " $-   ", " $ (1,200.50)"], [987, 0, -1200.5]),
+        (["987,- €", "12,50 €", " -   € "], [987, 12.5, 0]),
+        (["Fr. 12.–", "Fr. 1'200.50", "Fr. -3.-"], [12, 1200.5, -3]),
+        (["Rs. 1,200", "Rs. 950"], [1200, 950]),
+        (["00202", "00043", "01160"], [202, 43, 1160]),
+        (["1,5", "2.5", "3"], [1.5, 2.5, 3]),
+        (["0:00", "9:30", "1:15:00 PM"], [0, 9.5, 13.25]),
+        (["1", "-Inf", "inf", "2"], [1, np.nan, np.nan, 2]),
+        (["#NV", "########", "2"], [np.nan, np.nan, 2]),
     ],
 )
 def test_numbers(cells, values):
     column = column_of(*cells)
-    assert (column.kind, column.values.tolist(), column.doubt) == ("number", values, None)
+    assert (column.kind, column.doubt) == ("number", None)
+    np.testing.assert_array_equal(column.values, values)
+
+
+@pytest.mark.parametrize(("unit", "bare"), [("k", "800"), ("%", "0.45")])
+def test_a_bare_number_is_not_given_a_unit_that_it_may_lack(unit, bare):
+    column = column_of(*(f"{n}{unit}" for n in range(11, 16)), bare)
+    assert cells_of(column)[-1] == "?"
+    assert f"'{bare}' on line 7" in column.notes[0]
+
+
+def test_numbers_that_become_labels_are_named():
+    assert "'6 lb' on line 3 is not a number in kg" in column_of("5 kg", "6 lb").notes[0]
+    column = read("Zip Code,y\n10001,1\n94305,2\n60614,1\n").column("zip code")
+    assert (column.kind, "codes" in column.notes[0]) == ("category", True)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +98,7 @@ def test_numbers_after_many_words_are_still_numbers():
         ["1.2.3", "1.2.10", "2.0.1"],
         ["5 kg", "6 lb", "7 kg", "8 lb"],
         ["1_000", "2_000"],
+        ["02134", "10001", "94305"],
         ["9007199254740993", "9007199254740992", "9007199254740995"],
     ],
 )
@@ -89,6 +113,8 @@ def test_what_is_not_a_number_stays_a_label(cells):
         *["2024-01-31", "2024/1/31", "31/01/2024", "1/31/24", "31.01.2024", "31-01-2024"],
         *["31 Jan 2024", "31-Jan-24", "31st of January, 2024", "January 31, 2024", "31JAN2024"],
         *["Wed, 31 Jan 2024 00:00:00 GMT", "2024-01-31T02:00:00+02:00", "1/31/2024 12:00 AM"],
+        *["2024/01/31 1:00:00 AM GMT+1", "2024-01-30 19:00 EST", "Wed Jan 31 00:00:00 UTC 2024"],
+        *["31. Januar 2024", "31 janv. 2024", "2024年1月31日"],
     ],
 )
 def test_dates(cell):
@@ -96,7 +122,13 @@ def test_dates(cell):
 
 
 def test_months_and_quarters_are_their_first_days():
-    assert set(cells_of(column_of("2024-04", "Apr 2024", "2024Q2", "4/2024"))) == {"2024-04-01"}
+    column = column_of("2024-04", "Apr 2024", "Apr-24", "2024Q2", "Q2 2024", "4/2024")
+    assert set(cells_of(column)) == {"2024-04-01"}
+
+
+def test_dates_in_both_orders_are_doubted():
+    column = column_of(*(f"{day}/02/2024" for day in range(1, 29)), "02/13/2024", "02/14/2024")
+    assert "'02/13/2024' on line 30 swaps" in column.doubt
 
 
 def test_the_order_of_day_and_month_is_inferred():
@@ -121,12 +153,22 @@ def test_labels_that_differ_in_case_or_spacing_are_one():
         (["a", "b", "-", "NA", ""], ("a", "b")),
         (["None", "unknown", "some"], ("None", "some", "unknown")),
         (["NA", "EU", "APAC"], ("APAC", "EU", "NA")),
+        (["Y", "yes", "yes", "TRUE", "N", "no", "no"], ("no", "yes")),
+        (["F", "N", "T"], ("F", "N", "T")),
+        (["N", "NO", "S"], ("N", "NO", "S")),
+        (["x", "", "x"], ("(blank)", "x")),
+        (["red", "", "red"], ("red",)),
         (["AA", "Aa", "aa"], ("AA", "Aa", "aa")),
         (["D10", "d9", "D1"], ("D1", "d9", "D10")),
     ],
 )
 def test_which_labels_are_levels(cells, levels):
     assert column_of(*cells).levels == column_of(*cells[::-1]).levels == levels
+
+
+def test_na_among_short_codes_is_named():
+    assert "'NA' as missing" in column_of("NY", "NA", "TX").notes[0]
+    assert not column_of("red", "NA", "blue").notes
 
 
 def test_a_column_without_values_is_all_missing():

@@ -19,6 +19,10 @@ def test_unusual_numbers(cell):
     assert plain_numbers("\n".join([cell, *FILLER, cell]))[[0, -1]].tolist() == [float(cell)] * 2
 
 
+def test_a_long_column_of_blanks_is_missing():
+    assert np.isnan(plain_numbers("\n" * 500_000)).sum() == 500_001
+
+
 def test_blanks_are_missing():
     values = plain_numbers("\n".join(["", "NA", *FILLER, "?", ""]))
     assert np.flatnonzero(np.isnan(values)).tolist() == [0, 1, 1002, 1003]

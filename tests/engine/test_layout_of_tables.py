@@ -23,6 +23,18 @@ SAME = {
     "old Mac": CLEAN.replace("\n", "\r"),
     "doubled returns": CLEAN.replace("\n", "\r\r\n"),
     "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-32": CLEAN.encode("utf-32"),
+    "a box": "┌─┬─┐\n"
+    + "".join(f"│ {row} │\n" for row in CLEAN.replace(",", " │ ").splitlines())
+    + "└─┴─┘\n",
+    "whole lines in one cell": "".join(f'"{row}"\n' for row in CLEAN.split()),
+    "a declared separator": "sep=^\n" + CLEAN.replace(",", "^"),
+    "numpy header with spaces": "# who size ok\n" + ROWS,
+    "numpy header with commas": "# who, size, ok\n" + ROWS.replace(",", " "),
+    "pandas index, twice": ",Unnamed: 0,who,size,ok\n"
+    + "".join(f"{i},{i},{r}\n" for i, r in enumerate(ROWS.split())),
+    "pandas, printed": "   who  size ok\n"
+    + "".join(f"{i}  {r}\n" for i, r in enumerate(ROWS.replace(",", "  ").splitlines())),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "gzip": gzip.compress(CLEAN.encode()),
     "single quotes": "".join("'" + row.replace(",", "','") + "'\n" for row in CLEAN.split()),
@@ -46,6 +58,8 @@ SKIPPING = {
     "units": "who,size,ok\n,(cm),\n" + ROWS,
     "total": CLEAN + "Total,2.75,\n",
     "footnote": CLEAN + "\nSource: our lab,,\n",
+    "total in German": CLEAN + "Summe,2.75,\n",
+    "footnote with a comma": CLEAN + "Source: our lab, Oslo\n",
     "row count": CLEAN + "(4 rows)\n",
     "repeated header": CLEAN.replace("Cy", "who,size,ok\nCy"),
 }
@@ -83,6 +97,26 @@ def test_a_skipped_line_is_named(form):
         ("sky,heat,play\nsunny,hot,no\nrain,hot,yes\n", "sky heat play", 2),
         ("0,1,2\n0.5,1.5,2.5\n0.25,3.5,1.25\n7.5,1.5,9.5\n", "0 1 2", 3),
         ("land,2019,2020\nA,5,6\nB,7,9\nC,4,4\n", "land 2019 2020", 3),
+        ("land,1990,2000,2015\nA,1500,6,3\nB,2500,9,2\n", "land 1990 2000 2015", 2),
+        ("400,402.5,407\n0.1,0.2,0.4\n0.3,0.2,0.1\n0.2,0.5,0.3\n", "400 402.5 407", 3),
+        ("Al,1950,1975,2010\nMo,1931,1960,1999\n", "1 2 3 4", 2),
+        ("My lab results\n1 2 3\n4 6 5\n", "1 2 3", 2),
+        ("Wind tunnel results\n\n1 2 3\n4 6 5\n", "1 2 3", 2),
+        ("Results of the second run\n1 2 3\n4 6 5\n", "1 2 3", 2),
+        ("Height weight class\n1 2 3\n4 6 5\n", "Height weight class", 2),
+        ("from to weight\n1 2 3\n4 6 5\n", "from to weight", 2),
+        ("year of birth  size  y\n1990  2  3\n1985  6  5\n", "year_of_birth size y", 2),
+        ('"year of birth" "size"\n1990 2\n1985 6\n', "year_of_birth size", 2),
+        ('"body mass" "y"\n"1" 70 2\n"2" 85 6\n', "body_mass y", 2),
+        ("# of rooms,y\n1,2\n4,6\n", "#_of_rooms y", 2),
+        ("# made by hand\n1,2,3\n4,6,5\n", "1 2 3", 2),
+        ("when\n2024-01-01 10:00\n2024-01-02 11:00\n", "when", 2),
+        ("x,y\n1,a\n#2,b\n3,a\n#N/A,b\n5,b\n", "x y", 4),
+        ("x y z\n1 2 3\n4 6 5\n\n(2 rows affected)\n", "x y z", 2),
+        ("x,y,z\n1,5,a\n2,3,b\n4,1,a\n7,9,\n", "x y z", 3),
+        ("x,y,z\n1,5,a\n2,3,b\n4,1,a\n7,9,b\n", "x y z", 4),
+        ("x,y\n1,a\n2,b\n3,c\n6,d\n", "x y", 4),
+        ("x,y,z\n0,0,a\n1,0,b\n0,1,a\n0,0,a\n1,1,\n", "x y z", 5),
         ("x,x,X\n1,2,3\n", "x x_(2) X", 1),
         ("x,,y\n1,2,3\n4,7,6\n", "x 2 y", 2),
         ("#,name,hp\n1,a,45\n2,b,60\n", "# name hp", 2),
@@ -113,6 +147,12 @@ def test_quoted_cells_keep_their_separators_quotes_and_breaks():
     assert shown(read('x,y\n"a \\"b\\", c",1\n"d",2\n'))["x"] == ['a "b", c', "d"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("word", ["Zoë", "5 € off", "Москва", "東京"])
+def test_utf_16_needs_no_byte_order_mark(encoding, word):
+    assert shown(read(f"x,y\n{word},1\nb,2\n".encode(encoding)))["x"] == [word, "b"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("word", ["Zoë", "£", "Åsa’s café", "µ°", "naïve – “so”"])
 def test_short_files_decode(encoding, word):
@@ -130,6 +170,8 @@ def test_short_files_decode(encoding, word):
         (CLEAN + ROWS * 50 + "Ann,1\n" + ROWS, "Line 206 has 2 cells"),
         (CLEAN.replace("2,no", '2,"no'), "Line 3 opens a quote"),
         (CLEAN.replace("2,no", '2,"no').replace("Cy", '"Cy"'), "Line 3 opens a quote"),
+        ("a,b\n1,2\n3,4\n\nc,d\n5,6\n7,8\n", "Line 5 seems to begin a second table"),
+        ("<table>\n<tr><td>1</td></tr>\n</table>", "web page"),
         (bytes(range(256)) * 9, "not a table"),
         ('[{"a": 1, "b": 2}]', "JSON"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),

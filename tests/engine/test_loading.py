@@ -95,6 +95,13 @@ def test_roles_fill_the_data_set():
         ("ID", range(7, 19), False),
         ("customer_id", [*range(50)] * 2, False),
         ("CUSTOMERID", range(70, 7, -3), False),
+        ("storeid", range(700, 600, -1), False),
+        ("Order No", range(5000, 9000, 70), False),
+        ("uricacid", range(200, 500, 3), True),
+        ("amountpaid", range(200, 500, 3), True),
+        ("minutes on phone", range(0, 300, 7), True),
+        ("atomic number", range(3, 90), True),
+        ("temperature", range(100), True),
         ("No.", range(1, 11), False),
         ("code", [f"c{i}" for i in range(10)], False),
         ("same", [3] * 10, False),
@@ -105,6 +112,28 @@ def test_identifiers_are_told_from_inputs(name, values, kept):
     text = made_of(**{name: values}, other=other, y=other)
     assert (name in inputs(dataset(text))) == kept
     assert inputs(dataset(text, features=(name,))) == [name]
+    moved = made_of(other=other, **{name.upper(): list(values)[::-1]}, y=other)
+    assert (name.upper() in inputs(dataset(moved))) == kept
+
+
+def test_round_prices_without_a_header_are_no_identifier():
+    text = "".join(f"{150_000 + 500 * i},{i % 3},{i % 2}\n" for i in range(60))
+    assert inputs(dataset(text)) == ["1", "2"]
+
+
+def test_ambiguous_dates_stop_only_those_who_ask_for_them():
+    text = "d,x,y\n1/2/2020,1,a\n3/4/2020,2,b\n"
+    data = dataset(text)
+    assert (inputs(data), data.notes[0]) == (["x"], "Left out: d (ambiguous).")
+    assert "'1/2/2020' on line 2" in data.notes[1]
+    for roles in ({"time": "d"}, {"features": ("d", "x")}):
+        with pytest.raises(InputError, match="day or the month first"):
+            dataset(text, **roles)
+
+
+def test_a_likely_code_for_missing_is_named():
+    assert "x holds -999" in dataset("x,y\n-999,a\n3,b\n-4,a\n").notes[0]
+    assert not dataset("x,y\n-999,a\n3,b\n-870,a\n").notes
 
 
 def test_the_only_input_is_never_an_identifier():
@@ -222,6 +251,13 @@ def test_new_rows_are_coded_as_the_first_were(save):
     assert (new.y[0], labelled.tolist()) == (1, [True, False])
     with pytest.raises(InputError, match="lack 1 column that the model needs: size"):
         load_new_rows(save("d,site\n2024-01-01,arm\n"), first, data)
+
+
+def test_new_rows_keep_times_answers_and_ticks(save):
+    first = read("at,ok,box,y\n9:30,yes,x,1\n10:00,no,,2\n")
+    text = "at,ok,box\n1:30 PM,N,\n8:00,TRUE,X\n"
+    new, _ = load_new_rows(save(text), first, to_dataset(first, Roles()))
+    assert new.X.tolist() == [[13.5, 0, 0], [8, 1, 1]]
 
 
 def test_new_rows_without_a_header_match_by_position(save):

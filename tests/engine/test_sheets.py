@@ -36,6 +36,29 @@ def test_the_largest_sheet_is_read_with_its_own_line_numbers():
     }
 
 
+def sheet_of(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    book = sheet_of([], [None, "site", "y"], [None, "arm", 1], [None, None, 2], [None, "leg", 5])
+    book.active.merge_cells("B3:B4")
+    assert shown(read(saved(book)))["site"] == ["arm", "arm", "leg"]
+
+
+def test_formulas_without_a_value_are_named():
+    assert "formulas" in read(saved(sheet_of(["x", "y"], [1, "=A2"], [2, "=A3"]))).notes[0]
+    assert not read(saved(sheet_of(["x", "y"], [1, 3], [2, 4]))).notes
+
+
+def test_whole_lines_in_the_first_column_are_split():
+    book = sheet_of(["x;y"], ["1,5;a"], ["2;b"])
+    assert shown(read(saved(book))) == {"x": ["1.5", "2"], "y": ["a", "b"]}
+
+
 def test_an_empty_workbook_is_refused():
     with pytest.raises(InputError, match="empty"):
         read(saved(openpyxl.Workbook()))

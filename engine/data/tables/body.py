@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 
-from engine.data.tables.dates import is_date
+from engine.data.tables.dates import is_date, read_time
 from engine.data.tables.limits import check_size
 from engine.data.tables.missing import GAPS
 from engine.data.tables.numbers import is_money, shape_of
 from engine.data.tables.text import fold
+
+_TELLING = 200  # columns: enough to tell a heading from data
 
 
 class Body:
@@ -21,8 +24,8 @@ class Body:
         rows = [cells for cells in rows if len(cells) == self.width]
         counts = sorted(len(filled(cells)) for cells in rows[len(rows) // 2 :][-15:])
         self.filled = counts[(len(counts) - 1) // 2]
-        self.columns = [list(map(str.strip, column)) for column in zip(*rows, strict=True)]
-        self.kinds = list(map(usual_kind, self.columns))
+        self.columns = list(zip(*(list(map(str.strip, cells)) for cells in rows), strict=True))
+        self.kinds = list(map(usual_kind, self.columns[:_TELLING]))
 
     def has_row_names(self, header: list[str]) -> bool:
         """Whether the header is one short because it skips the row names, as R's does."""
@@ -66,10 +69,12 @@ class Body:
 
     def is_header(self, cells: list[str]) -> bool:
         """Whether the first full row names the columns."""
-        strange, fitting = self.tally(cells)
+        (strange, fitting), cells = self.tally(cells), cells[:_TELLING]
         if not fitting:
             return strange > 0 or 2 * self.recurring(cells) < self.kinds.count("word")
-        # Columns may be named 0, 1, 2 or 2019, 2020, 2021.
+        if self._are_marks_on_a_scale(cells, fitting):
+            return True
+        # Columns may be named 0, 1, 2.
         numbers = {i: int(c) for i, c in enumerate(cells) if re.fullmatch(r"\d{1,9}", c.strip())}
         steps = {b - a for a, b in pairwise(numbers.values())}
         if len(numbers) < fitting or len(steps) != 1 or (fitting < 3 and steps != {1}):
@@ -77,17 +82,42 @@ class Body:
         unlike = sum(self._is_unlike(index, number) for index, number in numbers.items())
         return min(steps) > 0 and (strange > 0 or unlike > fitting / 2)
 
+    def _are_marks_on_a_scale(self, cells: list[str], count: int) -> bool:
+        """Whether a row's numbers rise, as years or wavelengths do, over unlike numbers."""
+        pairs = [(_plain(c), column) for c, column in zip(cells, self.columns, strict=False)]
+        marks = [mark[0] for mark, _ in pairs if mark]
+        if not 2 <= len(marks) == count or marks != sorted(set(marks)):
+            return False
+        below = [[n for cell in column[1:] for n in _plain(cell)] for mark, column in pairs if mark]
+        years = _are_years(marks) and not all(map(_are_years, below))
+        return (count > 2) + years + all(map(_is_far, marks, below)) >= 2
+
     def _is_unlike(self, index: int, number: int) -> bool:
         """Whether a whole number is far from what the rest of its column holds."""
         known = list(filter(kind_of, self.columns[min(index, self.width - 1)][1:]))
         whole = [int(cell) for cell in known if re.fullmatch(r"-?\d{1,18}", cell)]
         if len(whole) <= len(known) / 5:
             return bool(known)
-        reach = max(whole) - min(whole) + 1
-        return len(known) > 2 and not min(whole) - reach <= number <= max(whole) + reach
+        return _is_far(number, whole)
 
 
-def filled(cells: list[str]) -> list[str]:
+def _plain(cell: str) -> list[float]:
+    """The cell's number, if it is written plainly."""
+    return [float(cell.replace(",", "."))] if re.fullmatch(r" *-?\d+([.,]\d+)? *", cell) else []
+
+
+def _are_years(numbers: list[float]) -> bool:
+    return all(number in range(1800, 2101) for number in numbers)
+
+
+def _is_far(number: float, others: Sequence[float]) -> bool:
+    if len(others) < 3:
+        return False
+    reach = max(others) - min(others) + 1
+    return not min(others) - reach <= number <= max(others) + reach
+
+
+def filled(cells: Sequence[str]) -> list[str]:
     return list(filter(None, map(str.strip, cells)))
 
 
@@ -100,10 +130,12 @@ def kind_of(cell: str) -> str:
     """One of number (with any unit), date and word; or nothing, for a gap."""
     if shape := shape_of(cell):
         return "number" + ("" if is_money(shape.unit) else shape.unit)
-    return "" if fold(cell) in GAPS else "date" if is_date(cell) else "word"
+    if fold(cell) in GAPS:
+        return ""
+    return "date" if is_date(cell) or read_time(cell) is not None else "word"
 
 
-def usual_kind(column: list[str]) -> str:
+def usual_kind(column: Sequence[str]) -> str:
     """What most cells hold. The last are asked, since the first may be headings."""
     kinds = Counter(filter(None, map(kind_of, filled(column)[-12:])))
     if not kinds:

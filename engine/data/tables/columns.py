@@ -19,6 +19,7 @@ from engine.data.tables.text import fold, quoted
 from engine.errors import counted
 
 _SAMPLE = 200
+_POSTCODE = re.compile(r"(?i)(.*[\W_])?(zip|plz|(zip|post|postal|pin)[\W_]?code)")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,27 @@ class Habits:
 def to_table(grid: Grid) -> Table:
     habits = Habits.of(grid)
     columns = tuple(read_column(cells, habits) for cells in grid.columns)
-    return Table(columns, grid.named, grid.reading, grid.notes)
+    notes = grid.notes
+    if _end_in_totals(columns):
+        notes += (f"Skipped line {grid.columns[0].lines[-1]}, which adds up the rows above it.",)
+        columns = tuple(read_column(cells.without_last(), habits) for cells in grid.columns)
+    return Table(columns, grid.named, grid.reading, notes)
+
+
+def _end_in_totals(columns: tuple[Column, ...]) -> bool:
+    """Whether the last row's numbers are sums, whatever it is called. One may be so by chance."""
+    gaps = signs = 0
+    for column in columns:
+        above, last = column.values[:-1], column.values[-1]
+        if np.isnan(last):
+            gaps = 1
+        elif column.declared or (column.levels and last in above):
+            return False
+        elif column.kind == "number":
+            if not np.isclose(np.nansum(above), last, rtol=1e-4, atol=0):
+                return False
+            signs += bool(abs(last) > np.nanmax(abs(above), initial=0) and (above > 0).sum() > 2)
+    return signs + gaps > 1
 
 
 def read_column(cells: Cells, habits: Habits, kind: Kind | None = None) -> Column:
@@ -67,40 +88,59 @@ def read_column(cells: Cells, habits: Habits, kind: Kind | None = None) -> Colum
         strays = _strays(cells, column.values)
         words = {cell: count for cell, count in strays.items() if fold(cell) not in GAPS}
         if kind or _are_slips(sum(words.values()), column):
-            if kind or not _are_serial_numbers(cells, column):
-                return replace(column, notes=_gap_notes(cells, strays, words))
-        elif len(column.known) > sum(words.values()):
-            where = _locate(cells, next(iter(words)))
-            notes = (f"{cells.name} is read as labels: {where} is not a {column.kind}.",)
+            if kind or not _are_codes(cells, column):
+                gaps = _gap_notes(cells, strays, words)
+                return replace(column, notes=(*column.notes, *gaps)) if gaps else column
+            notes = (f"{cells.name} is read as labels: its numbers look like codes.",)
+        elif words and 3 * len(column.known) >= sum(words.values()):
+            where, unit = _locate(cells, next(iter(words))), column.style.unit
+            notes = (
+                f"{cells.name} is read as labels: {where} is not a {column.kind}"
+                f"{f' in {unit}' * bool(unit)}. If the rest are, correct such cells or write ?.",
+            )
     return _labels(cells, notes)
 
 
 def _readers(cells: Cells, kind: Kind | None) -> Iterator[Callable[[Cells, Habits], Column]]:
     """Those worth trying. A look at some cells saves much work on columns of words."""
-    sample = cells.sample()
-    for own, reader, fits in (("number", _numbers, shape_of), ("date", _dates, dates.is_date)):
-        if kind == own if kind else any(map(fits, sample)) or {*map(fold, sample)} <= GAPS:
-            yield reader
+    blank = all(fold(cell) in GAPS for cell in cells.sample())
+    if kind in (None, "number") and ":" in cells.text and any(map(dates.read_time, cells.sample())):
+        yield _times
+    if kind == "number" if kind else blank or any(map(shape_of, cells.sample())):
+        yield _numbers
+    if kind == "date" if kind else blank or any(map(dates.is_date, cells.sample())):
+        yield _dates
 
 
 def _numbers(cells: Cells, habits: Habits) -> Column:
     text, style, doubt = cells.text, Style(), None
+    notes: tuple[str, ...] = ()
     if habits.decimal == "," and "," in text:
         text, style = text.replace(",", "."), Style(decimal=",")
     values = None if habits.european and "." in cells.text else plain_numbers(text)
     if values is None:
         numerals = Numerals(cells.text)
-        mark = _decimal_mark(numerals, habits)
+        mark = "." if numerals.mixes_marks() else _decimal_mark(numerals, habits)
         if mark is None:
-            cell = next(c for c in cells.text.split("\n") if (s := shape_of(c)) and s.separated)
+            cell = next(c for c in cells.text.split("\n") if (s := shape_of(c)) and s.separators)
             doubt = (
                 f"In {cells.name}, {_locate(cells, cell)} may have decimals or thousands. "
                 "Save the column without thousands separators, or with another number of decimals"
             )
         values = numerals.read(mark or ".")
+        if numerals.mixes_marks():
+            values, mark = np.fmax(values, numerals.read(",")), None
+            notes = (f"In {cells.name}, read both the point and the comma as decimal marks.",)
         style = Style(decimal=mark if numerals.separators() else None, unit=numerals.unit)
     values[np.abs(values) > 1e150] = np.nan  # infinite, or so large that its square would be
-    return Column(cells.name, "number", values + 0.0, style=style, doubt=doubt)
+    return Column(cells.name, "number", values + 0.0, style=style, notes=notes, doubt=doubt)
+
+
+def _times(cells: Cells, habits: Habits) -> Column:
+    texts = cells.text.split("\n")
+    hours = {cell: dates.read_time(cell) for cell in set(texts)}
+    note = f"In {cells.name}, read times such as 9:30 as numbers such as 9.5."
+    return Column(cells.name, "number", np.array([hours[t] for t in texts], float), notes=(note,))
 
 
 def _decimal_mark(numerals: Numerals, habits: Habits) -> str | None:
@@ -133,12 +173,17 @@ def _dates(cells: Cells, habits: Habits) -> Column:
         day_first = dates.day_comes_first(unordered)
         day_first = habits.day_first if day_first is None else day_first
         cell = next((cell for cell, parts in unordered.items() if parts[0] != parts[1]), None)
-        if day_first is None and cell:
-            doubt = (
-                f"In {cells.name}, {_locate(cells, cell)} may have the day or the month first. "
-                "Write the dates as 2024-01-31"
-            )
-    years = {cell: dates.read_date(cell, day_first is not False) for cell in distinct}
+        against = dates.against_order(unordered, day_first is not False)
+        if len(against) > (day_first is not None):  # one alone is a slip
+            cause = f"{_locate(cells, against[0])} swaps the day and month of other rows"
+            doubt = f"In {cells.name}, {cause}. Write the dates as 2024-01-31"
+        elif day_first is None and cell:
+            cause = f"{_locate(cells, cell)} may have the day or the month first"
+            doubt = f"In {cells.name}, {cause}. Write the dates as 2024-01-31"
+    order = day_first is not False
+    years = {cell: dates.read_date(cell, order) for cell in distinct}
+    if doubt:  # it is a column of dates all the same
+        years |= {cell: dates.read_date(cell, not order) for cell in against}
     values = np.array([years[cell] for cell in texts], float)
     return Column(cells.name, "date", values, style=Style(day_first=day_first), doubt=doubt)
 
@@ -148,14 +193,20 @@ def _labels(cells: Cells, notes: tuple[str, ...]) -> Column:
     if merged:
         more = f", and {len(merged) - 3:,} more spellings" * (len(merged) > 3)
         notes += (f"In {cells.name}, read {', '.join(merged[:3])}{more}.",)
+    if max(map(len, levels), default=0) == 2 and "na" in map(fold, _cells_without(cells, values)):
+        notes += (f"In {cells.name}, read 'NA' as missing. If it is a label, spell it out.",)
     seldom_repeat = len(levels) > max(20, np.isfinite(values).sum() / 2)
     return Column(cells.name, "text" if seldom_repeat else "category", values, levels, notes=notes)
 
 
-def _strays(cells: Cells, values: Floats) -> Counter[str]:
+def _cells_without(cells: Cells, values: Floats) -> Counter[str]:
+    return Counter(cells.at(np.isnan(values).nonzero()[0]))
+
+
+def _strays(cells: Cells, values: Floats) -> dict[str, int]:
     """The cells that got no value although they are not blank."""
-    counts = Counter(cells.at(np.flatnonzero(np.isnan(values))))
-    return Counter({cell: count for cell, count in counts.items() if fold(cell) not in BLANKS})
+    counts = _cells_without(cells, values)
+    return {cell: count for cell, count in counts.items() if fold(cell) not in BLANKS}
 
 
 def _are_slips(words: int, column: Column) -> bool:
@@ -168,9 +219,14 @@ def _are_slips(words: int, column: Column) -> bool:
     return words <= known / (10 if column.distinct > 10 else 100)
 
 
-def _are_serial_numbers(cells: Cells, column: Column) -> bool:
-    """Whether the cells are codes with more digits than a float can tell apart."""
-    return bool((column.values >= 2**53).any()) and not re.search("[.,eE]", cells.text)
+def _are_codes(cells: Cells, column: Column) -> bool:
+    """Whether they are postcodes, or padded as 02134 is, or longer than a float can tell apart."""
+    if column.kind != "number" or "." in cells.text:
+        return False
+    if (column.values >= 2**53).any():
+        return not re.search("[,eE]", cells.text)
+    postal = _POSTCODE.fullmatch(cells.name) or re.search(r"\n0\d{4}", "\n" + cells.text)
+    return bool(postal and np.median(column.known) >= 1000)  # small amounts are padded too
 
 
 def _gap_notes(cells: Cells, strays: Iterable[str], words: dict[str, int]) -> tuple[str, ...]:

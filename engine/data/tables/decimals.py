@@ -9,43 +9,48 @@ from engine.arrays import Floats, Ints, Mask
 from engine.data.tables.missing import BLANKS
 
 _BREAK, _MINUS, _POINT, _ZERO = b"\n-.0"
+_CHUNK = 200_000  # characters: few enough to stay in the cache
 _POWERS = np.array([float(10**k) for k in range(23)])  # all that a float holds exactly
 _EXACT = min(2 ** np.finfo(np.longdouble).nmant, 10**18)
 
 
 def plain_numbers(text: str) -> Floats | None:
     """The number on each line, or NaN for a blank; None unless a program could have written all."""
-    if len(text) < 5000 or not text.isascii():
+    if len(text) < 1500 or not text.isascii():
         return _one_by_one(text.split("\n"))
-    chars = np.frombuffer(f"{text}\n".encode(), np.uint8)
-    ends, places, simple = _survey(chars)
-    if simple.mean() < 0.3:
+    if len(text) > 2 * _CHUNK and (cut := text.find("\n", len(text) // 2)) > 0:
+        first = plain_numbers(text[:cut])
+        second = None if first is None else plain_numbers(text[cut + 1 :])
+        return None if first is None or second is None else np.append(first, second)
+    raw = f"{text}\n".encode()
+    starts, ends, places, simple = _survey(np.frombuffer(raw, np.uint8))
+    odd = np.flatnonzero(~simple & (starts < ends))
+    if len(odd) > 0.5 * len(ends) or not simple.any():
         return _one_by_one(text.split("\n"))
-    lengths = np.diff(ends, prepend=-1)
-    digits = (chars if simple.all() else chars[simple.repeat(lengths)]).tobytes().replace(b".", b"")
-    values = np.empty(len(ends))
+    between = map(slice, [0, *ends[odd].tolist()], [*starts[odd].tolist(), None])
+    digits = b"".join(map(raw.__getitem__, between)).replace(b".", b"")
+    values = np.full(len(ends), np.nan)
     values[simple] = _quotients(np.fromstring(digits, np.int64, sep="\n"), _POWERS[places[simple]])
-    rest = np.flatnonzero(~simple | np.isnan(values))
-    spans = zip((ends - lengths + 1)[rest].tolist(), ends[rest].tolist(), strict=True)
-    others = _one_by_one([text[start:end] for start, end in spans])
-    if others is None:
-        return None
-    values[rest] = others
+    if len(rest := np.flatnonzero(np.isnan(values) & (starts < ends))):
+        spans = map(slice, starts[rest].tolist(), ends[rest].tolist())
+        if (others := _one_by_one(list(map(text.__getitem__, spans)))) is None:
+            return None
+        values[rest] = others
     return values
 
 
-def _survey(chars: Ints) -> tuple[Ints, Ints, Mask]:
-    """For each line: where it ends, its decimal places, and whether it is as simple as -12.75."""
+def _survey(chars: Ints) -> tuple[Ints, Ints, Ints, Mask]:
+    """For each line: its start, its end, its decimal places, and whether it is like -12.75."""
     at = np.flatnonzero(chars - _ZERO > 9)  # all but the digits
     mark = chars[at]
     breaks = np.flatnonzero(mark == _BREAK)
     ends = at[breaks]
-    starts = np.append(0, ends[:-1] + 1)
+    starts = np.concatenate(([0], ends[:-1] + 1))
     pointed, signed = mark[breaks - 1] == _POINT, chars[starts] == _MINUS
     places = (ends - at[breaks - 1] - 1) * pointed
-    marks = np.diff(breaks, prepend=-1) - 1
+    marks = breaks - np.concatenate(([0], breaks[:-1] + 1))
     simple = (marks - pointed == signed) & (ends - starts > marks) & (places < len(_POWERS))
-    return ends, places, simple
+    return starts, ends, places, simple
 
 
 def _quotients(whole: Ints, powers: Floats) -> Floats:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from engine.data.tables.dates import is_date
 from engine.data.tables.grid import Row
@@ -34,11 +35,11 @@ class Dialect:
 
     def rows(self, lines: list[str]) -> Iterator[Row]:
         if self.separator == " ":
-            lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
+            lines = [line.strip().replace("\t", " ") for line in lines]
         elif self.separator == "  ":
-            lines = [re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines]
+            lines = [re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines]
         elif not any(self.quote in line for line in lines):  # the common case, and far faster
-            yield from enumerate((line[:-1].split(self.separator) for line in lines), 1)
+            yield from enumerate((line.split(self.separator) for line in lines), 1)
             return
         reader, done = self._reader(lines), 0
         try:
@@ -61,11 +62,11 @@ class Dialect:
         edge, quote = f"[^{self.separator}\\s]", self.quote
         inside = rf"\\.|[^{quote}\\]" if self.escape else f"[^{quote}]|{quote}{quote}"
         cell = f"(?<!{edge}){quote}(?:{inside})*+{quote}(?!{edge})"
-        return re.sub(cell, "x", "".join(lines)).splitlines(keepends=True)
+        return re.sub(cell, "x", "\n".join(lines)).split("\n")
 
-    def _reader(self, lines: list[str], strict: bool = False) -> "csv._reader":
+    def _reader(self, lines: list[str], strict: bool = False) -> Any:
         return csv.reader(
-            lines,
+            (line + "\n" for line in lines),
             delimiter="\t" if self.separator == "  " else self.separator,
             quotechar=self.quote,
             escapechar=self.escape,
@@ -77,7 +78,9 @@ class Dialect:
 def find_dialect(lines: list[str]) -> Dialect:
     sample = list(islice(filter(str.strip, lines), 200))
     sample = sample[: max(5, 100_000 // max(map(len, sample)))]
-    text = "".join(sample)
+    text = "\n".join(sample)
+    if declared := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own convention
+        return Dialect(declared[1])
     check_size(columns=min(max(map(line.count, "\t;|,")) for line in sample[-3:]) // 2)
     dialects = [
         Dialect(separator, quote, escape)
@@ -111,7 +114,7 @@ def _orderliness(dialect: Dialect, sample: list[str]) -> float:
     explained = sum(map(all, tidy)) / count
     if not single:
         return regular * min(1.5 * explained, 0.95 if "\t" in sample[-1] else 1)
-    spaced = sum(" " in cells[0].strip() for cells in fitting) > count / 2
+    spaced = sum(" " in cell.strip() and not is_date(cell) for (cell,) in fitting) > count / 2
     return regular * explained * (0.6 if spaced else 1)
 
 

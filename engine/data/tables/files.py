@@ -2,24 +2,29 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 from typing import IO
 
 from engine.data.tables.arff import is_arff, read_arff
+from engine.data.tables.body import filled
 from engine.data.tables.delimited import SEPARATORS, find_dialect
-from engine.data.tables.grid import Grid
+from engine.data.tables.grid import Grid, Row
 from engine.data.tables.layout import arrange
 from engine.data.tables.limits import LIMITS, check_size
 from engine.data.tables.text import decode
 from engine.errors import InputError
 
 _LONGEST_LINE = 2_000_000
+_BOX = dict.fromkeys(range(ord("─"), ord("╿") + 1)) | dict.fromkeys(map(ord, "│┃┆"), "|")
 _OTHER_FORMATS = {
     "an old or encrypted Excel workbook": rb"\xd0\xcf\x11\xe0",
     "a Parquet file": rb"PAR1[\0-\x1f]",
     "a PDF file": rb"%PDF-",
+    "a Git LFS pointer to a file": rb"version https://git-lfs",
     "JSON": rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:',
-    "a web page or XML": rb"\s*(?i:<!doctype|<html|<\?xml)",
+    "a web page or XML": rb"\s*(?i:<!doctype|<html|<table|<\?xml)",
 }
 
 
@@ -46,18 +51,34 @@ def _read_text(raw: bytes, packing: dict[str, str], known: Sequence[str] | None)
     text, encoding = decode(raw)
     if not text or text.isspace():
         raise InputError("The file is empty. Save the table again.")
-    check_size(lines=text.count("\n"))
-    lines = text.splitlines(keepends=True)
-    lines[-1] = lines[-1].rstrip("\n") + "\n"
+    if "│" in text[:1000]:  # a table drawn in a box
+        text = text.translate(_BOX)
+    lines = text.split("\n", LIMITS["lines"] + 1)
     del text
+    check_size(lines=len(lines) - 1)
     _check_line(max(map(len, lines)))
     if is_arff(lines):
         return read_arff(lines, {"format": "ARFF", **packing, "encoding": encoding})
+    rows, separator = _split(lines)
+    return _arrange(rows, {"format": "text", **packing, "encoding": encoding, **separator}, known)
+
+
+def _split(lines: list[str]) -> tuple[Iterator[Row], dict[str, str]]:
     dialect = find_dialect(lines)
-    reading = {"format": "text", **packing, "encoding": encoding}
-    return arrange(
-        dialect.rows(lines), reading | {"separator": SEPARATORS[dialect.separator]}, known
-    )
+    return dialect.rows(lines), {"separator": SEPARATORS.get(dialect.separator, dialect.separator)}
+
+
+def _arrange(rows: Iterator[Row], reading: dict[str, str], known: Sequence[str] | None) -> Grid:
+    """A spreadsheet that expected another separator has put each whole line into one cell."""
+    head = list(islice(rows, 20))
+    rows, used = chain(head, rows), [cells for _, cells in head if any(cells)]
+    if used and any(all(len(c) == 1 and mark in c[0] for c in used) for mark in ",;\t"):
+        rows = iter(every := list(rows))
+        if not any(filled(cells[1:]) for _, cells in every) and any(map(filled, used)):
+            cells = {line: "".join(cells) for line, cells in every}
+            rows, separator = _split([cells.get(n + 1, "") for n in range(max(cells))])
+            reading = reading | separator
+    return arrange(rows, reading, known)
 
 
 def _check_line(length: int) -> None:
@@ -97,7 +118,9 @@ def _read_zip(raw: bytes, known: Sequence[str] | None) -> Grid:
         archive = zipfile.ZipFile(io.BytesIO(raw))
         check_size(bytes=sum(member.file_size for member in archive.infolist()))
         if "xl/workbook.xml" in archive.namelist():
-            return arrange(*read_sheet(raw, archive), known)
+            rows, reading, notes = read_sheet(raw, archive)
+            grid = _arrange(rows, reading, known)
+            return replace(grid, notes=(*notes, *grid.notes))
         files = [name for name in archive.namelist() if not re.search("^__MACOSX/|/$", name)]
         if len(files) == 1:
             return _read_text(_unpack(archive.open(files[0])), {"compression": "zip"}, known)

@@ -1,8 +1,8 @@
 """A rectangle of cells that are still text: what every format is first read into."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +37,14 @@ class Cells:
     def at(self, rows: Ints) -> list[str]:
         return list(map(self.text.split("\n").__getitem__, rows.tolist())) if len(rows) else []
 
-    def sample(self) -> list[str]:
+    def without_last(self) -> "Cells":
+        return replace(self, text=self.text.rpartition("\n")[0], lines=self.lines[:-1])
+
+    def sample(self) -> Iterator[str]:
         """A few cells from all along the column."""
-        starts = range(0, len(self.text), len(self.text) // 8 + 1)
-        inner = (self.text[start : start + 200].split("\n")[1:-1][:2] for start in starts)
-        return [*self.head(8), *chain.from_iterable(inner)]
+        yield from self.head(8)
+        for start in range(0, len(self.text), len(self.text) // 8 + 1):
+            yield from self.text[start : start + 200].split("\n")[1:-1][:2]
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,11 @@ from engine.data.tables.text import fold, quoted
 from engine.errors import InputError, counted
 
 _RULE = re.compile(r"[:+]?[-=]{2}[-=:+ ]*|```\w*")  # as Markdown and databases draw them
-_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?")
-_ROW_NAMES = ("", "unnamed: 0", "rownames", "row.names")
+_TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|somme|gesamt|average|mean):?")
+_ROW_COUNT = re.compile(r"[(\[]?\d+ rows?\b.*")
+_ROW_NAMES = re.compile(r"|unnamed: 0(\.\d)?|row\.?names")
+_SENTENCE = re.compile(r"[A-Z][a-z]+( [a-z]+)+[.:]?")
+_PROSE = {"of", "the", "for", "my", "our", "and", "with", "by"}
 _MOST_FOOTERS = 10
 
 
@@ -26,19 +29,20 @@ def arrange(rows: Iterable[Row], reading: dict[str, str], known: Sequence[str] |
     if not head:
         raise InputError("The file is empty. Save the table again.")
     body = Body([cells for _, cells in head])
-    header, start = _find_header([_uncommented(row, body) for row in head], body, known)
+    spaced = "spaces" in reading.get("separator", "")
+    header, start = _find_header(_as_meant(head, body, spaced), body, known)
     line, heading = header or (0, [])
     above = [row for row in head[:start] if row[0] != line]
     below: list[Row] = []
     columns = _columns(_data_rows(chain(head[start:], rows), body, heading, below), body, heading)
     notes = [*_skipped(above, "above the data"), *_skipped(below, "among or below the data")]
     reading = reading | {"header": f"line {line}" if header else "none"}
-    if header and len(columns) > 1 and (row_names := _row_names(columns)):
+    while header and len(columns) > 1 and (row_names := _row_names(columns)):
         columns.remove(row_names)
         reading["row names"] = "left out"
         if not _counts_rows(row_names):
             notes.append("Left out the row names. To use them, give their column a heading.")
-    return Grid(_named(columns), header is not None, reading, tuple(notes))
+    return Grid(_named(columns), header is not None, reading, tuple(dict.fromkeys(notes)))
 
 
 def _columns(rows: Iterator[Row], body: Body, header: list[str]) -> list[Cells]:
@@ -50,11 +54,31 @@ def _columns(rows: Iterator[Row], body: Body, header: list[str]) -> list[Cells]:
     return [Cells(name, text, lines) for name, text in pairs if name or text.strip()]
 
 
-def _uncommented(row: Row, body: Body) -> Row:
-    """numpy.savetxt writes a header as a comment, and between spaces the # is a cell."""
-    line, cells = row
-    lone = cells[0] == "#" and len(cells) == body.width + 1
-    return (line, [f"# {cells[1]}", *cells[2:]]) if lone else row
+def _as_meant(head: list[Row], body: Body, spaced: bool) -> list[Row]:
+    """The rows above the data may not be split as the data is: comments, or any between spaces."""
+    meant = head.copy()
+    for index, ((line, cells), (next_line, _)) in enumerate(pairwise(head[:40])):
+        if body.is_data(cells):
+            break
+        if spaced or cells[0].startswith("#"):
+            meant[index] = line, _split_again(cells, body, spaced, apart=next_line > line + 1)
+    return meant
+
+
+def _split_again(cells: list[str], body: Body, spaced: bool, apart: bool) -> list[str]:
+    """Prose becomes one cell, and as many words as there are columns become their names."""
+
+    def fits(names: list[str]) -> bool:
+        return len(names) == body.width or body.has_row_names(names)
+
+    text = " ".join(cells)
+    words = text.removeprefix("#").replace(",", " ").split()
+    cut_into_words = spaced and cells == text.split()
+    if fits(cells) and not cut_into_words:
+        return cells
+    if _PROSE.intersection(map(str.casefold, words)) or (apart and _SENTENCE.fullmatch(text)):
+        return [text]
+    return ["#" * text.startswith("#") + words[0], *words[1:]] if words and fits(words) else cells
 
 
 def _find_header(
@@ -106,28 +130,47 @@ def _data_rows(
 ) -> Iterator[Row]:
     """Comments, repeats of the header and footers go to `skipped`."""
     last: deque[Row] = deque()
+    resumed: list[Row] = []  # the first few rows that follow an empty line
     for row in rows:
-        comment = len(row[1]) != body.width and row[1][0].startswith(("#", "```"))
-        if comment or (row[1] == header and not body.is_data(header)):
+        line, cells = row
+        comment = cells[0].startswith(("#", "```")) and _is_commented_out(cells, body)
+        if comment or (cells == header and not body.is_data(header)):
             skipped.append(row)
             continue
+        if last and line > last[-1][0] + 1 and len(resumed) < 20:
+            resumed.append(row)
         last.append(row)
         if len(last) > _MOST_FOOTERS:
             yield last.popleft()
     while len(last) > 1 and _is_footer(last[-1], last[-2], body):
         skipped.append(last.pop())
+    for line, cells in resumed:
+        if line < last[-1][0] and body.is_heading(cells) and body.tally(cells)[0] > 1:
+            raise InputError(
+                f"Line {line} seems to begin a second table: {_shown(cells)}. "
+                "Save each table as a file of its own, or remove the line."
+            )
     yield from last
+
+
+def _is_commented_out(cells: list[str], body: Body) -> bool:
+    """A label may begin with #, and so may a spreadsheet's error, but no number does."""
+    numbers = body.kinds[0] not in ("", "word")
+    return len(cells) != body.width or (numbers and not re.match("#[#A-Z¡]", cells[0]))
 
 
 def _is_footer(row: Row, before: Row, body: Body) -> bool:
     (line, cells), (first, *others) = row, filled(row[1])
+    if _ROW_COUNT.fullmatch(" ".join(cells)) and body.tally(cells)[0]:
+        return True
     if kind_of(first) in ("", "number", "date") or body.recurring(cells) or body.width == 1:
         return False
     if _TOTAL.fullmatch(fold(first)):
         return "word" not in map(kind_of, others)
     apart = line > before[0] + 1 and body.filled > 1
     wordy = body.tally(cells)[0] > 0 and " " in first
-    return not others and (apart or wordy or len(cells) < body.width or ": " in first)
+    signs = apart + wordy + (len(cells) < body.width) + (": " in first)
+    return signs > bool(others)
 
 
 def _at_width(rows: Iterator[Row], width: int, least: int) -> Iterator[Row]:
@@ -152,7 +195,7 @@ def _at_width(rows: Iterator[Row], width: int, least: int) -> Iterator[Row]:
 def _row_names(columns: list[Cells]) -> Cells | None:
     """The column that R or pandas added, if there is one."""
     first, last = columns[0], columns[-1]
-    if first.name.casefold() in _ROW_NAMES:
+    if _ROW_NAMES.fullmatch(first.name.casefold()):
         head = [cell.strip() for cell in first.head(100)]
         words = usual_kind(head) == "word" and len(set(head)) > len(head) / 2
         if words or all(map(str.isdigit, head)) or _counts_rows(first):

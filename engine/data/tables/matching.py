@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.tables.columns import Habits, read_column
 from engine.data.tables.grid import Cells, Grid
-from engine.data.tables.labels import label_key
+from engine.data.tables.labels import key_among
 from engine.data.tables.table import Column, Table
 from engine.data.tables.text import fold, quoted
 from engine.errors import InputError, counted
@@ -72,9 +72,10 @@ def _like(cells: Cells, first: Column, habits: Habits) -> Column:
 
 def _recoded(column: Column, cells: Cells, levels: tuple[str, ...]) -> Column:
     exactly = {level: index for index, level in enumerate(levels)}
-    loosely = {label_key(level): index for level, index in exactly.items()}
     texts = cells.text.split("\n")
-    codes = {t: exactly.get(t.strip(), loosely.get(label_key(t), np.nan)) for t in set(texts)}
+    key = key_among(levels)
+    loosely = {key(level): index for level, index in exactly.items()}
+    codes = {t: exactly.get(t.strip(), loosely.get(key(t), np.nan)) for t in set(texts)}
     values = np.array([codes[text] for text in texts], float)
     unseen, notes = np.flatnonzero(np.isnan(values) & ~column.missing), []
     if len(unseen):

@@ -17,7 +17,7 @@ from engine.arrays import Floats
 from engine.data.tables.decimals import plain_numbers
 
 MONEY = "$€£¥₹₩₽₺₪฿¢"
-_CURRENCY = rf"(?:[A-Z]{{0,2}}[{MONEY}]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?)"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}[{MONEY}]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?|Fr\.)"
 _CELL = re.compile(
     rf"\(?[-+]? ?(?P<before>{_CURRENCY})? ?[-+(]?"
     r"(?P<digits>[.,]?9(?:[9.,' ]*[9.,])?)(?:[eE][-+]?9+)?[-)]? ?"
@@ -27,6 +27,11 @@ _DIGITS = {
     mark: re.compile(rf"(?:9*|9{{1,3}}([{other}' ])(?:9{{2,3}}\1)*999)(?:[{mark}]9*)?")
     for mark, other in (".,", ",.")
 }
+# Accountants write a dash for no cents (12.-), and for no money at all ($ -).
+_NO_CENTS = re.compile(r"(?<=\d[.,])--?")
+_NO_MONEY = re.compile(rf"(?m)^( *{_CURRENCY} *)-(?= *$)|^ *-(?= *{_CURRENCY} *$)")
+# A bare number is in its column's unit, but not 800 beside 12k, nor perhaps 0.5 beside 45%.
+_NOT_IN_UNIT = dict.fromkeys(["k", "K", "M", "B", "bn"], ".*") | {"%": r" *-?9?[.,]9+ *"}
 _NINES = str.maketrans("012345678", "9" * 9)
 
 
@@ -34,20 +39,23 @@ _NINES = str.maketrans("012345678", "9" * 9)
 class Shape:
     unit: str
     marks: str  # the decimal marks with which it is a number: ".", "," or both
-    separated: bool  # it holds a point or a comma, so the choice of mark matters
+    separators: frozenset[str]  # the points and commas among its digits
 
 
 @lru_cache(maxsize=4096)
 def _shape(nines: str) -> Shape | None:
-    match = _CELL.fullmatch(nines.strip()) if len(nines) < 400 else None
+    if len(nines) > 400:
+        return None
+    nines = " ".join(_with_zeros(nines).translate(_NINES).split())
+    match = _CELL.fullmatch(nines)
     if not match or nines.count("(") != nines.count(")") or (match["before"] and match["after"]):
         return None
-    if len(re.findall(r"(?<!9[eE])[-+](?=.)|-$|\(", nines.strip())) > 1:  # two signs
+    if len(re.findall(r"(?<!9[eE])[-+](?=.)|-$|\(", nines)) > 1:  # two signs
         return None
     digits = match["digits"]
     marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
     unit = match["before"] or match["after"] or ""
-    return Shape(unit, marks, "." in digits or "," in digits) if marks else None
+    return Shape(unit, marks, frozenset(digits) & {".", ","}) if marks else None
 
 
 def shape_of(cell: str) -> Shape | None:
@@ -70,9 +78,13 @@ class Numerals:
         units: Counter[str] = Counter()
         for nines, shape in shapes.items():
             units[shape.unit] += self._counts[nines]
-        # A currency sign is often left off, but the k of "5k" among plain numbers is no unit.
         self.unit = max(sorted(units), key=lambda u: (is_money(u), units[u]), default="")
-        self._shapes = {n: shape for n, shape in shapes.items() if shape.unit in ("", self.unit)}
+        foreign = re.compile(_NOT_IN_UNIT.get(self.unit, ""))
+        self._shapes = {
+            nines: shape
+            for nines, shape in shapes.items()
+            if shape.unit == self.unit or not (shape.unit or foreign.fullmatch(nines))
+        }
 
     def marks(self) -> str:
         """The decimal marks that read the most cells. Both, for a column of such as 1,234."""
@@ -87,23 +99,31 @@ class Numerals:
         after_zero = re.search(r"(?<![\d.,])0([.,])", self._text)  # nobody writes 123 as 0,123
         return after_zero[1] if after_zero else ".,"
 
+    def mixes_marks(self) -> bool:
+        """Whether such as 1,5 and 2.5 both occur, and nothing that could be read either way."""
+        return {shape.marks for shape in self._shapes.values() if shape.separators} == {".", ","}
+
     def separators(self) -> str:
         """Which of the point and the comma occur."""
-        return "".join(mark for mark in ".," if any(mark in nines for nines in self._shapes))
+        return "".join(
+            mark for mark in ".," if any(mark in s.separators for s in self._shapes.values())
+        )
 
     def has_bare_hundreds(self) -> bool:
         """Whether such as 987 occurs, which beside 1,234 suggests thousands."""
-        return any("999" in nines and not s.separated for nines, s in self._shapes.items())
+        return any("999" in nines and not s.separators for nines, s in self._shapes.items())
 
     def read(self, mark: str) -> Floats:
         """(rows,): NaN for each cell that is no number with this decimal mark."""
         readable = {nines for nines, shape in self._shapes.items() if mark in shape.marks}
         kept = list(map(readable.__contains__, self._nines))
         text = "\n".join(compress(self._text.split("\n"), kept))
+        if any(_with_zeros(nines) != nines for nines in readable):
+            text = _with_zeros(text)
         if self.unit:
             text = re.sub(rf"{re.escape(self.unit)}(?=[ )]*$)", "", text, flags=re.M)
             text = text.replace(self.unit, "") if is_money(self.unit) else text
-        for noise in ",.".replace(mark, "") + "' )":
+        for noise in ",.".replace(mark, "") + "' \t)":
             text = text.replace(noise, "")
         text = text.replace(",", ".").replace("(", "-")
         if "-\n" in text + "\n":
@@ -111,6 +131,10 @@ class Numerals:
         values = np.full(len(kept), np.nan)
         values[np.array(kept)] = plain_numbers(text)
         return values
+
+
+def _with_zeros(text: str) -> str:
+    return _NO_MONEY.sub(r"\g<1>0", _NO_CENTS.sub("00", text))
 
 
 def _in_ascii(text: str) -> str:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 from zipfile import ZipFile
 
@@ -13,25 +14,40 @@ from engine.errors import InputError
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,9})(\d{1,18})["'][^>]*(?<!/)>""")
 _SHARED_CELL = re.compile(rb"""\st=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d{1,18})<""")
+_UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
-def read_sheet(raw: bytes, archive: ZipFile) -> tuple[Iterator[Row], dict[str, str]]:
-    """The rows of the largest visible sheet, and which one that is."""
+def read_sheet(raw: bytes, archive: ZipFile) -> tuple[Iterator[Row], dict[str, str], list[str]]:
+    """The rows of the largest visible sheet, which one that is, and notes."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     _check_extents(archive, len(raw))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         rows = sheet.to_python()
     except (CalamineError, ValueError) as error:
         raise InputError(f"The workbook cannot be read ({error}). Save it again.") from None
-    among = f", the largest of {len(names)}" * (len(names) > 1)
-    first = (sheet.start or (0, 0))[0] + 1
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        if first >= top and 0 <= column - left < sheet.width:
+            _fill_down(rows[first - top : last - top + 1], column - left)
+    name, notes = clean(sheet.name), []
+    if len(names) > 1:
+        notes.append(f"Read the sheet {name!r}. To read another, save it as a file of its own.")
+        name += f", the largest of {len(names)}"
+    if any(map(_UNCALCULATED.search, map(archive.read, archive.namelist()))):
+        notes.append("Some formulas have no value yet. Open the workbook and save it again.")
     texts = (clean("\n".join(map(_text, row))).split("\n") for row in rows)
-    return enumerate(texts, first), {"format": "xlsx", "sheet": clean(sheet.name) + among}
+    return enumerate(texts, top + 1), {"format": "xlsx", "sheet": name}, notes
+
+
+def _fill_down(rows: list[list[Any]], column: int) -> None:
+    """A merged cell is stored in its first row, but belongs to all of them."""
+    for row in rows:
+        row[column] = rows[0][column]
 
 
 def _check_extents(archive: ZipFile, packed: int) -> None:
@@ -54,6 +70,8 @@ def _column_number(letters: bytes) -> int:
 
 
 def _text(cell: Any) -> str:
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(hours=1)
     if not isinstance(cell, float):
         return " ".join(str(cell).split())
     text = repr(cell).removesuffix(".0")

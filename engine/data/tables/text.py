@@ -9,18 +9,18 @@ _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x0
 _INVISIBLE = re.compile("[\x80-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _SPACES = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u3000]")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127]).decode()
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+_NARROW = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+_WIDE = {"utf_16": "UTF-16", "utf_16_le": "UTF-16", "utf_16_be": "UTF-16", "utf_32": "UTF-32"}
 
 
 def decode(raw: bytes) -> tuple[str, str]:
     """Clean text whose lines end in a line feed, and the name of its encoding."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(
-        raw, cp_isolation=list(_ENCODINGS), threshold=100, preemptive_behaviour=False
-    )
+    names = _WIDE if 10 * raw[:1000].count(0) > len(raw[:1000]) else _NARROW
+    matches = from_bytes(raw, cp_isolation=list(names), threshold=100, preemptive_behaviour=False)
     # Nearly any bytes are valid Windows-1252, so that is believed last.
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    match = min(matches, key=lambda m: ("\n" not in str(m), m.encoding == "cp1252"), default=None)
     if match is None or len(re.findall("[\1-\10\16-\31]", str(match)[:2000])) > 20:
         raise InputError(
             "This is not a table in UTF-8, UTF-16 or Windows-1252 text, nor an xlsx workbook. "
@@ -29,7 +29,7 @@ def decode(raw: bytes) -> tuple[str, str]:
     text = clean(str(match))
     if "\r" in text:  # Python's csv module writes \r\r\n on Windows when it is used carelessly
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text, _ENCODINGS.get(match.encoding, "UTF-8")
+    return text, names.get(match.encoding, "UTF-8")
 
 
 def clean(text: str) -> str:
