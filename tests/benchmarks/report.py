@@ -15,7 +15,7 @@ import numpy as np
 
 from engine.labs.report import LAB
 from engine.labs.report.audit import audit
-from engine.labs.report.models import contest
+from engine.labs.report.models import contest, without_rare_levels
 from engine.threads import cores
 from tests.benchmarks.timing import best_of, print_table
 from tests.engine import traps
@@ -38,7 +38,7 @@ def scikit_learn(settings):
     from sklearn.preprocessing import StandardScaler
     from sklearn.tree import DecisionTreeClassifier
 
-    data = audit(settings).data
+    data = without_rare_levels(audit(settings).data)
     plan = contest(data, settings)
     lambdas = {candidate.name: candidate.lambdas for candidate in plan.candidates}
     network = MLPClassifier((16,), "tanh", max_iter=plan.steps, random_state=0)

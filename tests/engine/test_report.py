@@ -143,6 +143,15 @@ def test_a_few_inputs_among_more_columns_than_rows(report, random):
     assert by_name(result)["linear"]["fit"]["kind"] in ("overfit", "underfit")
 
 
+def test_rare_values_of_a_long_category_share_one_prediction(report, random):
+    town = np.array([*"ab" * 40, *(f"t{i // 2}" for i in range(60))])
+    table = {"town": town, "y": (town == "a") + random.normal(size=140)}
+    result = report(table, trust="town", repeats="apart")
+    held = result["held_out"]
+    assert len(set(zip(held["fold"][80:], np.round(held["predicted"][80:], 4), strict=True))) == 5
+    assert "under 10 rows" in " ".join(result["notes"])
+
+
 def test_a_rare_class_can_be_ranked_though_never_predicted(report, random):
     result = report(traps.honest(random, 1500, strength=1, shift=4.5))
     assert (result["verdict"], kinds(result)) == ("signal", {"imbalance"})

@@ -17,7 +17,7 @@ from engine.evaluation.metrics import row_errors
 from engine.evaluation.selection import Selection, nest
 from engine.labs.common.lab import Lab
 from engine.labs.report.audit import Audit, audit
-from engine.labs.report.models import Contest, contest
+from engine.labs.report.models import Contest, contest, without_rare_levels
 from engine.labs.report.outcome import Entry, Outcome, judged
 from engine.labs.report.settings import Settings
 from engine.labs.report.snapshot import Forecast, Report
@@ -27,6 +27,7 @@ _NESTED, _REFITTED = 0.7, 0.85  # rough shares of the work
 
 def run(asked: Settings) -> Iterator[Report]:
     audited = audit(asked)
+    audited = replace(audited, data=without_rare_levels(audited.data))
     data, plan = audited.data, contest(audited.data, asked)
     report = _opening(asked, audited, plan)
     # Squared loss on the chances tells models apart where errors tie, as with a rare class.

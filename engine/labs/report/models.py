@@ -1,7 +1,7 @@
 """The models that a report tries, and how much work it gives to a table of this size."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ FULL_BATCH = 2_000  # rows
 BATCH = 256
 _CHOOSING_ROWS = 8_000  # in each fold; fewer if they are wide
 _CURVE_ROWS = 16_000
+_LONG_CATEGORY, _RARE_LEVEL = 20, 10  # values, and rows
 _TREE, _NETWORK = np.array([0.3, 1, 3, 10]), np.array([0.03, 0.3, 3, 10])  # lambdas
 _BOOSTED = np.array([1.0, 100.0])
 
@@ -69,6 +70,22 @@ def contest(data: Dataset, settings: Settings) -> Contest:
         notes.append(f"The learning curve refits on up to {_CURVE_ROWS:,} rows a fold.")
     choosing = max(min(_CHOOSING_ROWS, 1_000_000 // (width * max(data.outputs - 1, 1))), 2000)
     return Contest(tuple(candidates), folds, network.steps, choosing, _CURVE_ROWS, tuple(notes))
+
+
+def without_rare_levels(data: Dataset) -> Dataset:
+    """Where a long category has a tail of rare values, those get no 0/1 column to overfit with."""
+    features, notes = list(data.features), data.notes
+    for j, (feature, values) in enumerate(zip(data.features, data.X.T, strict=True)):
+        if (levels := len(feature.levels or ())) <= _LONG_CATEGORY:
+            continue
+        counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=levels)
+        coded = feature.common or range(levels)
+        common = tuple(level for level in coded if counts[level] >= _RARE_LEVEL)
+        if 0 < len(common) < len(coded) and 2 * counts[[*common]].sum() >= counts[[*coded]].sum():
+            features[j] = replace(feature, common=common)
+            rare = f"values of {feature.name} with under {_RARE_LEVEL} rows"
+            notes += (f"The linear models and the network treat {rare} as one.",)
+    return replace(data, features=tuple(features), notes=notes)
 
 
 def _linear_lambdas(data: Dataset, width: int) -> np.ndarray:
