@@ -15,9 +15,17 @@ _MOST_LEVELS = 1000
 
 
 def as_dataset(
-    X: Any, y: Any, groups: Any = None, task: str | None = None, time: Any = None
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    task: str | None = None,
+    time: Any = None,
+    *,
+    expect_classes: bool = False,
 ) -> Dataset:
     """Text and categorical columns become categories. None and NaN are missing inputs.
+
+    Without a task, whole numbers in y are labels if they look it, or if `expect_classes`.
 
     >>> data = as_dataset([[1.5, "red"], [None, "blue"]], ["yes", "no"])
     >>> data.X.tolist(), data.features[1].levels, data.classes
@@ -27,7 +35,7 @@ def as_dataset(
     n = len(inputs)
     if not inputs.size:
         raise InputError(f"X has {n} rows and {inputs.shape[1]} columns: it needs some of each.")
-    targets, kind, classes, notes = _targets(y, n, task)
+    targets, kind, classes, notes = _targets(y, n, task, expect_classes)
     return Dataset(
         inputs,
         targets,
@@ -193,7 +201,7 @@ def _label(value: Any) -> str:
 
 
 def _targets(
-    y: Any, rows: int, task: Any
+    y: Any, rows: int, task: Any, expect_classes: bool
 ) -> tuple[NDArray[Any], Task, tuple[str, ...], tuple[str, ...]]:
     """The targets, the task, the names of the classes, and notes."""
     if task not in (None, *get_args(Task)):
@@ -204,19 +212,19 @@ def _targets(
         names = getattr(y, "columns", range(1, targets.shape[1] + 1))
         return targets, "multilabel", tuple(map(str, names)), ()
     values = _column(array, "y", rows)
-    labels, codes = _distinct(values)
-    notes: tuple[str, ...] = ()
-    if task is None:
-        task = "classification" if _is_categorical(y) else _guess_task(labels, codes)
-        if task == "classification" and len(labels) > _FEW_CLASSES:
-            notes = (f"y was taken as {len(labels)} classes; task= says otherwise.",)
+    guessed = task is None
+    if guessed:
+        task = "classification" if _is_categorical(y) else _guess_task(values, expect_classes)
     if task == "regression":
         numbers = _numbers(values)
         if numbers is None or np.isinf(numbers).any():
             raise InputError("For regression, every value of y must be a finite number.")
-        return numbers, task, (), notes
+        return numbers, task, (), ()
+    labels, codes = _distinct(values)
     if len(labels) < 2:
         raise InputError(f"y is {labels[0]!r} in every row: there is nothing to tell apart.")
+    note = f"y was taken as {len(labels)} classes; task= says otherwise."
+    notes = (note,) if guessed and len(labels) > _FEW_CLASSES else ()
     return codes, task, tuple(map(_label, labels)), notes
 
 
@@ -230,18 +238,22 @@ def _zeros_and_ones(array: NDArray[Any], rows: int, task: str | None) -> Floats:
     return targets
 
 
-def _guess_task(labels: list[Any], codes: Ints) -> Task:
+def _guess_task(values: NDArray[Any], expect_classes: bool) -> Task:
     """Whole numbers may be labels or amounts. Where their pattern does not tell, ask."""
-    if not all(isinstance(label, Real) for label in labels):
+    if values.dtype.kind not in "biuf" and not all(isinstance(v, Real) for v in values.tolist()):
         return "classification"
-    if not all(float(label).is_integer() for label in labels):
+    numbers = values.astype(float, copy=False)
+    if (numbers != numbers.round()).any() or np.isinf(numbers).any():
         return "regression"
+    if expect_classes:
+        return "classification"
+    labels, counts = np.unique(numbers, return_counts=True)
     numbered = labels[0] in (0, 1) and labels[-1] - labels[0] == len(labels) - 1
-    if len(labels) <= _FEW_CLASSES and (numbered or len(codes) >= 2 * len(labels)):
+    if len(labels) <= _FEW_CLASSES and (numbered or len(values) >= 2 * len(labels)):
         return "classification"
-    if numbered and np.bincount(codes).min() > 1:
+    if numbered and counts.min() > 1:
         return "classification"
-    if len(codes) < 3 * len(labels):
+    if len(values) < 3 * len(labels):
         return "regression" if len(labels) > 2 else "classification"
     raise InputError(
         f"y holds {len(labels)} different whole numbers, which may be labels or amounts. "

@@ -92,31 +92,33 @@ class HeldOut:
 
     def __init__(self, rows: int, lambdas: int, outputs: int) -> None:
         self.counts, self.fold_numbers, self.sizes = np.zeros(rows), np.full(rows, -1), list[int]()
-        self._sums = np.zeros((rows, lambdas, outputs + 1))
+        self._predictions = np.zeros((rows, lambdas, outputs))
+        self._errors = np.zeros((rows, lambdas))
 
     def add(self, tests: Sequence[Ints], predictions: Floats, errors: Floats) -> None:
         """The next folds' test rows, and (lambdas, those rows in turn, ...)."""
         rows, sizes = np.concatenate(tests), [*map(len, tests)]
         self.fold_numbers[rows] = len(self.sizes) + np.arange(len(tests)).repeat(sizes)
         self.sizes += sizes
-        both = np.concatenate([predictions, errors[..., None]], axis=-1).swapaxes(0, 1)
-        counts = np.bincount(rows, minlength=len(self.counts))
-        self.counts += counts
-        if counts.max() == 1:  # the usual case, and many times faster
-            self._sums[rows] += both
-        else:
-            np.add.at(self._sums, rows, both)
+        np.add.at(self.counts, rows, 1.0)
+        for sums, new in (self._predictions, predictions), (self._errors, errors):
+            if self.counts[rows].max(initial=1) == 1:  # the usual case, and many times faster
+                sums[rows] = new.swapaxes(0, 1)
+            else:
+                np.add.at(sums, rows, new.swapaxes(0, 1))
 
     @property
     def predictions(self) -> Floats:
-        return self._means()[..., :-1]
+        return self._means(self._predictions)
 
     @property
     def errors(self) -> Floats:
-        return self._means()[..., -1]
+        return self._means(self._errors)
 
-    def _means(self) -> Floats:
-        return self._sums.swapaxes(0, 1) / np.where(self.counts, self.counts, np.nan)[:, None]
+    def _means(self, sums: Floats) -> Floats:
+        if (self.counts != 1).any():
+            sums = (sums.T / np.where(self.counts, self.counts, np.nan)).T
+        return sums.swapaxes(0, 1)
 
 
 def cross_validate(
@@ -161,7 +163,8 @@ def validate(
     labels, held = data.without_inputs(), HeldOut(len(data), len(lambdas), data.outputs)
     totals = []
     for tests, answers in _batches(predict_each(learner, data, requests)):
-        rows, predictions = np.concatenate(tests), np.concatenate(answers, axis=-2)
+        rows = np.concatenate(tests)
+        predictions = np.concatenate(answers, axis=-2) if answers[1:] else answers[0]
         errors = measure(labels.take(rows), predictions)
         totals.append(np.add.reduceat(errors, np.cumsum([0, *map(len, tests[:-1])]), axis=-1))
         held.add(tests, predictions[:, -1], errors[:, -1])
@@ -198,12 +201,17 @@ def predict_each(
 def dataset_for(
     learners: Sequence[Learner], X: Any, y: Any, groups: Any, task: str | None, time: Any
 ) -> Dataset:
-    """scikit-learn's estimators say what the task is, and read any X that they can themselves."""
+    """The data as these learners take them. The log loss makes labels of whole numbers.
+
+    scikit-learn's estimators say what the task is, and read any X that they can themselves.
+    """
     foreign = [learner for learner in learners if isinstance(learner, Foreign)]
     tasks = [learner.task() for learner in foreign]
     if len(foreign) == len(learners):
         X = np.zeros((count_rows(X), 1))
-    return as_dataset(X, y, groups, task or next(filter(None, tasks), None), time)
+    task = task or next(filter(None, tasks), None)
+    log_loss = any(getattr(learner, "loss", None) == "log" for learner in learners)
+    return as_dataset(X, y, groups, task, time, expect_classes=log_loss)
 
 
 def as_lambdas(learner: Learner, given: Any) -> Floats:

@@ -22,7 +22,8 @@ class Figure(NamedTuple):
 def row_errors(data: Dataset, predictions: Floats) -> Floats:
     """(..., rows): 1 for a wrong class, the share of wrong 0/1 targets, or the squared error."""
     if data.task == "regression":
-        return np.square(predictions[..., 0] - data.y, dtype=float)
+        misses = np.subtract(predictions[..., 0], data.y, dtype=float)
+        return np.square(misses, out=misses)
     if data.task == "multilabel":
         return ((predictions > 0.5) != data.y).mean(-1)
     if data.outputs == 2:  # many times faster than argmax along so short an axis

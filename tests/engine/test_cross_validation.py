@@ -119,3 +119,12 @@ def test_our_own_models_import_neither_scikit_learn_nor_pandas():
         "assert not {'sklearn', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("model", [Linear(loss="log"), engine.MLP(loss="log", steps=2)])
+def test_the_log_loss_takes_whole_numbers_for_labels(model):
+    X, codes = np.arange(150.0), np.arange(150) % 30 * 10
+    assert len(engine.cross_validate(model, X, codes).classes) == 30
+    assert engine.cross_validate(model, X[:6], [7, 7, 20, 20, 31, 55], cv=2).classes[0] == "7"
+    with pytest.raises(InputError, match="log loss is for classes"):
+        engine.cross_validate(model, X, codes + 0.5)
