@@ -12,6 +12,7 @@ from sklearn.linear_model import LassoCV, LogisticRegressionCV, RidgeCV
 
 import engine
 from engine.data.coerce import as_dataset
+from engine.models.linear.leave_one_out import Ridge
 from tests.benchmarks.timing import best_of, print_table
 
 HEADER = ["Rows × inputs", "scikit-learn, s", "overfit-tui, s", "Ratio", "Largest weight gap"]
@@ -36,7 +37,7 @@ def cross_validated(model, X, y, splits, lambdas):
 
 
 def row(label, X, y, model, peer, ours, lam_of):
-    repeats = 2 if X.size > 50_000 else 4
+    repeats = 2 if X.size > 1_000_000 else 5
     peer_seconds, fitted = best_of(lambda: peer.fit(X, y), repeats)
     seconds, _ = best_of(ours, repeats)
     weights = model.fit(as_dataset(X, y), np.array([lam_of(fitted)], float)).weights[0, 0]
@@ -54,14 +55,12 @@ def ridge(rows, inputs, folds):
 
 
 def ridge_shortcut(rows, inputs):
-    from engine.models.linear.leave_one_out import fixed_design_errors
-
     X, y = problem(rows, inputs)
     model, lambdas = engine.Linear(), np.logspace(-3, 4, 30)
 
     def ours():
-        data = as_dataset(X, y)
-        return model.fit(data, lambdas[[fixed_design_errors(model, data, lambdas).argmin()]])
+        ridge = Ridge.of(model, as_dataset(X, y))
+        return ridge.weights(lambdas[ridge.fixed_design_errors(lambdas).argmin()])
 
     peer = RidgeCV(lambdas)
     return row(f"{rows:,} × {inputs}", X, y, model, peer, ours, lambda fitted: fitted.alpha_)

@@ -270,3 +270,34 @@ def test_least_squares_on_the_prostate_data_gives_the_published_table(real_data)
     assert engine.cross_validate(Linear(), data.X, data.y, split).errors == pytest.approx(
         0.521, abs=5e-4
     )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_squared_sigmoid_settles_on_wide_data_under_a_faint_l1_penalty(seed):
+    data, lambdas = problem(seed, 20, 45, classes=2), np.array([1e-3, 1e-5])
+    model = Linear(loss="squared", penalty="l1")
+    assert model.fit(data, lambdas).settled.all()
+    assert distance_from_flat(model, data, lambdas) < 1e-7
+
+
+@pytest.mark.parametrize(("classes", "penalty", "m"), [(2, "l2", 0), (3, "l2", 0.3), (3, "l1", 0)])
+def test_leaving_one_out_of_many_equals_refitting_and_never_sees_that_row(classes, penalty, m):
+    data, lambdas = problem(3, 300, 4, classes), np.array([0.0, 2.0])
+    model, rows = Linear(penalty=penalty, prior_mean=m), np.arange(300)
+    folds = [Fold(np.delete(rows, row), rows[[row]], lambdas) for row in range(5)]
+    together = list(model.predict_folds(data, folds))
+    for fold, predictions in zip(folds, together, strict=True):
+        alone = model.fit(data.take(fold.train), lambdas).predict(data.X[fold.test])[0]
+        assert predictions[:, 0] == pytest.approx(alone, abs=1e-5)
+    data.y[0] = (data.y[0] + 1) % classes
+    assert next(model.predict_folds(data, folds)) == pytest.approx(together[0], abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("nudge", [0, 1e-9])
+def test_columns_that_add_up_exactly_are_told_from_those_that_nearly_do(seed, nudge):
+    random = np.random.default_rng(seed)
+    X, hidden = np.eye(4)[random.integers(4, size=80)], random.normal(size=80)
+    X[:, 0] += nudge * hidden
+    left = Linear().fit(as_dataset(X, hidden)).predict(X).ravel() - hidden
+    assert (left.std() < 1e-4) == bool(nudge)

@@ -21,7 +21,7 @@ from engine.labs.regularize.settings import Settings
 from engine.models.learner import Fold
 from engine.models.linear import Linear
 from engine.models.linear.basis import TooAlike
-from engine.models.linear.leave_one_out import fixed_design_errors, has_shortcut, residuals
+from engine.models.linear.leave_one_out import Ridge, has_shortcut
 from engine.models.linear.translation import translate
 
 _MOST_SHOWN = 1000
@@ -84,8 +84,8 @@ def _warnings(path: Path, at: int, rule: str | None) -> Iterator[str]:
 
 def _verdict(path: Path, at: int) -> Verdict:
     train, true = np.array([(point.train, point.true) for point in path.points]).T
-    if path.settings.world():
-        return judge(at, train, true, path.data.task)
+    if world := path.settings.world():
+        return judge(at, train, true, world)
     tested = np.flatnonzero(np.isfinite(path.held_out[at]))
     rows = path.data.without_inputs().take(tested)
     return judge_held_out(at, train, np.array(path.held_out)[:, tested], rows)
@@ -94,14 +94,15 @@ def _verdict(path: Path, at: int) -> Verdict:
 def _with_leave_one_out(run: Run, model: Linear, data: Dataset) -> Iterator[Run]:
     """The error of refitting without each row: by the closed form where that is exact."""
     if not data.classes and (not model.prior.r or not model.lam):
-        (shortcut,) = fixed_design_errors(model, data, np.array([model.lam]))
+        ridge = Ridge.of(model, data)
+        (shortcut,) = ridge.fixed_design_errors(np.array([model.lam]))
         run = replace(run, fixed_design_loo=float(shortcut))
     if run.settings.folds == "loo":
         yield replace(run, loo=run.point.cv, loo_method="refitting")
         return
     splits: Iterator[Split]
     if closed := has_shortcut(model, data):
-        errors = np.square(residuals(model, data))
+        errors = np.square(ridge.residuals())
         rows, left = np.arange(len(data)), np.flatnonzero(np.isnan(errors))
         splits, count = iter((np.delete(rows, row), rows[[row]]) for row in left), len(left)
     else:

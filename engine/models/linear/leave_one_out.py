@@ -10,22 +10,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
-from engine.models.linear.logistic import BLOCK
+from engine.models.linear.logistic import blocks
 from engine.models.linear.model import Linear
 from engine.models.linear.ridge import Axes
 
 LEAST_SLACK = 1e-3  # where 1 − leverage is smaller, dividing by it would cost too many digits
-
-
-def fixed_design_errors(model: Linear, data: Dataset, lambdas: Floats) -> Floats:
-    """(lambdas,): the shortcut's mean squared error, with the terms as all the rows made them."""
-    ridge, lam = _Ridge.of(model, data), model.prior.summed(lambdas, len(data) - 1)
-    total = np.zeros(len(lam))
-    for rows in _blocks(len(data), len(lam)):
-        missed, slack = ridge.shortcut(rows, lam)
-        missed /= np.where(slack > 1e-13, slack, np.nan)
-        total += np.vecdot(missed, missed)
-    return total / len(data)
 
 
 def has_shortcut(model: Linear, data: Dataset) -> bool:
@@ -35,40 +24,54 @@ def has_shortcut(model: Linear, data: Dataset) -> bool:
     return data.task == "regression" and plain and (ridge or model.lam == 0)
 
 
-def residuals(model: Linear, data: Dataset) -> Floats:
-    """(rows,): what refitting without each row would miss it by. NaN for a row that needs a refit.
-
-    Those are the rows so unlike the others that they settle some direction almost alone.
-    """
-    ridge, lam = _Ridge.of(model, data), model.prior.summed(model.lam, len(data) - 1)
-    parts = []
-    for rows in _blocks(len(data), ridge.Z.shape[1]):
-        (missed,), (slack,) = ridge.shortcut(rows, np.array([lam]))
-        slack = np.where(slack > LEAST_SLACK, slack, np.nan)
-        if model.scale and lam:
-            missed = ridge.rescaled(rows, lam, model.prior_mean, missed, slack)
-        parts.append(missed / slack)
-    return np.concatenate(parts)
-
-
 @dataclass(frozen=True, eq=False)
-class _Ridge:
+class Ridge:
+    """One decomposition of all the rows, which answers for every lambda and every row left out."""
+
+    model: Linear
     Z: Floats  # (rows, terms), centred
     y: Floats  # centred, less what the prior mean predicts
     axes: Axes
 
     @classmethod
-    def of(cls, model: Linear, data: Dataset) -> "_Ridge":
+    def of(cls, model: Linear, data: Dataset) -> "Ridge":
         Z, y = model.centred(data)
-        return cls(Z, y, Axes.of(Z[None], y[None]))
+        return cls(model, Z, y, Axes.of(Z[None], y[None]))
 
-    def shortcut(self, rows: slice, lam: Floats) -> tuple[Floats, Floats]:
+    def weights(self, lam: float) -> Floats:
+        """(terms,): the fit to all the rows, at a version 0 lambda."""
+        return self.model.prior_mean + self.axes.ridge(np.array([[lam]]))[0, 0]
+
+    def fixed_design_errors(self, lambdas: Floats) -> Floats:
+        """(lambdas,): the shortcut's mean squared error, with the terms as all rows made them."""
+        lam, total = self.model.prior.summed(lambdas, len(self.Z) - 1), np.zeros(len(lambdas))
+        for rows in blocks(len(self.Z), len(lam)):
+            missed, slack = self._shortcut(rows, lam)
+            missed /= np.where(slack > 1e-13, slack, np.nan)
+            total += np.vecdot(missed, missed)
+        return total / len(self.Z)
+
+    def residuals(self) -> Floats:
+        """(rows,): what refitting without each row would miss it by; NaN where it takes a refit.
+
+        Those are the rows so unlike the others that they settle some direction almost alone.
+        """
+        lam, parts = self.model.prior.summed(self.model.lam, len(self.Z) - 1), []
+        for rows in blocks(*self.Z.shape):
+            (missed,), (slack,) = self._shortcut(rows, np.array([lam]))
+            slack = np.where(slack > LEAST_SLACK, slack, np.nan)
+            if self.model.scale and lam:
+                missed = self._rescaled(rows, lam, missed, slack)
+            parts.append(missed / slack)
+        return np.concatenate(parts)
+
+    def _shortcut(self, rows: slice, lam: Floats) -> tuple[Floats, Floats]:
         """(lambdas, rows) each: the residuals of the full fit, and 1 − leverage."""
         T = self.axes.V[0].T @ self.Z[rows].T
         inverse = 1 / (self.axes.squares + lam[:, None])
         return self.y[rows] - (inverse * self.axes.along) @ T, 1 - 1 / len(self.Z) - inverse @ T**2
 
-    def rescaled(self, rows: slice, lam: float, m: float, missed: Floats, slack: Floats) -> Floats:
+    def _rescaled(self, rows: slice, lam: float, missed: Floats, slack: Floats) -> Floats:
         """The residuals, corrected for each fold's own standardising.
 
         Without a row, term j has variance d_j in place of 1, which acts as a penalty λ·d_j toward
@@ -80,8 +83,8 @@ class _Ridge:
         d[:, slow] = 1
         lever = V @ (V.T @ z / (squares + lam))  # (ZᵀZ + λ)⁻¹ z
         damp = np.eye(len(V)) - V @ (V.T * squares / (squares + lam))  # λ (ZᵀZ + λ)⁻¹
-        full = m + self.axes.ridge(np.array([[lam]]))[0].T
-        pull, lever = m * (np.sqrt(d) - 1), lever / slack
+        full = self.weights(lam)[:, None]
+        pull, lever = self.model.prior_mean * (np.sqrt(d) - 1), lever / slack
         corrected, moved = missed, 0.0
         for _ in range(45):  # each round at least halves what is left
             before, moved = moved, damp @ ((1 - d) * (full + moved - lever * corrected) + pull)
@@ -89,8 +92,3 @@ class _Ridge:
             if not (np.abs(moved - before) > 1e-12 * np.abs(full).max(initial=0)).any():
                 break
         return np.where(slow, np.nan, corrected)
-
-
-def _blocks(rows: int, width: int) -> list[slice]:
-    size = max(BLOCK // 4 // max(width, 1), 256)
-    return [slice(start, start + size) for start in range(0, rows, size)]

@@ -1,12 +1,20 @@
 """The loss of logistic regression, with its slope and its curvature."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from engine.arrays import Floats
 
-BLOCK = 100_000  # numbers that fit the cache
+BLOCK = 25_000  # numbers that fit the cache, with room for those made from them
+EVERY = slice(None)
+
+
+def blocks(rows: int, width: int) -> list[slice]:
+    """The rows, a cacheful at a time, if each takes `width` numbers."""
+    size = max(BLOCK // max(width, 1), 256)
+    return [slice(start, start + size) for start in range(0, rows, size)]
 
 
 def chances(logits: Floats) -> Floats:
@@ -36,37 +44,34 @@ class Logistic:
     offset: Floats | None  # the logits when every weight is at the prior mean
     squared: bool
 
-    def forward(self, w: Floats) -> Floats:
-        return (w.reshape(len(w), -1, w.shape[3]) @ self.A).reshape(*w.shape[:3], -1)
+    def forward(self, w: Floats, rows: slice = EVERY) -> Floats:
+        return (w.reshape(len(w), -1, w.shape[3]) @ self.A[..., rows]).reshape(*w.shape[:3], -1)
 
-    def backward(self, blame: Floats) -> Floats:
-        flat = blame.reshape(len(blame), -1, blame.shape[3]) @ self.A.mT
+    def backward(self, blame: Floats, rows: slice = EVERY) -> Floats:
+        flat = blame.reshape(len(blame), -1, blame.shape[3]) @ self.A[..., rows].mT
         return flat.reshape(*blame.shape[:3], -1)
 
     def at(self, w: Floats) -> Point:
-        z = self.forward(w)
-        if self.offset is not None:
-            z += self.offset
-        if self.squared:
-            p = chances(z)
-            miss = p - self.Y
-            return Point(w, np.square(miss).sum((2, 3)), self.backward(2 * miss * p * (1 - p)), p)
-        # Both forms are log(Σ odds) − the right logit, shifted so that the odds cannot overflow.
-        top = np.maximum(z, 0) if w.shape[2] == 1 else z.max(2, keepdims=True)
-        z -= top
-        loss = -np.vecdot(z, self.Y).sum(2)
-        p = np.exp(z, out=z)
-        if w.shape[2] == 1:
-            loss += np.vecdot(top, 1 - self.Y)[..., 0]
-            total = p + np.exp(-top)
-        else:
-            total = p.sum(2, keepdims=True)
-        p /= total
-        return Point(w, loss + np.log(total).sum((2, 3)), self.backward(p - self.Y), p)
+        loss, slope = np.zeros(w.shape[:2]), np.zeros_like(w)
+        p = np.empty((*w.shape[:3], self.A.shape[2]))
+        measure = _squared_loss if self.squared else _log_loss
+        for rows in blocks(self.A.shape[2], w.shape[2] * w.shape[3] // 4):
+            z = self.forward(w, rows)
+            if self.offset is not None:
+                z += self.offset[..., rows]
+            part, p[..., rows], blame = measure(z, self.Y[..., rows])
+            loss += part
+            slope += self.backward(blame, rows)
+        return Point(w, loss, slope, p)
 
     def bend(self, p: Floats) -> Floats:
-        """Each row's curvature along each logit. Of the squared loss, the part that is convex."""
-        return 2 * np.square(p * (1 - p)) if self.squared else p * (1 - p)
+        """Each row's curvature along each logit. The squared loss's is raised to be positive."""
+        if not self.squared:
+            return p * (1 - p)
+        return np.maximum(self._squared_bend(p), 2 * np.square(p * (1 - p)))
+
+    def _squared_bend(self, p: Floats) -> Floats:
+        return 2 * p * (1 - p) * (p * (1 - p) + (p - self.Y) * (1 - 2 * p))
 
     def curvature_along(self, p: Floats, bend: Floats, direction: Floats) -> Floats:
         """The Hessian times a direction, without the Hessian."""
@@ -83,19 +88,19 @@ class Logistic:
         convex = self._gram(self.bend(p))
         if not self.squared:
             return convex
-        exact = convex + self._gram(2 * p * (1 - p) * (p - self.Y) * (1 - 2 * p))
+        exact = self._gram(self._squared_bend(p))
         safe = np.linalg.eigvalsh(exact + l2 * np.eye(l2.shape[3]))[..., :1, None] > 0
         return np.where(safe, exact, convex)
 
     def _gram(self, bend: Floats) -> Floats:
-        A = self.A[:, None]
-        return np.add.reduce([(A[..., r] * bend[..., r]) @ A[..., r].mT for r in self._blocks(1)])
+        A, parts = self.A[:, None], blocks(self.A.shape[2], self.A.shape[1])
+        return reduce(np.add, ((A[..., r] * bend[..., r]) @ A[..., r].mT for r in parts))
 
     def _softmax_curvature(self, p: Floats) -> Floats:
         (folds, lambdas, units, _), columns = p.shape, self.A.shape[1]
         H = np.zeros((folds, lambdas, units * columns, units * columns))
         own = np.einsum("flkikj->flkij", H.reshape(folds, lambdas, units, columns, units, columns))
-        for rows in self._blocks(units):
+        for rows in blocks(self.A.shape[2], units * columns):
             A = self.A[:, None, None, :, rows]
             spread = p[:, :, :, None, rows] * A
             flat = spread.reshape(*H.shape[:3], -1)
@@ -103,6 +108,24 @@ class Logistic:
             own += spread @ A.mT
         return H
 
-    def _blocks(self, units: int) -> list[slice]:
-        size = max(BLOCK // (units * self.A.shape[1]), 512)
-        return [slice(start, start + size) for start in range(0, self.A.shape[2], size)]
+
+def _squared_loss(z: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
+    """The summed loss, the chances, and the loss's slope along each logit."""
+    p = chances(z)
+    return np.square(p - Y).sum((2, 3)), p, 2 * (p - Y) * p * (1 - p)
+
+
+def _log_loss(z: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
+    """Likewise: log(Σ odds) − the right logit, shifted so that the odds cannot overflow."""
+    sigmoid = z.shape[2] == 1
+    top = np.maximum(z, 0) if sigmoid else z.max(2, keepdims=True)
+    z -= top
+    loss = -np.vecdot(z, Y).sum(2)
+    p = np.exp(z, out=z)
+    if sigmoid:
+        loss += np.vecdot(top, 1 - Y)[..., 0]
+        total = p + np.exp(-top)
+    else:
+        total = p.sum(2, keepdims=True)
+    p /= total
+    return loss + np.log(total).sum((2, 3)), p, p - Y

@@ -20,8 +20,6 @@ from engine.models.penalty import Penalty
 BATCH = 400_000  # numbers held for the folds that are fitted together
 MOST_SPARSE = 5_000  # weights under an L1 penalty, whose solver holds a square table of them
 
-Solved = tuple[Floats, Mask]  # the weights less the prior mean, then the bias; and Fits.settled
-
 
 @dataclass(frozen=True, eq=False)
 class Fits:
@@ -41,7 +39,8 @@ class Fits:
     def predict(self, X: Floats) -> Floats:
         """(folds, rows, inputs) -> (folds, lambdas, rows, outputs). One fold may omit its axis."""
         flat = self.weights.reshape(len(self.bias), self.bias[0].size, -1) @ self.basis(X).mT
-        out: Floats = flat.reshape(*self.bias.shape, X.shape[-2]) + self.bias[..., None]
+        out: Floats = flat.reshape(*self.bias.shape, X.shape[-2])
+        out += self.bias[..., None]
         if self.link == "softmax":
             out = chances(out if out.shape[2] > 1 else np.concatenate([0 * out, out], 2))
         elif self.link != "identity":
@@ -108,25 +107,58 @@ class Linear:
             for group in alike.values():
                 train = np.array([fold.train for fold in group])
                 lambdas = np.array([fold.lambdas for fold in group], float)
-                fits = self._fit(data, terms, _rows(columns, train), data.y[train], lambdas)
+                near = self._guess(data, terms, columns, train, lambdas[:1])
+                fits = self._fit(data, terms, _rows(columns, train), data.y[train], lambdas, near)
                 most = max(len(fold.test) for fold in group)
                 test = np.array([np.resize(fold.test, most) for fold in group], int)
                 answers |= dict(zip(group, fits.predict(_rows(columns, test)), strict=True))
             yield from (answers[fold][:, None, : len(fold.test)] for fold in batch)
 
-    def _fit(self, data: Dataset, terms: Terms, X: Floats, y: Floats, lambdas: Floats) -> Fits:
+    def _guess(
+        self, data: Dataset, terms: Terms, columns: Floats, train: Ints, lambdas: Floats
+    ) -> Floats | None:
+        """(lambdas, units, terms + 1): the fit to the rows that all these folds train on.
+
+        Under leave-one-out that is close to each fold's own fit, and has seen no row that it tests.
+        """
+        if data.task != "classification" or self.loss == "squared" or len(train) < 3:
+            return None
+        trained = np.zeros((len(train), len(data)), bool)
+        np.put_along_axis(trained, train, True, 1)
+        shared = np.flatnonzero(trained.all(0))[None]
+        if shared.size < 0.9 * train.shape[1]:
+            return None
+        fits = self._fit(data, terms, _rows(columns, shared), data.y[shared], lambdas)
+        near = np.concatenate([fits.weights - self.prior_mean, fits.bias[..., None]], 3)[0]
+        # Where the classes come wholly apart, a search would end wherever it began.
+        right = fits.predict(_rows(columns, shared))[0].argmax(2) == data.y[shared]
+        near[right.all(1) & ~fits.settled[0]] = np.nan
+        return near
+
+    def _fit(
+        self,
+        data: Dataset,
+        terms: Terms,
+        X: Floats,
+        y: Floats,
+        lambdas: Floats,
+        near: Floats | None = None,
+    ) -> Fits:
         link, targets = self._units(data, y)
         self._check_size(len(terms) * targets[0].shape[1])
         basis, Z = Basis.fit(terms, X, self.scale)
         lam = self.prior.summed(lambdas, X.shape[1])
-        solve = self._least_squares if link == "identity" else self._logistic
         w = np.zeros((*lam.shape, len(targets), targets[0].shape[1], len(terms) + 1))
         settled = np.ones(lam.shape, bool)
         sparse = (lam[0] > 0) & (self.prior.r * len(terms) > 0)  # lambda 0 is the same for all
         for at, prior in [(sparse, self.prior), (~sparse, Penalty("l2", self.prior_mean))]:
             for i, Y in enumerate(targets if at.any() else ()):
-                w[:, at, i], at_rest = solve(Z, Y.astype(float), lam[:, at], prior)
-                settled[:, at] &= at_rest
+                task = Z, Y.astype(float), lam[:, at], prior
+                if link == "identity":
+                    w[:, at, i] = self._least_squares(*task)
+                else:
+                    w[:, at, i], at_rest = self._logistic(*task, None if near is None else near[at])
+                    settled[:, at] &= at_rest
         w = w.reshape(*lam.shape, -1, len(terms) + 1)
         return Fits(basis, w[..., :-1] + self.prior_mean, w[..., -1], settled, link)
 
@@ -152,27 +184,41 @@ class Linear:
                 f"{weights:,}. Use the L2 penalty, fewer inputs or a lower degree."
             )
 
-    def _least_squares(self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty) -> Solved:
+    def _least_squares(self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty) -> Floats:
+        """The weights less the prior mean, then the bias."""
         mean = Y.mean(2)
         y = Y[:, 0] - mean - (prior.m * Z.sum(2) if prior.m else 0)
         v = lasso(Z, y, lam, prior) if prior.r else Axes.of(Z, y).ridge(lam)
         bias = np.broadcast_to(mean, lam.shape)[..., None]
-        return np.concatenate([v, bias], 2)[:, :, None], np.ones(lam.shape, bool)
+        return np.concatenate([v, bias], 2)[:, :, None]
 
-    def _logistic(self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty) -> Solved:
+    def _logistic(
+        self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty, near: Floats | None
+    ) -> tuple[Floats, Mask]:
+        """Likewise, and whether they came to rest."""
         offset = prior.m * Z.sum(2)[:, None, None] if prior.m else None
         # An L2 penalty is the same along any axes, and the principal ones are well conditioned.
         V = None if prior.r else Axes.of(Z, Y[:, 0]).V
-        A = np.concatenate([Z.mT if V is None else V.mT @ Z.mT, np.ones_like(Y[:, :1])], 1)
-        ones = np.ones_like(Z[:, 0]) if V is None else V.sum(1)  # weights of 1, along the axes
+        A = np.ones((len(Z), (Z if V is None else V).shape[2] + 1, Z.shape[1]))
+        if V is None:
+            A[:, :-1], ones = Z.mT, np.ones_like(Z[:, 0])
+        else:
+            np.matmul(V.mT, Z.mT, out=A[:, :-1])
+            ones = V.sum(1)  # weights of 1, along the axes
+        if near is not None:
+            near = _turned(np.broadcast_to(near, (len(Z), *near.shape)), V)
         problem = Logistic(A, Y[:, None], offset, self.loss == "squared")
-        w, settled = follow_path(problem, lam, prior.r, -prior.m * ones)
-        if V is not None:
-            w = np.concatenate([w[..., :-1] @ V.mT[:, None], w[..., -1:]], 3)
+        w, settled = follow_path(problem, lam, prior.r, -prior.m * ones, near)
+        w = _turned(w, None if V is None else V.mT)
         if Y.shape[1] > 1:  # a softmax ignores what all its units share
             free = w[..., -1:] if prior.r else w
             free -= free.mean(2, keepdims=True)
         return w, settled
+
+
+def _turned(w: Floats, V: Floats | None) -> Floats:
+    """(folds, lambdas, units, weights and a bias), with the weights along each fold's axes V."""
+    return w if V is None else np.concatenate([w[..., :-1] @ V[:, None], w[..., -1:]], 3)
 
 
 def _columns(data: Dataset) -> Floats:

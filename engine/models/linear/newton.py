@@ -12,11 +12,14 @@ SMALL = 150_000  # numbers: below this, numpy's cost per call outweighs the arit
 MOST_DENSE = 120  # weights: beyond this, conjugate gradients beat forming the Hessian
 
 
-def follow_path(problem: Logistic, lam: Floats, r: float, start: Floats) -> tuple[Floats, Mask]:
+def follow_path(
+    problem: Logistic, lam: Floats, r: float, start: Floats, near: Floats | None = None
+) -> tuple[Floats, Mask]:
     """(folds, lambdas, units, columns) weights, and whether each set of them came to rest.
 
     The objective is loss + lam · Σ (r·|w| + (1 − r)·w²), over all columns but the last.
-    `start` is (folds, columns − 1) weights that make every logit 0.
+    `start` is (folds, columns − 1) weights that make every logit 0. `near` is shaped as the
+    result: a guess at it, which is used where it does better than chance. NaN is no guess.
     """
     units, columns = problem.Y.shape[2], problem.A.shape[1]
     each = lam[..., None, None] * (np.arange(columns) < columns - 1)
@@ -24,11 +27,14 @@ def follow_path(problem: Logistic, lam: Floats, r: float, start: Floats) -> tupl
     w[..., :-1] = start[:, None, None]
     share = problem.Y.mean(3).clip(1e-14, 1 - 1e-14)
     w[..., -1] = np.log(share / (1 - share) if units == 1 else share)
+    if near is not None:
+        better = problem.at(near).loss < problem.A.shape[2] * np.log(max(units, 2))
+        w[better] = near[better]
     together = w.size * (problem.A.shape[2] + units * columns) < SMALL
     search = None
     for at in [slice(None)] if together else np.argsort(-lam[0])[:, None]:
         # Where the minimum may not be unique, the start must not depend on the other lambdas.
-        if search is None or problem.squared or not lam[:, at].all():
+        if search is None or near is not None or problem.squared or not lam[:, at].all():
             search = Search(problem, problem.at(w[:, at]))
         w[:, at], last, settled[:, at] = search.descend(r * each[:, at], 2 * (1 - r) * each[:, at])
         if not lam[:, at].all():
@@ -47,19 +53,24 @@ class Search:
     def descend(self, l1: Floats, l2: Floats) -> tuple[Floats, Floats, Mask]:
         """The minimum of loss + Σ (l1·|w| + ½l2·w²), the last step, and whether that reached it."""
         going = np.ones(self.point.loss.shape, bool)
-        last, before = np.zeros_like(self.point.w), np.inf
+        last, before = np.zeros_like(self.point.w), np.full(going.shape, np.inf)
         costly = self.problem.A[0].size * last.shape[2] > SMALL / 10
+        # An old Hessian serves while each step leaves less than this share. A dear one gets longer.
+        patience = min(last[0, 0].size / 800, 1 / 8)
         for _ in range(MOST_STEPS):
             w, slope = self.point.w, self.point.slope + l2 * self.point.w
             last[going] = self._step(slope, l1, l2)[going]
             promise = -(slope * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
-            going &= promise > TOLERANCE + 1e-15 * self._objective(self.point, l1, l2)
+            going &= promise > TOLERANCE + 1e-10 * self._objective(self.point, l1, l2)
             if not going.any():
                 break
-            if not costly or (promise > before / 8)[going].any():
-                self.H = None  # an old Hessian serves only while it serves well
-            before, start = promise, self.point
-            self._move(last * going[..., None, None], l1, l2)
+            left = promise / before
+            if not costly or (left > patience)[going].any():
+                self.H = None
+            # On a loss that falls like exp(−z), each step leaves 1/e of it: take four at once.
+            stride = going * np.where(np.abs(left - 1 / np.e) < 0.06, 4, 1)
+            before, start = np.where(going, promise, np.inf), self.point
+            self._move(last * stride[..., None, None], l1, l2)
             self._correct_curvature(start)
         self.H = self.H if costly else None
         return self.point.w + last * ~going[..., None, None], last, ~going
@@ -119,7 +130,7 @@ class Search:
         step, rest = np.zeros_like(slope), -slope
         direction = rest / diagonal
         size = dot(rest, direction)
-        enough = np.maximum(size * np.sqrt(size).clip(1e-3, 1e-2), 1e-18)
+        enough = np.maximum(size * np.where(size > TOLERANCE, 0.01, 0.1), 1e-18)
         for _ in range(min(2 * slope[0, 0].size, 500)):
             bent = self.problem.curvature_along(p, bend, direction) + l2 * direction
             reach = (size > enough) * size / dot(direction, bent)

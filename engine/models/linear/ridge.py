@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 
 EPSILON = np.finfo(float).eps
 
@@ -24,9 +24,14 @@ class Axes:
         squares, V = np.linalg.eigh(Z.mT @ Z if tall else Z @ Z.mT)
         if not tall:  # centring has emptied one axis
             squares, V = squares[:, 1:], V[..., 1:]
-        # The normal equations are quick, but lose twice the digits that QR does.
-        if not (squares[:, :1] > 1e-5 * squares[:, -1:]).all():
-            return cls._by_qr(Z, y)
+        # The normal equations are quick, but lose twice the digits that QR does. They serve if
+        # each axis is long or else empty, as one is for the 0/1 columns of each category.
+        long = squares > 1e-5 * squares[:, -1:]
+        if not long.all():
+            short = (V * ~long[:, None])[..., ~long.all(0)]
+            if not tall or _is_real(_lengths(Z @ short)[:, 0], _lengths(Z), short).any():
+                return cls._by_qr(Z, y)
+            V, squares = V * long[:, None], np.where(long, squares, 1)
         V = V if tall else Z.mT @ (V / np.sqrt(squares[:, None]))
         return cls(V, squares, (y[:, None] @ Z @ V)[:, 0])
 
@@ -35,14 +40,12 @@ class Axes:
         R = np.concatenate([Z.mT, y[:, None]], 1).mT
         R = np.asarray(np.linalg.qr(R, "r")) if Z.shape[1] > Z.shape[2] else R
         R, y = R[..., :-1], R[..., -1]
-        lengths = np.linalg.norm(R, axis=1, keepdims=True)
+        lengths = _lengths(R)
         # Longest columns first: the SVD then resolves columns of very different sizes.
         order = np.argsort(-lengths)
         U, s, Vt = np.linalg.svd(np.take_along_axis(R, order, 2), full_matrices=False)
         V = np.take_along_axis(Vt, np.argsort(order), 2).mT
-        # An axis is real if it stands clear of the rounding in the columns that make it up.
-        real = s > 32 * EPSILON * np.sqrt(R.shape[2]) * (lengths @ np.abs(V))[:, 0]
-        real &= (lengths > 0).sum(2) > np.arange(s.shape[1])
+        real = _is_real(s, lengths, V) & ((lengths > 0).sum(2) > np.arange(s.shape[1]))
         real[:, Z.shape[1] - 1 :] = False  # centring has used up one row
         along = (y[:, None] @ U)[:, 0] * s
         return cls(V * real[:, None], np.where(real, s * s, 1), along * real)
@@ -50,3 +53,13 @@ class Axes:
     def ridge(self, lam: Floats) -> Floats:
         """(folds, lambdas, terms). At lambda 0, the shortest of the weights that fit best."""
         return (self.along[:, None] / (self.squares[:, None] + lam[..., None])) @ self.V.mT
+
+
+def _lengths(columns: Floats) -> Floats:
+    """(folds, rows, columns) -> (folds, 1, columns)"""
+    return np.sqrt(np.vecdot(columns.mT, columns.mT))[:, None]
+
+
+def _is_real(sizes: Floats, lengths: Floats, V: Floats) -> Mask:
+    """Whether each axis stands clear of the rounding in the columns that make it up."""
+    return sizes > 32 * EPSILON * np.sqrt(V.shape[1]) * (lengths @ np.abs(V))[:, 0]
