@@ -27,13 +27,15 @@ class Cases:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        columns = zip(*((part.row, part.node, part.weight) for part in parts), strict=True)
+        columns = zip(*[(part.row, part.node, part.weight) for part in parts], strict=True)
         return cls(*map(np.concatenate, columns))
 
     def __len__(self) -> int:
         return len(self.row)
 
     def __getitem__(self, which: Ints | Mask | slice) -> "Cases":
+        if isinstance(which, np.ndarray) and which.dtype == bool:
+            which = which.nonzero()[0]  # once, where a mask would be searched for each column
         return Cases(self.row[which], self.node[which], self.weight[which])
 
     def at(self, node: Ints) -> "Cases":
@@ -113,28 +115,25 @@ class Forest:
         values = X[cases.row, self.feature[cases.node]]
         threshold, lacking = self.threshold[cases.node], np.isnan(values)
         branch = np.where(np.isnan(threshold), values, values > threshold)
-        child = self.first[cases.node] + branch
+        moved = cases.at(self.first[cases.node] + np.fmax(branch, 0).astype(np.intp))
         if not lacking.any():
-            return cases.at(child.astype(np.intp))
-        known, unknown = cases[~lacking].at(child[~lacking].astype(np.intp)), cases[lacking]
+            return moved
+        known, unknown = moved[~lacking], cases[lacking]
         if sizes is None:
             sizes = add_up(known.node, known.weight, (self.first + self.width).max())
         widths, children = self.width[unknown.node], self.children(unknown.node)
-        totals = np.add.reduceat(sizes[children], widths.cumsum() - widths)
-        share = sizes[children] / np.maximum(totals, 1e-300).repeat(widths)
-        parts = Cases(unknown.row.repeat(widths), children, unknown.weight.repeat(widths) * share)
+        whose, share = np.arange(len(unknown)).repeat(widths), sizes[children]
+        share /= np.maximum(add_up(whose, share), 1e-300)[whose]
+        parts = Cases(unknown.row[whose], children, unknown.weight[whose] * share)
         return Cases.join([known, parts[share > EPSILON]])
 
     def route(self, X: Floats, cases: Cases, sizes: Floats | None = None) -> Cases:
         """Move cases all the way down to leaves."""
-        arrived = [cases[:0]]
-        while len(cases):
-            inner = self.width[cases.node] > 0
-            if not inner.all():
-                arrived.append(cases[(~inner).nonzero()[0]])
-                cases = cases[inner.nonzero()[0]]
-            cases = self.descend(X, cases, sizes)
-        return Cases.join(arrived)
+        arrived = []
+        while (inner := self.width[cases.node] > 0).any():
+            arrived.append(cases[~inner])
+            cases = self.descend(X, cases[inner], sizes)
+        return Cases.join([*arrived, cases])
 
     def recount(self, data: Dataset, cases: Cases, tops: Ints) -> Cases:
         """Make `cases`, now at `tops`, the training cases of those subtrees, and route them."""

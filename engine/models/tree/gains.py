@@ -2,13 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.models.tree.forest import Cases
-from engine.models.tree.runs import EPSILON, add_up, blocks, first_best, running_sums, xlogx
+from engine.models.tree.runs import (
+    EPSILON,
+    add_up,
+    blocks,
+    first_best,
+    running_sums,
+    stable_order,
+    xlogx,
+)
 
 BLOCK = 2**16  # values handled at a time, so that the work stays in the cache
 
@@ -18,11 +28,6 @@ class Columns:
     """A data set's inputs, laid out for growing. Ranks only sort: no tree learns from them."""
 
     data: Dataset
-
-    @cached_property
-    def values(self) -> Floats:
-        """(features, rows)"""
-        return np.ascontiguousarray(self.data.X.T, float)
 
     @cached_property
     def levels(self) -> Ints:
@@ -39,9 +44,14 @@ class Columns:
         return self.levels.nonzero()[0]
 
     @cached_property
+    def values(self) -> Floats:
+        """(numbers, rows)"""
+        return np.ascontiguousarray(self.data.X.T[self.numbers], float)
+
+    @cached_property
     def order(self) -> Ints:
         """(numbers, rows): the rows by rising value, with missing values last."""
-        return self.values[self.numbers].argsort(1)
+        return self.values.argsort(1)
 
     @cached_property
     def ranks(self) -> Ints:
@@ -53,7 +63,7 @@ class Columns:
     @cached_property
     def sorted(self) -> Floats:
         """(numbers, rows): the values in `order`."""
-        return self.values[self.numbers[:, None], self.order]
+        return _along(self.values, self.order)
 
     @cached_property
     def codes(self) -> Ints:
@@ -167,16 +177,9 @@ class Scales:
     def _sort(self, cases: Cases, some: slice) -> tuple[Floats, Ints]:
         """(some numbers, cases): each node's values in rising order, and whose they are."""
         rows = len(self.columns.data)
-        case_bits, rank_bits = len(cases).bit_length(), rows.bit_length()
-        keys = self.columns.ranks[some].take(cases.row, 1)
-        keys <<= case_bits  # sorting packed keys is several times faster than argsort
-        keys |= cases.node << (case_bits + rank_bits) | np.arange(len(cases))
-        keys.sort()
-        order = keys & (2**case_bits - 1)
-        keys >>= case_bits
-        keys &= 2**rank_bits - 1
-        keys += np.arange(len(keys))[:, None] * rows
-        return self.columns.sorted[some].take(keys), order
+        ranks = self.columns.ranks[some].take(cases.row, 1)
+        order = stable_order(ranks + cases.node * rows, (cases.node[-1] + 1) * rows)
+        return _along(self.columns.sorted[some], _along(ranks, order)), order
 
     def _purity(self, cases: Cases, order: Ints, weights: Floats) -> Floats:
         """After each case, how much a cut adds to Σ w·log w over the classes of the branches.
@@ -195,3 +198,8 @@ class Scales:
         changes = np.empty(order.shape)
         changes.ravel()[by_class] = np.diff(terms, prepend=0)
         return changes.cumsum(1)
+
+
+def _along(table: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """As `np.take_along_axis` on the last of two axes, at a fraction of its cost."""
+    return table.take(places + np.arange(len(table))[:, None] * table.shape[1])

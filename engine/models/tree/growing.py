@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask
 from engine.models.tree.forest import Cases, Forest, mistakes
 from engine.models.tree.gains import Gains, Scales
-from engine.models.tree.runs import EPSILON, first_best
+from engine.models.tree.runs import EPSILON, first_best, stable_order
 
 RESOLUTION = 1e-5  # C4.5 makes no cut between values this close
 SLACK = 1e-3  # and allows this much when it compares gains with their average, or errors
@@ -36,7 +36,7 @@ class Grower:
             levels.append(level)
             owners.append(tree)
             tree = tree.repeat(level.width)
-            cases = cases[(level.width[cases.node] > 0).nonzero()[0]]
+            cases = cases[level.width[cases.node] > 0]
             cases = _next_level(level, data.X, cases)
         forest = _stack(levels)
         if self.scales.c45:
@@ -63,7 +63,7 @@ class Grower:
         large = counts.sum(1) > 2 * self.scales.min_cases - EPSILON
         impure = large & (mistakes(counts) > EPSILON)
         if impure.any() and len(levels):
-            cases = cases[impure[cases.node].nonzero()[0]]
+            cases = cases[impure[cases.node]]
             gains, running = self.weigh(cases.at((impure.cumsum() - 1)[cases.node]), tree[impure])
             if self.watch:
                 self.watch(done + impure.nonzero()[0], gains, running)
@@ -87,8 +87,10 @@ class Grower:
         columns = self.scales.columns
         resolution = np.full((len(self.rows), len(columns.numbers)), RESOLUTION * self.scales.c45)
         fine = _share_of_fine_gaps(columns.sorted).nonzero()[0]
+        every, order = columns.sorted[fine], columns.order[fine]
         for tree, rows in enumerate(self.rows if len(fine) else ()):
-            values = np.sort(columns.values[columns.numbers[fine, None], rows])
+            used = np.bincount(rows, minlength=len(columns.data)) > 0
+            values = every[used[order]].reshape(len(fine), -1)
             resolution[tree, fine[_share_of_fine_gaps(values) > 0.9]] = 0
         return resolution
 
@@ -100,7 +102,8 @@ class Grower:
             nodes, values = (tested == columns.numbers[number]).nonzero()[0], columns.sorted[number]
             middle = forest.threshold[nodes]
             near = np.where(self._resolution[tree[nodes], number], _just_above(middle), middle)
-            seen = np.sort(cases.node * rows + columns.ranks[number, cases.row])
+            seen = cases.node * rows + columns.ranks[number].take(cases.row)
+            seen = seen[stable_order(seen, forest.trees * rows)]
             beyond = tree[nodes] * rows + values.searchsorted(near, "right")
             forest.threshold[nodes] = values[seen[seen.searchsorted(beyond) - 1] % rows]
 
@@ -119,7 +122,7 @@ def _share_of_fine_gaps(values: Floats) -> Floats:
 
 def _next_level(level: Forest, X: Floats, cases: Cases) -> Cases:
     cases = level.descend(X, cases)
-    return cases[cases.node.astype(np.min_scalar_type(level.width.sum())).argsort(kind="stable")]
+    return cases[stable_order(cases.node, level.width.sum())]
 
 
 def _stack(levels: list[Forest]) -> Forest:

@@ -93,17 +93,21 @@ class Tree:
             return prune_reduced_error(forest, data, cases, lambdas)
         return PessimisticPruner(forest, data, lambdas, self.raising).prune(cases)
 
+    def grow_each(self, scales: Scales, rows: Sequence[Ints]) -> Forest:
+        """An unpruned tree for each set of rows."""
+        return Grower(scales, rows).grow()
+
     def grow(self, data: Dataset) -> Forest:
         """The pruned tree for all of the rows."""
         scales, (growing, pruning) = self.scales(data), self.divide(data, np.arange(len(data)))
-        forest = Grower(scales, [growing]).grow()
+        forest = self.grow_each(scales, [growing])
         return self._pruned(forest, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         scales = self.scales(data)
         for batch in _batches(folds, data):
             parts = [self.divide(data, fold.train, fold.start) for fold in batch]
-            grown = Grower(scales, [growing for growing, _ in parts]).grow()
+            grown = self.grow_each(scales, [growing for growing, _ in parts])
             answers = self._answers(grown, data, batch, [pruning for _, pruning in parts])
             for fold in batch:
                 yield np.array([next(answers) for _ in fold.lambdas])[:, None]

@@ -70,7 +70,7 @@ class PessimisticPruner:
             as_leaf = self._as_leaf(forest.counts[nodes], nodes)
             as_is, largest = forest.over_children(self.cost, nodes), self._largest_child(nodes)
             moving = ready[self.parent[cases.node]]
-            below, cases = cases[moving.nonzero()[0]], cases[(~moving).nonzero()[0]]
+            below, cases = cases[moving], cases[~moving]
             here = self._move_up(below)
             as_branch = self._as_branch(nodes, largest, below, here, as_leaf)
             cut = as_leaf < np.minimum(as_is, as_branch) + MARGIN

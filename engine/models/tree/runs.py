@@ -24,6 +24,12 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
     return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
 
 
+def stable_order(keys: Ints, beyond: int) -> Ints:
+    """The argsort of keys from 0 up to `beyond`, by 16-bit digits, which numpy sorts by radix."""
+    shifts = range(16, (int(beyond) - 1).bit_length(), 16)
+    return np.lexsort([keys.astype(np.uint16), *((keys >> s).astype(np.uint16) for s in shifts)])
+
+
 def run_starts(keys: Ints) -> Ints:
     """Where each run of equal keys begins."""
     begins = np.ones(len(keys), bool)
