@@ -77,7 +77,7 @@ class Terminal:
         deadline = time.monotonic() + seconds
         while not (wanted(self.text) if callable(wanted) else wanted in self.text):
             assert time.monotonic() < deadline, f"never saw {wanted!r} in\n{self.text}"
-            self.read(0.05)
+            assert self.read(0.05) or self.process.poll() is None, f"it ended with\n{self.text}"
 
     def wait_for_rest(self, quiet=0.6):
         self.wait_for(lambda text: "quit" in text and not re.search("computing|Starting", text))
@@ -85,7 +85,9 @@ class Terminal:
             pass
 
     def exit_code(self, seconds=30):
-        self.wait_for(lambda _: self.process.poll() is not None, seconds)
+        deadline = time.monotonic() + seconds
+        while self.process.poll() is None and time.monotonic() < deadline:
+            self.read(0.05)
         while self.read(0.05):
             pass
         return self.process.returncode

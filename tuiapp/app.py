@@ -5,8 +5,9 @@ import signal
 import threading
 from collections.abc import Sequence
 from importlib import import_module
-from typing import ClassVar
+from typing import ClassVar, cast
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter, NoColor
@@ -52,6 +53,13 @@ class OverfitApp(App[str]):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._plainer]
+
+    async def on_event(self, event: events.Event) -> None:
+        is_new_key = isinstance(event, events.Key) and not event.is_forwarded
+        if is_new_key and self.screen is self.lab_screen:
+            await self.lab_screen.take(cast(events.Key, event))
+        else:
+            await super().on_event(event)
 
     def on_load(self) -> None:
         loop = asyncio.get_running_loop()

@@ -87,6 +87,9 @@ def _output_options() -> list[click.Option]:
         click.Option(["--html"], type=file, help="Write the result as one self-contained page"),
         flag("--overwrite", help="Let --csv and --html replace a file"),
         flag("--resume", help="Bring back the lab and the settings that were last open"),
+        click.Option(
+            ["--at"], metavar="PAGE", help="Open the screen at a place, as the c key writes it"
+        ),
         flag("--ascii", help="Send the terminal nothing but ASCII"),
         click.Option(["--theme"], type=click.Choice(["dark", "light"]), help="Colours  [dark]"),
         click.Option(
@@ -137,12 +140,12 @@ def main() -> None:
     pass
 
 
-@main.command(params=[option for option in _output_options() if option.name != "csv"])
+@main.command(params=[option for option in _output_options() if option.name not in ("csv", "at")])
 @click.argument("file", required=False, type=click.Path(readable=False))
 def lesson(file: str | None, **given: Any) -> None:
     """A guided course through both lectures, or an instructor's own.
 
-    --text and --json print the answer key. With --resume, --html writes the answers to hand in.
+    --text and --json print the answer key. --html writes your saved answers, to hand in.
     """
     from tuiapp.launch import Output, launch_lesson
 

@@ -24,12 +24,12 @@ _WELCOME = "New here? `overfit-tui lesson` is a guided course through both lectu
 
 
 def show_lab(
-    lab: str, settings: Settings, page: str, look: Look, threads: int | None, store: Store
+    lab: str, settings: Settings, place: str, look: Look, threads: int | None, store: Store
 ) -> None:
-    with _workbench(Session(lab, settings, look, page), threads) as bench:
+    with _workbench(Session(lab, settings, look, place), threads) as bench:
         from tuiapp.screens.lab import LabScreen
 
-        bench.session.tip = _WELCOME if store.is_new else " ".join(store.problems)
+        bench.session.tip = _WELCOME if store.is_new else " ".join(store.news)
         _run(LabScreen(bench, store))
 
 
@@ -49,7 +49,7 @@ def show_lesson(
         from tuiapp.screens.lesson import LessonScreen
 
         screen = LessonScreen(Course(lesson, bench, answers, index), store)
-        bench.session.tip = " ".join(store.problems)
+        bench.session.tip = " ".join(store.news)
         _run(screen)
     return screen.student
 

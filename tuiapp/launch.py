@@ -18,7 +18,7 @@ from engine.threads import limit_threads
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look
 from tuiapp.keeping import files, formats
-from tuiapp.keeping.state import Answer, Store
+from tuiapp.keeping.state import Store
 from tuiapp.printout import as_text
 from tuiapp.terminal import has_screen, look_of
 
@@ -33,6 +33,7 @@ class Output:
     html: Path | None = None
     overwrite: bool = False
     resume: bool = False
+    at: str | None = None
     ascii: bool = False
     theme: str | None = None
     threads: int | None = None
@@ -60,19 +61,19 @@ class Output:
 
 def launch_lab(lab: str | None, changes: dict[str, Any], output: Output) -> None:
     """`lab` is None if the user named none: that is `train`, or whatever there is to resume."""
-    store, saved, page = Store(), {}, ""
+    store, saved, place = Store(), {}, ""
     if output.resume:
         state = store.latest(lab)
         if state.lesson is not None:
             return launch_lesson(state.lesson, output)
-        lab, saved, page = state.lab, state.settings, state.page
+        lab, saved, place = state.lab, state.settings, state.place
         output = replace(output, theme=output.theme or state.theme)
     lab = lab or "train"
     settings = find_lab(lab).defaults.changed(saved).changed(changes)
     if output.on_screen:
         from tuiapp.fullscreen import show_lab
 
-        return show_lab(lab, settings, page, output.look, output.threads, store)
+        return show_lab(lab, settings, output.at or place, output.look, output.threads, store)
     _spare_the_input(settings, output)
     with limit_threads(output.threads):
         run = _run_to_end(lab, settings)
@@ -87,16 +88,18 @@ def launch_lesson(source: str | None, output: Output) -> None:
     from tuiapp.lessons import papers
     from tuiapp.lessons.reading import read_lesson, rehearse
 
-    store, step = Store(), ""
-    if output.resume and source is None:
+    store, step, resume = Store(), "", output.resume or bool(output.html)
+    if resume and source is None:
         source = store.latest("lesson").lesson
     lesson = read_lesson(source or "")
-    answers: dict[str, Answer] = {}
-    for state in reversed(store.states() if output.resume else []):
-        if state.lesson == lesson.source:  # every copy's answers, so that two at once lose nothing
-            answers, step = answers | state.answers, state.step
-            theme = state.theme
-    output = replace(output, theme=output.theme or theme) if step else output
+    saved = [state for state in store.states() if state.lesson == lesson.source]
+    # Every copy's answers, so that two at once lose nothing.
+    answers = {title: answer for state in saved[::-1] for title, answer in state.answers.items()}
+    if resume and saved:
+        step, output = saved[0].step, replace(output, theme=output.theme or saved[0].theme)
+    elif answers:
+        store.news.append("This is a fresh start. To go on from your saved answers, add --resume.")
+        answers = {}
     with limit_threads(output.threads):
         if lesson.source:
             rehearse(lesson)

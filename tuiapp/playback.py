@@ -1,7 +1,7 @@
 """Where a view's cursors stand, and how they play."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from engine.labs.common.lab import Snapshot
@@ -9,13 +9,13 @@ from tuiapp.views.common.view import Cursor
 
 
 class Playback:
-    def __init__(self, cursors: Sequence[Cursor[Any]]) -> None:
+    def __init__(self, cursors: Sequence[Cursor[Any]], paused_at: Mapping[str, int]) -> None:
         self.cursors = {cursor.name: cursor for cursor in cursors}
-        self.held: set[str] = set()
+        self.held = set(paused_at)
         # Infinity is the last place, however far the run goes on to grow.
         self._places = {
             c.name: math.inf if c.start < 0 else c.start for c in cursors if not callable(c.start)
-        }
+        } | dict(paused_at)
 
     def at(self, run: Snapshot) -> dict[str, int]:
         for name, cursor in self.cursors.items():
@@ -23,6 +23,15 @@ class Playback:
                 self._places[name] = cursor.start(run)
         return {
             name: int(min(place, self._last(name, run))) for name, place in self._places.items()
+        }
+
+    def moved(self, run: Snapshot) -> dict[str, int]:
+        """The cursors that the user has left somewhere other than where they would come to rest."""
+        return {
+            name: at
+            for name, at in self.at(run).items()
+            if (name in self.held or not self.cursors[name].seconds)
+            and at != self.cursors[name].resting_place(run)
         }
 
     def moving(self, names: Iterable[str], run: Snapshot) -> list[str]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from engine.labs.common.knob import Knob, Settings
 from engine.labs.common.lab import Snapshot
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import Line
+from tuiapp.place import Place
 from tuiapp.playback import Playback
 from tuiapp.views import find_view
 from tuiapp.views.common.view import Page, Pane, Picture, Row, Scene
@@ -31,8 +33,11 @@ class Guidance:
 
 
 class Session:
-    def __init__(self, lab: str, settings: Settings, look: Look, page: str = "") -> None:
+    def __init__(self, lab: str, settings: Settings, look: Look, place: str = "") -> None:
         self.lab, self.view, self.look = find_lab(lab), find_view(lab), look
+        start = Place.read(place, self.view)
+        if start.page and hasattr(settings, "view"):
+            settings = settings.changed({"view": start.page})
         self.settings = settings  # as last asked for
         self.accepted = settings  # as asked for by the run on screen
         self.run: Snapshot | None = None
@@ -43,13 +48,15 @@ class Session:
         self.tip = ""  # milder news, for as long
         self.guidance: Guidance | None = None
         self.locked: frozenset[str] = frozenset()  # the flags of knobs that may not be changed
-        self.playback = Playback(self.view.cursors)
+        self.playback = Playback(self.view.cursors, start.cursors)
         self.marks: frozenset[int] = frozenset()
         self.size = (80, 24)
         self.focus, self.zoomed = 0, False
         self.scrolls: dict[Pane[Any], int] = {}  # the first line in sight, if the user chose it
         self.followed: dict[Pane[Any], int | None] = {}  # the line that each pane last followed
-        self._page_name = page
+        self._page_name = start.page
+        self._stops: dict[str, Sequence[Any]] = {}  # the latest that a run has offered
+        self._early_keys: list[str] = []  # typed before there was a run to say where they lead
         self._drawn: dict[Pane[Any], tuple[tuple[Any, ...], Picture]] = {}
 
     # Settings
@@ -78,8 +85,8 @@ class Session:
     def turn(self, name: str, up: bool) -> None:
         knob, value = self.settings.knobs()[name], self.value(name)
         if value is None:
-            raise InputError(f"{knob.flag.capitalize()} does not apply here." if self.run else "")
-        turned = knob.turn(value, up, self.run.stops.get(name, ()) if self.run else ())
+            raise InputError(f"{knob.flag.capitalize()} does not apply here.")
+        turned = knob.turn(value, up, self._stops.get(name, ()))
         if turned == value:
             end = "last" if up else "first"
             raise InputError(f"That is the {end} stop of {knob.flag}. Press = to type any value.")
@@ -91,10 +98,15 @@ class Session:
             old, new = vars(self.accepted), vars(self.settings)
             changed = {name for name in new if new[name] != old[name]}
             self.ghost = None if changed & _DATA_FIELDS else self.run
+            self._stops = {} if changed & _DATA_FIELDS else self._stops
             self.marks = frozenset()
             if "view" not in changed:
                 self.playback.skip_to_result(self.run)
         self.run, self.accepted = run, self.settings
+        self._stops |= run.stops
+        while self._early_keys:
+            with suppress(InputError):
+                self.press(self._early_keys.pop(0))
 
     # Pages and panes
 
@@ -125,6 +137,13 @@ class Session:
     @property
     def focused(self) -> Pane[Any]:
         return self.panes[self.focus % len(self.panes)]
+
+    @property
+    def place(self) -> str:
+        """The page and the cursors that the user has moved; empty if that is how the lab opens."""
+        moved = self.playback.moved(self.run) if self.run else {}
+        implied = not moved and (self.page in self.pages[:1] or hasattr(self.settings, "view"))
+        return "" if implied or not self.run else str(Place(self.page.name, moved))
 
     def open_page(self, index: int) -> None:
         if index < len(pages := self.pages or self.view.pages):
@@ -192,11 +211,13 @@ class Session:
         """Act on one of the lab's own keys: a page's digit, a knob, a cursor or an action."""
         if key in tuple("123456789"):
             self.open_page(int(key) - 1)
+            return
+        if self.run is None:
+            self._early_keys.append(key)
+            return
         for name, knob in self.keyed_knobs().items():
             if knob.key == key.lower():
                 self.turn(name, key.isupper())
-        if self.run is None:
-            return
         for cursor in self.view.cursors:
             if cursor.key == key.lower():
                 self.playback.move(cursor.name, 1 if key.isupper() else -1, self.run, wrap=True)

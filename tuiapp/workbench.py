@@ -21,6 +21,8 @@ class Workbench:
         self._asked: Settings | None = None
         self._complete = False  # whether the run on screen got to its end
         self._retried = False
+        self._left: dict[str, Settings] = {}  # each lab's settings when it was last open
+        self._table: Source | None = None
         self.keep_up()
 
     def keep_up(self) -> None:
@@ -46,22 +48,24 @@ class Workbench:
         if session.run and session.in_sight:
             session.playback.advance(session.page_cursors, session.run, seconds)
 
-    def open(self, lab: str, settings: Settings, page: str = "", may_return: bool = True) -> None:
+    def open(self, lab: str, settings: Settings, place: str = "", may_return: bool = True) -> None:
         """If the new lab refuses its settings, the one before comes back with a notice."""
-        if self.session.run and may_return:
-            self._fallback = self.session
-        self.session, self._asked = Session(lab, settings, self.session.look, page), None
+        old = self.session
+        if old.run and may_return:
+            self._fallback, self._left[old.lab.name] = old, old.accepted
+            if isinstance(old.accepted, Source):
+                is_file = os.path.isfile(os.path.expanduser(old.accepted.data))
+                self._table = old.accepted if is_file or old.accepted.data == "-" else None
+        self.session, self._asked = Session(lab, settings, old.look, place), None
 
     def switch(self, lab: str) -> None:
-        """Go to another lab, and take the user's own table along if it can use one."""
-        old, new = self.session.accepted, find_lab(lab).defaults
-        if (
-            isinstance(old, Source)
-            and isinstance(new, Source)
-            and os.path.isfile(os.path.expanduser(old.data))
-        ):
-            new = new.changed({each.name: getattr(old, each.name) for each in fields(Source)})
-        self.open(lab, new)
+        """Go to another lab as it was left, with the user's own table if it can use that."""
+        self.open(lab, own := self._left.get(lab, find_lab(lab).defaults))
+        if self._table and isinstance(own, Source):
+            columns = {each.name: getattr(self._table, each.name) for each in fields(Source)}
+            base = own if own.data == self._table.data else find_lab(lab).defaults
+            self._fallback = self.session  # on its own data, should it refuse the table
+            self.session = Session(lab, base.changed(columns), self.session.look)
 
     def open_data(self, changes: Mapping[str, Any]) -> None:
         """Start afresh on other data, in this lab if it takes data and else in `data`."""
@@ -104,5 +108,6 @@ class Workbench:
             self.session, self._fallback = self._fallback, None
         session = self.session
         session.settings, session.notice, session.busy = session.accepted, reason, False
-        self._asked = session.settings if self._complete or refused is session.settings else None
+        settled = session.run and (self._complete or refused is session.settings)
+        self._asked = session.settings if settled else None
         self.keep_up()

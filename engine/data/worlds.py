@@ -74,6 +74,11 @@ class World:
         """The true error of the best possible hypothesis."""
         return float(self.true_error(self.truth))
 
+    @cached_property
+    def blind(self) -> float:
+        """The true error of the best hypothesis that ignores the inputs."""
+        return float(self.true_error(np.broadcast_to(self.truth.mean(0), self.truth.shape)))
+
     def _dataset(self, X: Floats, y: np.ndarray) -> Dataset:
         return Dataset(X, y, self.features, self.task, self.classes)
 

@@ -2,51 +2,68 @@
 
 The bare definition has no margin and would condemn nearly everything, so a rival counts only if
 it saves a margin of true error. One that is better in training as well shows underfitting.
+A hypothesis that no rival beats may still fall short, because its whole family does.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
+from engine.data.worlds import World
 from engine.evaluation.intervals import clusters, paired_interval
 
 MARGIN = 0.03  # of the error rate
 RELATIVE_MARGIN = 0.1  # of a mean squared error, which has no scale of its own
+_NEAR_BLIND = 0.95
+_FAR = 0.5  # of the way from the noise floor to a blind guess
 
 
 @dataclass(frozen=True)
 class Verdict:
     """`error` is the true error on a world, and the held-out error on a file."""
 
-    kind: Literal["overfit", "underfit", "fits", "cannot-tell"]
+    kind: Literal["overfit", "underfit", "falls-short", "fits", "cannot-tell"]
     train: float
     error: float
     rival: int  # the index of the best other hypothesis; the judged one's own if there is none
     rival_train: float
     rival_error: float
+    blind: float  # the error of the best guess that ignores the inputs
+    floor: float | None  # the least that is possible, on a world
+
+    @property
+    def is_guessing(self) -> bool:
+        """Whether neither it nor its best rival does much better than the blind guess."""
+        return min(self.error, self.rival_error) > _NEAR_BLIND * self.blind > 0
 
     def results(self, rival_name: str) -> dict[str, Any]:
         return vars(self) | {"rival": rival_name}
 
 
-def judge(index: int, train: Floats, true: Floats, task: str) -> Verdict:
+def judge(index: int, train: Floats, true: Floats, world: World) -> Verdict:
     """Judge one of several hypotheses, given each one's training error and true error."""
-    rival = _best_rival(index, train, true)
-    beaten = true[index] - true[rival] >= _margin(true[index], task) and rival != index
-    return _verdict(_fault(train, index, rival) if beaten else "fits", index, rival, train, true)
+    rival, margin = _best_rival(index, train, true), _margin(true[index], world.task)
+    kind = "fits"
+    if true[index] - true[rival] >= margin and rival != index:
+        kind = _fault(train, index, rival)
+    elif true[index] - world.floor > max(_FAR * (world.blind - world.floor), margin):
+        kind = "falls-short"
+    return _verdict(kind, index, rival, train, true, world.blind, world.floor)
 
 
 def judge_held_out(index: int, train: Floats, errors: Floats, held_out: Dataset) -> Verdict:
     """Judge without the truth, from (hypotheses, rows) errors on the same held-out rows."""
-    means = errors.mean(-1, dtype=float)
+    means, y = errors.mean(-1, dtype=float), held_out.y
     rival, margin = _best_rival(index, train, means), _margin(means[index], held_out.task)
     loss = paired_interval(errors[index], errors[rival], None, clusters(held_out), held_out.task)
+    kind = "fits" if loss.high < margin else "cannot-tell"
     if loss.low > 0 and loss.error >= margin:
-        return _verdict(_fault(train, index, rival), index, rival, train, means)
-    return _verdict("fits" if loss.high < margin else "cannot-tell", index, rival, train, means)
+        kind = _fault(train, index, rival)
+    blind = 1 - np.bincount(y).max() / len(y) if held_out.classes else y.var()
+    return _verdict(kind, index, rival, train, means, float(blind), None)
 
 
 def _best_rival(index: int, train: Floats, errors: Floats) -> int:
@@ -63,6 +80,19 @@ def _fault(train: Floats, index: int, rival: int) -> Literal["overfit", "underfi
     return "overfit" if train[rival] > train[index] else "underfit"
 
 
-def _verdict(kind: Any, index: int, rival: int, train: Floats, errors: Floats) -> Verdict:
+def _verdict(
+    kind: Any,
+    index: int,
+    rival: int,
+    train: Floats,
+    errors: Floats,
+    blind: float,
+    floor: float | None,
+) -> Verdict:
     own, other = ((float(train[i]), float(errors[i])) for i in (index, rival))
-    return Verdict(kind, *own, rival, *other)
+    verdict = Verdict(kind, *own, rival, *other, blind, floor)
+    return (
+        replace(verdict, kind="falls-short")
+        if verdict.is_guessing and kind != "overfit"
+        else verdict
+    )

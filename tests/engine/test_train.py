@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine.data.worlds import WORLDS
 from engine.evaluation.overfitting import judge, judge_held_out
 from engine.labs.train import LAB
 from engine.labs.train.scores import Scorer
@@ -70,10 +71,28 @@ def test_the_named_rival_is_worse_in_training_and_better_in_truth():
             assert run.scores.true[at] <= run.scores.true[-1] - 0.03
 
 
-def test_a_gap_alone_is_not_overfitting():
-    assert judge(0, np.array([0.0, 0.2]), np.array([0.3, 0.4]), "classification").kind == "fits"
-    assert judge(0, np.array([0.0, 0.2]), np.array([0.3, 0.28]), "classification").kind == "fits"
-    assert judge(0, np.array([0.0, 0.2]), np.array([0.3, 0.2]), "classification").kind == "overfit"
+@pytest.mark.parametrize(
+    ("train", "true", "kind"),
+    [
+        ([0.0, 0.2], [0.3, 0.4], "fits"),  # a gap alone is not overfitting
+        ([0.0, 0.2], [0.3, 0.28], "fits"),
+        ([0.0, 0.2], [0.3, 0.2], "overfit"),
+        ([0.2, 0.1], [0.3, 0.2], "underfit"),
+        ([0.3, 0.4], [0.4, 0.5], "falls-short"),
+        ([0.0, 0.4], [0.5, 0.5], "falls-short"),
+    ],
+)
+def test_the_verdict_on_the_first_of_two_hypotheses(train, true, kind):
+    assert judge(0, np.array(train), np.array(true), WORLDS["bits"]).kind == kind
+
+
+def test_a_network_that_has_learned_nothing_is_not_said_to_fit(tmp_path):
+    x, y = np.random.default_rng(0).normal(size=(2, 400))
+    for settings in ({"rate": 1e-6}, {"data": write(tmp_path / "noise.csv", x=x, y=y), "lam": 100}):
+        assert (
+            engine.run_lab("train", steps=20, folds=2, **settings)["verdict"]["kind"]
+            == "falls-short"
+        )
 
 
 def test_a_rival_that_wins_on_held_out_rows_is_nearly_always_truly_better():

@@ -136,6 +136,29 @@ async def test_an_opened_file_goes_along_to_the_next_lab(tmp_path, monkeypatch):
         assert "t.csv → y" in user.text
         await user.press("m", *["down"] * list(LABS).index("tree"), "enter")
         assert user.session.lab.name == "tree" and "t.csv → y" in user.text
+        await user.press("m", "down", "enter")
+        assert user.session.lab.name == "coin"
+        await user.press("m", "home", "enter")
+        assert "t.csv → y" in user.text and "Hidden units" in user.text
+
+
+@asynchronous
+async def test_a_lab_is_found_as_it_was_left_so_looks_at_a_test_set_still_count():
+    async with using("select", view="test", steps=10) as user:
+        await user.press("t")
+        await user.press("m", "up", "up", "enter")
+        await user.press("m", "down", "down", "enter")
+        assert "1 look" in user.text
+
+
+@asynchronous
+async def test_the_command_says_where_the_screen_is_paused():
+    async with using(steps=20) as user:
+        await user.press("2", "end", "left", "c")
+        assert user.app.clipboard.endswith("--steps 20 --at Confidence,step:19")
+        again = Session("train", user.session.settings, Look(), user.session.place)
+        again.receive(user.session.run)
+        assert again.page.name == "Confidence" and again.scene().at["step"] == 18
 
 
 @asynchronous

@@ -66,16 +66,22 @@ screens = st.lists(
 ).map(lambda lines: [fit(line, 24) for line in lines])
 
 
-@given(screens, screens)
-def test_a_patch_leaves_the_terminal_as_a_fresh_drawing_would(old, new):
+@given(screens, screens, st.sampled_from([Look(), Look(colours=16)]))
+def test_a_patch_leaves_the_terminal_as_a_fresh_drawing_would(old, new, look):
     def shown(*frames):
         screen = pyte.Screen(25, 3)
         for before, after in zip([[[]] * 3, *frames], frames, strict=False):
-            pyte.Stream(screen).feed(patch(before, after, Look(), ColorSystem.TRUECOLOR))
+            pyte.Stream(screen).feed(patch(before, after, look, ColorSystem.TRUECOLOR))
         cells = (screen.buffer[y][x] for y in range(3) for x in range(24))
         return [(c.data, c.bg, c.data.strip() and (c.fg, c.bold)) for c in cells]
 
     assert shown(old, new) == shown(new)
+
+
+def test_plain_text_does_not_take_the_colour_of_what_came_before():
+    screen, line = pyte.Screen(4, 1), [Span("a", "train"), Span(" b")]
+    pyte.Stream(screen).feed(patch([[]], [line], Look(colours=16), ColorSystem.STANDARD))
+    assert [screen.buffer[0][x].fg for x in (0, 2)] == ["cyan", "default"]
 
 
 @given(texts)

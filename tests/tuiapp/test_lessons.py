@@ -90,8 +90,8 @@ def test_a_step_is_looked_at_predicted_run_and_explained(lesson_file):
     course.predict("Up")
     course.keep_up()
     worker.finish(course)
-    assert plain(bench.session.guidance.words) == "The answer: Up. From 0.83 to 100%."
-    assert answers == {"Two": Answer("Down", {"values": "1,1,1,1"})}
+    assert plain(bench.session.guidance.words) == "The answer: Up. From 0.67 to 75%."
+    assert answers == {"Two": Answer("Down", {})}
 
 
 def test_the_answer_key_quotes_the_run(lesson_file):
@@ -106,6 +106,14 @@ def test_answers_from_two_copies_are_handed_in_together(lesson_file, tmp_path):
     run("--resume", "--html", tmp_path / "out.html")
     page = (tmp_path / "out.html").read_text()
     assert "2 of 2 steps" in page and "&lt;b&gt;Because" in page and "You predicted right" in page
+
+
+def test_a_step_that_cannot_run_does_not_block_the_hand_in(lesson_file, tmp_path):
+    answers = {"One": Answer("Luck", {}), "Two": Answer("Up", {"seed": "-1"})}
+    Store().save(State("coin", {}, lesson=str(lesson_file), answers=answers))
+    assert run("--html", tmp_path / "out.html").exit_code == 0
+    page = (tmp_path / "out.html").read_text()
+    assert "could not run" in page and "Luck" in page and "<svg" in page
 
 
 @pytest.mark.parametrize(
@@ -126,6 +134,8 @@ def test_answers_from_two_copies_are_handed_in_together(lesson_file, tmp_path):
         ("{before.version0:.2f}", "{before.__class__}", "no '__class__'"),
         ("{before.version0:.2f}", "{open('x')}", "not a number from a run"),
         ("{before.version0:.2f}", "{before.growth}", "not one value"),
+        ("> before.version0", "< 0", "is false for its own settings"),
+        ('"Down"]', '"Up"]', "must differ"),
         ("> before.version0", "> exit()", "is not like"),
     ],
 )

@@ -7,7 +7,7 @@ from engine.errors import InputError
 from tuiapp.keeping.files import write_file
 from tuiapp.keeping.state import Answer, State, Store
 
-FORMAT_1 = """{"format": 1, "lab": "train", "settings": {"lambda": "0.3"}, "page": "Errors",
+FORMAT_1 = """{"format": 1, "lab": "train", "settings": {"lambda": "0.3"}, "place": "Errors",
 "theme": "light", "lesson": "", "step": "More data",
 "answers": {"A penalty": {"prediction": "Both fall", "settings": {"seed": "2"}}}}"""
 
@@ -35,7 +35,7 @@ def test_a_damaged_file_is_set_aside_and_the_one_before_is_used(state_folder, da
     Store().save(State("coin", {}))
     (state_folder / "z.json").write_text(damage, errors="surrogateescape")
     store = Store()
-    assert store.latest(None).lab == "coin" and "set aside" in store.problems[0]
+    assert store.latest(None).lab == "coin" and "set aside" in store.news[0]
     assert (state_folder / "z.damaged").read_text(errors="surrogateescape") == damage
 
 

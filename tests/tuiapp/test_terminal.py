@@ -177,6 +177,20 @@ def test_a_small_window_says_what_it_needs_and_recovers():
         terminal.wait_for("step 19 of 20")
 
 
+def test_keys_that_arrive_together_or_early_all_count():
+    with Terminal("--steps", 20) as terminal:
+        terminal.wait_for("quit")
+        terminal.type("N=0.25\t\t7\r")
+        terminal.wait_for(lambda text: all(s in text for s in ("lambda 0.25", "n 120", "8-7-1")))
+
+
+def test_the_chosen_line_of_a_menu_shows_without_colour():
+    with Terminal("--steps", 20, env={"NO_COLOR": "1"}) as terminal:
+        terminal.wait_for("Hidden units")
+        terminal.type("m" + DOWN)
+        terminal.wait_for(lambda text: "▸ encoder" in text and "▸ train" not in text)
+
+
 def test_a_killed_lab_resumes_with_its_settings():
     with Terminal("encoder", "--steps", 50) as terminal:
         terminal.wait_for("8-3-8")
@@ -193,8 +207,8 @@ def test_a_killed_lesson_resumes_with_its_answers_and_is_handed_in(tmp_path, mon
         terminal.wait_for("enter predict")
         terminal.type("\r")
         terminal.wait_for("esc look again")
-        terminal.type(DOWN + "\r")
-        terminal.wait_for("enter next")
+        terminal.type("\r" + DOWN + DOWN + "\r")  # Enter alone predicts nothing
+        terminal.wait_for("You predicted right")
     with Terminal("--resume") as terminal:
         terminal.wait_for("enter next")
         terminal.type("m")

@@ -8,18 +8,18 @@ _STAND_INS = {
     "-": "─━╌┄–—−▁▂╴╶",
     "|": "│┃║▏▕▎▊",
     ":": "┊┆╎░",
-    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛±✓▒",
+    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛✓▒",
     "#": "█▉▋▌▐▆▇▓■▀",
     "=": "▃▄▅▍═",
     "o": "•●○◦",
     ".": "·…",
     "x": "✗×",
-    ">": "→▶▸►≥⇒",
-    "<": "←◀◂◄≤",
+    ">": "→▶▸►⇒",
+    "<": "←◀◂◄",
     "^": "↑▲▴",
     "v": "↓▼▾√",
     "*": "◆◇★",
-    "~": "≈",
+    "~": "≈±",
     "'": "′’‘",
     '"': "“”",
     "2": "²",
@@ -37,7 +37,7 @@ _SYMBOLS = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symb
 
 def plain_symbols(text: str) -> str:
     """Our own symbols in ASCII; the letters in users' names are kept."""
-    return text.translate(_SYMBOLS)
+    return text.replace(" ± ", "+/-").translate(_SYMBOLS)
 
 
 def to_ascii(text: str) -> str:

@@ -75,7 +75,8 @@ class Scale:
             if self.high <= low + cells * cell <= low + 1.4 * (self.high - self.low):
                 wider = Scale(self.axis, low, low + cells * cell)
                 return wider._with_ticks(wider._multiples(second - first))
-        return self._with_ticks(self.ticks(min(most, (cells - 1) // 2)))
+        sparse = self.ticks(min(most, (cells - 1) // 2))
+        return self._with_ticks(sparse if len(sparse) > 1 else self.ticks(max(most, 3)))
 
     def _with_ticks(self, ticks: Mapping[float, str]) -> "Scale":
         return replace(self, axis=replace(self.axis, ticks=ticks))

@@ -102,20 +102,31 @@ def joined(parts: Iterable[Line], between: Line = "  ") -> list[Span]:
 def wrap(line: Line, width: int, indent: int = 0) -> list[list[Span]]:
     """Break at spaces into lines of at most `width` cells; later lines are indented."""
     lines: list[list[Span]] = [[]]
-    used, longest = 0, max(width - indent, 2)
-    for span in spans(line):
-        for word in _WORDS.findall(span.text):
-            for piece in (
-                [word] if cell_len(word.rstrip()) <= longest else chop_cells(word, longest)
-            ):
-                if used + cell_len(piece.rstrip()) > width and piece.strip():
-                    lines.append(spans(" " * indent))
-                    used = indent
-                lines[-1].append(
-                    Span(set_cell_size(piece, min(cell_len(piece), width - used)), span.ink)
-                )
-                used += cell_len(lines[-1][-1].text)
+    used = 0
+    for word in _words(line, longest=max(width - indent, 2)):
+        if used + cell_len(plain(word).rstrip()) > width and plain(word).strip():
+            lines.append(spans(" " * indent))
+            used = indent
+        for span in word:
+            size = min(cell_len(span.text), width - used)
+            lines[-1].append(Span(set_cell_size(span.text, size), span.ink))
+            used += size
     return lines
+
+
+def _words(line: Line, longest: int) -> list[list[Span]]:
+    """Each with the spaces after it. A word can change ink, as a figure and its full stop do."""
+    words: list[list[Span]] = []
+    for span in spans(line):
+        for text in _WORDS.findall(span.text):
+            for piece in (
+                [text] if cell_len(text.rstrip()) <= longest else chop_cells(text, longest)
+            ):
+                before = plain(words[-1]) if words else " "
+                if before.endswith(" ") or cell_len(before + piece.rstrip()) > longest:
+                    words.append([])
+                words[-1].append(Span(piece, span.ink))
+    return words
 
 
 def paragraphs(parts: Iterable[Line], width: int, indent: int = 0) -> list[list[Span]]:

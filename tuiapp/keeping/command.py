@@ -15,11 +15,11 @@ def asked_for(settings: Settings, usual: Settings) -> dict[str, str | None]:
     }
 
 
-def command(lab: str, settings: Settings) -> str:
+def command(lab: str, settings: Settings, place: str = "") -> str:
     asked, words = asked_for(settings, find_lab(lab).defaults), ["overfit-tui", lab]
     if data := asked.pop("data", ""):
         words.append(f"./{data}" if data.startswith("-") and data != "-" else data)
     switches = {knob.flag for knob in settings.knobs().values() if knob.kind is bool}
     for flag, text in asked.items():
         words += [f"--{flag}"] if flag in switches else [f"--{flag}", str(text)]
-    return shlex.join(words)
+    return shlex.join(words + ["--at", place] * bool(place))

@@ -29,7 +29,7 @@ class Answer:
 class State:
     lab: str
     settings: dict[str, str | None]  # by flag, as typed
-    page: str = ""
+    place: str = ""
     theme: str = "dark"
     lesson: str | None = None  # a path, or "" for the built-in course
     step: str = ""  # its title
@@ -40,7 +40,7 @@ def _state(saved: dict[str, Any]) -> State:
     """Raises one of the usual errors if the JSON is not what `Store.save` writes."""
     answers = {title: Answer(**answer) for title, answer in saved.pop("answers").items()}
     state = State(**saved, answers=answers)
-    texts = [state.lab, state.page, state.lesson or "", state.step]
+    texts = [state.lab, state.place, state.lesson or "", state.step]
     texts += [answer.prediction for answer in answers.values()]
     for settings in (state.settings, *(answer.settings for answer in answers.values())):
         texts += filter(None, settings.values())
@@ -52,7 +52,7 @@ def _state(saved: dict[str, Any]) -> State:
 class Store:
     def __init__(self) -> None:
         self.folder = user_state_path("overfit-tui")
-        self.problems: list[str] = []
+        self.news: list[str] = []  # for the user
         self._own = self.folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.json"
         self._saved: State | None = None
 
@@ -75,7 +75,7 @@ class Store:
                 path.unlink(missing_ok=True)
 
     def states(self) -> list[State]:
-        """The newest first. A damaged file is set aside, and named in `problems`."""
+        """The newest first. A damaged file is set aside, and named in `news`."""
         return [state for _, state in self._read_all()]
 
     def _files(self) -> list[Path]:
@@ -90,9 +90,7 @@ class Store:
             try:
                 saved = json.loads(path.read_bytes())
                 if saved.pop("format") > FORMAT:
-                    self.problems.append(
-                        f"{path.name} is from a newer overfit-tui, and was skipped."
-                    )
+                    self.news.append(f"{path.name} is from a newer overfit-tui, and was skipped.")
                 else:
                     yield path, _state(saved)
             except OSError:
@@ -100,9 +98,7 @@ class Store:
             except (ValueError, TypeError, KeyError, AttributeError):
                 with suppress(OSError):
                     path.rename(path.with_suffix(".damaged"))
-                self.problems.append(
-                    f"A damaged file was set aside as {path.with_suffix('.damaged')}."
-                )
+                self.news.append(f"A damaged file was set aside as {path.with_suffix('.damaged')}.")
 
     def latest(self, wanted: str | None) -> State:
         """The newest state of this lab, of a "lesson", or, for None, of any kind."""
@@ -110,5 +106,5 @@ class Store:
             if wanted in (None, state.lab if state.lesson is None else "lesson"):
                 return state
         raise InputError(
-            " ".join(["There is nothing to resume. Run it without --resume.", *self.problems])
+            " ".join(["There is nothing to resume: no such work is saved.", *self.news])
         )

@@ -1,9 +1,9 @@
 """A student's way through a lesson: look, predict, watch the experiment, read the explanation."""
 
 from engine.errors import InputError
+from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
 from tuiapp.drawing.text import Span, joined
-from tuiapp.keeping.command import asked_for
 from tuiapp.keeping.state import Answer
 from tuiapp.lessons.lesson import Lesson, Outcome, Step
 from tuiapp.session import Guidance
@@ -34,16 +34,17 @@ class Course:
         self.index = index
         self._before: Snapshot | None = None
         self._outcome: Outcome | None = None
-        settings = self.step.settings.changed(self.answer.settings if self.answer else {})
-        self.bench.open(self.step.lab, settings, self.step.page, may_return=False)
+        self.bench.open(self.step.lab, self._first_settings(), self.step.place, may_return=False)
         self.keep_up()
 
     def predict(self, prediction: str) -> None:
-        """The first prediction stands, with any knobs that were turned before it."""
+        """The first prediction stands. The knobs go back to the step's own, but for the seed."""
         session = self.bench.session
-        turned = asked_for(session.accepted, self.step.settings)
-        self.answers.setdefault(self.step.title, Answer(prediction, turned))
-        session.settings = session.accepted
+        self.answers.setdefault(
+            self.step.title, Answer(prediction, self.step.personal(session.accepted))
+        )
+        if session.settings != self._first_settings():
+            session.settings = self._first_settings()
 
     def keep_up(self) -> None:
         """Take the experiment as far as the finished runs allow, and say where it stands."""
@@ -51,29 +52,36 @@ class Course:
         self.bench.keep_up()
         if self.answer and not self._outcome and session.run and not session.busy:
             if self._before is None:
-                self._before = session.run
-                session.locked = frozenset()
+                self._before, session.locked = session.run, frozenset()
                 session.change(step.experiment)
                 self.bench.keep_up()
             if not session.busy:
                 self._outcome = self._explained(self._before, session.run)
+                session.playback.skip_to_result(session.run)
         running = self.answer and not self._outcome
         every = frozenset(knob.flag for knob in session.settings.knobs().values())
         session.locked = every if running else step.locked
         session.guidance = self._guidance()
 
+    def _first_settings(self) -> Settings:
+        return self.step.settings.changed(self.answer.settings if self.answer else {})
+
     def _explained(self, before: Snapshot, after: Snapshot) -> Outcome:
         settings = self.bench.session.settings
         try:
+            if settings != self._first_settings().changed(self.step.experiment):
+                raise InputError(f"The experiment could not run. {self.bench.session.notice}")
             return self.step.outcome(before, after, settings)
-        except InputError as error:  # the student's own settings can take a quoted number away
+        except InputError as error:
             return Outcome(str(error), False, settings, after)
 
     def _guidance(self) -> Guidance:
         step, session = self.step, self.bench.session
         if not self.answer:
-            words = joined([Span(f"{step.title}.", "bold"), step.text], " ")
-            return Guidance(self.place, words, "predict", hidden=not step.experiment)
+            words = joined(
+                [Span(step.title + "." * step.title[-1].isalnum(), "bold"), step.text], " "
+            )
+            return Guidance(self.place, words, "predict", step.hidden)
         if not self._outcome:
             return Guidance(self.place, Span("Running the experiment…", "faint"), "wait")
         right = self.answer.prediction == step.answer

@@ -7,9 +7,10 @@ from typing import Any
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
+from tuiapp.keeping.command import asked_for
 from tuiapp.lessons.quoting import filled, holds
 
-_EXCEPTION = "This sample went against the usual result, as some do; try another seed."
+_EXCEPTION = "This sample went against the usual result, as some do."
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Step:
     settings: Settings
     experiment: Mapping[str, Any]  # the settings that change once a prediction is made
     locked: frozenset[str]  # flags
-    page: str
+    place: str
+    hidden: bool  # until the prediction is made
     text: str
     question: str
     choices: tuple[str, ...]  # none for a question that is answered in words
@@ -49,6 +51,11 @@ class Step:
         lab, first = find_lab(self.lab), self.settings.changed(changes or {})
         before, second = lab.finish(first), first.changed(self.experiment)
         return self.outcome(before, before if second == first else lab.finish(second), second)
+
+    def personal(self, settings: Settings) -> dict[str, str | None]:
+        """What a student may bring to the experiment. Any other knob could falsify its words."""
+        turned = asked_for(settings, self.settings)
+        return {"seed": turned["seed"]} if "seed" in turned else {}
 
     def mark(self, prediction: str) -> str:
         """What to say of a prediction."""

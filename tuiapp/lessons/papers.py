@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from html import escape
 from typing import Any
 
+from engine.errors import InputError
 from tuiapp.keeping.command import command
 from tuiapp.keeping.formats import html_of_run, web_page
 from tuiapp.keeping.state import Answer
@@ -60,7 +61,11 @@ def _section(number: int, step: Step, answer: Answer | None) -> Iterator[str]:
     if answer is None:
         yield "<blockquote>Not answered.</blockquote>"
         return
-    outcome = step.perform(answer.settings)
     yield f"<blockquote>Prediction: <b>{escape(answer.prediction)}</b></blockquote>"
+    try:
+        outcome = step.perform(answer.settings)
+    except InputError as error:  # one step must not cost the student all the others
+        yield f"<p>The experiment could not run. {escape(str(error))}</p>"
+        return
     yield f"<p>{escape(step.mark(answer.prediction))} {escape(outcome.explanation)}</p>"
-    yield html_of_run(step.lab, outcome.settings, outcome.run, step.page or None)
+    yield html_of_run(step.lab, outcome.settings, outcome.run, step.place.partition(",")[0] or None)

@@ -13,6 +13,7 @@ from engine.labs.common.knob import Settings
 from tuiapp.drawing.text import plain
 from tuiapp.lessons.lesson import Lesson, Step
 from tuiapp.lessons.quoting import check_claim, check_quotes, quotes_a_run
+from tuiapp.place import Place
 from tuiapp.views import find_view
 
 FORMAT = 1
@@ -27,8 +28,15 @@ _STEP_KEYS: dict[str, Any] = {
     "choices": [],
     "claims": [],
     "answer": 0,
+    "hidden": False,
 }
-_KINDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
+_KINDS = {
+    str: "text in quotes",
+    int: "a whole number",
+    list: "a list",
+    dict: "a table",
+    bool: "true or false",
+}
 
 
 def read_lesson(source: str = "") -> Lesson:
@@ -52,11 +60,20 @@ def rehearse(lesson: Lesson) -> None:
     """Find the mistakes that only running can: a missing column, or a number that no run has."""
     for number, step in enumerate(lesson.steps, 1):
         with _blaming(f"{Path(lesson.source).name}: step {number}"):
-            if step.claims or quotes_a_run(step.explanation):
-                step.perform()
-                continue
-            for settings in (step.settings, step.settings.changed(step.experiment)):
-                next(find_lab(step.lab).run(settings))
+            _rehearse(step)
+
+
+def _rehearse(step: Step) -> None:
+    if step.claims or quotes_a_run(step.explanation):
+        if not (outcome := step.perform()).as_claimed:
+            raise InputError(f"A claim is false for its own settings: {', '.join(step.claims)}.")
+        run = outcome.run
+    else:
+        for settings in (step.settings, step.settings.changed(step.experiment)):
+            run = next(find_lab(step.lab).run(settings))
+    page, pages = step.place.partition(",")[0], find_view(step.lab).pages_of(run)
+    if page and page not in (each.name for each in pages):
+        raise InputError(f"With these settings the lab has no page {page!r}.")
 
 
 @contextmanager
@@ -97,13 +114,19 @@ def _step(table: Any, default_title: str, folder: Path) -> Step:
         raise InputError(f"It needs a {missing[0]}.")
     lab, choices = given["lab"].casefold(), tuple(_tidy(str(c)) for c in given["choices"])
     settings = find_lab(lab).defaults.changed(_beside(given["settings"], folder))
-    page, locked = _page(given["page"], lab), given["locked"]
+    place = Place.read(given["page"], find_view(lab))
+    locked = [*given["locked"], *given["experiment"]]
     if hasattr(settings, "view"):  # each page is then a run of its own, so the step keeps to one
-        settings, locked = settings.changed({"view": page} if page else {}), [*locked, "view"]
+        settings, locked = (
+            settings.changed({"view": place.page} if place.page else {}),
+            [*locked, "view"],
+        )
     experiment = _beside(given["experiment"], folder)
     settings.changed(experiment)
     if "answer" in table and not 1 <= given["answer"] <= len(choices):
         raise InputError(f"The answer is the number of one of its {len(choices)} choices, from 1.")
+    if len(set(choices)) < len(choices) or "" in choices:
+        raise InputError("Its choices must differ, and none be empty.")
     check_quotes(given["explanation"])
     for claim in given["claims"]:
         check_claim(str(claim))
@@ -113,7 +136,8 @@ def _step(table: Any, default_title: str, folder: Path) -> Step:
         settings=settings,
         experiment=experiment,
         locked=frozenset(_flag(str(name), settings) for name in locked),
-        page=page,
+        place=str(place),
+        hidden=given["hidden"] or not experiment,
         choices=choices,
         answer=choices[given["answer"] - 1] if given["answer"] else None,
         claims=tuple(given["claims"]),
@@ -129,13 +153,6 @@ def _beside(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def _flag(name: str, settings: Settings) -> str:
     return settings.knobs()[settings.field_of(name)].flag
-
-
-def _page(name: str, lab: str) -> str:
-    pages = {page.name.casefold(): page.name for page in find_view(lab).pages}
-    if name and name.casefold() not in pages:
-        raise InputError(f"The lab has no page {name!r}. {suggest(name, pages.values())}")
-    return pages.get(name.casefold(), "")
 
 
 def _tidy(text: str) -> str:

@@ -8,21 +8,21 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
 from engine.errors import InputError
 from engine.labs.common.knob import Knob
+from tuiapp.screens.dialog import Dialog
 
 
-class Form(ModalScreen[None]):
+class Form(Dialog[None]):
     """One field for each knob. `apply` gets the edited ones, None if emptied, and may refuse."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss"),
-        Binding("down", "app.focus_next", priority=True),
-        Binding("up", "app.focus_previous", priority=True),
+        Binding("down,tab", "app.focus_next", priority=True),
+        Binding("up,shift+tab", "app.focus_previous", priority=True),
     ]
+    AUTO_FOCUS = "Input"
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class Form(ModalScreen[None]):
         except InputError as error:
             self._advise(str(error), refused=True)
         else:
-            self.dismiss()
+            self.close()
 
     def _advise(self, text: str, refused: bool) -> None:
         advice = self.query_one("#advice", Label)

@@ -8,16 +8,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from tuiapp.chrome import both_cases
 from tuiapp.drawing.text import plain
+from tuiapp.screens.dialog import Dialog
 from tuiapp.session import Session
 
 
-class Help(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,f1,q,enter", "dismiss")]
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q,enter", "close")]
+    AUTO_FOCUS = "VerticalScroll"
 
     def __init__(self, session: Session, bindings: Iterable[Binding]) -> None:
         super().__init__()

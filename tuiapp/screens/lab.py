@@ -1,13 +1,14 @@
 """The one screen that shows any lab: what each key does."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
 
 from engine.errors import InputError
 from engine.labs import LABS
@@ -46,7 +47,7 @@ class LabScreen(PaintedScreen):
         Binding("equals_sign", "settings", "Type exact values for any setting", key_display="="),
         Binding("o", "open", "Open a file or a built-in data set"),
         Binding("m", "labs", "Go to another lab"),
-        Binding("c", "command", "Show and copy the command that reproduces this run"),
+        Binding("c", "command", "Show and copy the command that reproduces this screen"),
         Binding("x", "export", "Export the screen or the run to a file"),
         Binding("b", "theme", "Switch between a dark and a light background"),
         Binding("question_mark,f1", "help", "This help", key_display="?"),
@@ -56,6 +57,8 @@ class LabScreen(PaintedScreen):
     def __init__(self, bench: Workbench, store: Store) -> None:
         super().__init__(bench)
         self._store = store
+        self._opening: Awaitable[None] | None = None
+        self._last_opened: dict[str, Any] = {}
         self._worth_saving = False  # a look at the default screen must not bury earlier work
 
     @contextmanager
@@ -86,19 +89,32 @@ class LabScreen(PaintedScreen):
             for flag, text in asked.items()
             if text and flag in _PATHS and os.path.exists(text)
         }
-        return State(session.lab.name, asked, session.page.name, session.look.theme)
+        return State(session.lab.name, asked, session.place, session.look.theme)
 
     # Keys and the mouse
 
-    def on_key(self, event: events.Key) -> None:
-        if not (event.character and event.character.isalnum()):
-            return
+    async def take(self, key: events.Key) -> None:
+        """Deal with a key in full, so that those typed behind it go to any dialog that it opens."""
+        if bound := self.active_bindings.get(key.key):
+            await self.app.run_action(bound.binding.action, bound.node)
+        elif key.character and key.character.isalnum():
+            self._press(key.character)
+        if opening := self._opening:
+            self._opening = None
+            await opening
+            dialog = self.app.screen
+            dialog.set_focus(dialog.query(dialog.AUTO_FOCUS or "*").first())
+
+    def ask(self, dialog: ModalScreen[Any], then: Callable[[Any], None] | None = None) -> None:
+        self._opening = self.app.push_screen(dialog, then)
+
+    def _press(self, character: str) -> None:
         for name, knob in self.bench.session.keyed_knobs().items():
-            if knob.key == event.character.lower() and knob.typed:
+            if knob.key == character.lower() and knob.typed:
                 self._edit(knob.flag.capitalize(), [name])
                 return
         with self.acting():
-            self.bench.session.press(event.character)
+            self.bench.session.press(character)
 
     def on_click(self, event: events.Click) -> None:
         self._focus_under(event)
@@ -160,7 +176,7 @@ class LabScreen(PaintedScreen):
 
     def action_command(self) -> None:
         session = self.bench.session
-        line = command(session.lab.name, session.settings)
+        line = command(session.lab.name, session.settings, session.place)
         self.app.copy_to_clipboard(line)
         with self.acting():
             session.tip = f"Copied: {plain(line)}"
@@ -169,7 +185,7 @@ class LabScreen(PaintedScreen):
 
     def action_help(self) -> None:
         every = (b for b in [*LabScreen.BINDINGS, *self.BINDINGS] if isinstance(b, Binding))
-        self.app.push_screen(Help(self.bench.session, {b.key: b for b in every}.values()))
+        self.ask(Help(self.bench.session, {b.key: b for b in every}.values()))
 
     def action_export(self) -> None:
         def write(kind: str | None) -> None:
@@ -177,7 +193,7 @@ class LabScreen(PaintedScreen):
                 with self.acting():
                     self.bench.session.tip = f"Wrote {export(self.bench.session, kind).resolve()}"
 
-        self.app.push_screen(Menu("Export", EXPORTS), write)
+        self.ask(Menu("Export", EXPORTS), write)
 
     def action_labs(self) -> None:
         def go(lab: str | None) -> None:
@@ -185,21 +201,25 @@ class LabScreen(PaintedScreen):
                 with self.acting():
                     self.bench.switch(lab)
 
-        self.app.push_screen(Menu("Labs", LABS, self.bench.session.lab.name), go)
+        self.ask(Menu("Labs", LABS, self.bench.session.lab.name), go)
 
     def action_settings(self) -> None:
         session = self.bench.session
         self._edit("Settings", [*(session.keyed_knobs() | session.settings.knobs())])
 
     def action_open(self) -> None:
+        def open_data(changes: Mapping[str, Any]) -> None:
+            self._last_opened |= changes  # so that a slip in a long path is quick to mend
+            self.bench.open_data({name: text for name, text in self._last_opened.items() if text})
+
         fields = {"data": knobs.DATA, "target": knobs.TARGET}
-        self.app.push_screen(Form("Open", fields, {}, self._applying(self.bench.open_data)))
+        self.ask(Form("Open", fields, self._last_opened, self._applying(open_data)))
 
     def _edit(self, title: str, names: list[str]) -> None:
         session = self.bench.session
         fields = {name: session.settings.knobs()[name] for name in names}
         values = {name: session.value(name) for name in names}
-        self.app.push_screen(Form(title, fields, values, self._applying(session.change)))
+        self.ask(Form(title, fields, values, self._applying(session.change)))
 
     def _applying(self, change: Callable[[Mapping[str, Any]], None]) -> Callable[..., None]:
         """A form's `apply`. A refusal is left for the form to show."""

@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
 from engine.errors import InputError
@@ -17,16 +16,17 @@ from engine.labs.common.knob import Knob
 from tuiapp.keeping.state import State, Store
 from tuiapp.lessons.course import Course
 from tuiapp.lessons.lesson import Step
+from tuiapp.screens.dialog import Dialog
 from tuiapp.screens.form import Form
 from tuiapp.screens.lab import LabScreen
 from tuiapp.screens.menu import Menu
+from tuiapp.widgets.choices import Choices
 
 _HAND_IN = "hand in"
 _NAME = Knob("name", "Your name, for the page of answers that is written as the app closes", str)
 
 
-class Question(ModalScreen[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+class Question(Dialog[str]):
     AUTO_FOCUS = "OptionList, Input"
 
     def __init__(self, step: Step) -> None:
@@ -43,17 +43,17 @@ class Question(ModalScreen[str]):
             yield Static(Content(step.text))
             yield Static(Content(step.question), id="question")
             yield (
-                OptionList(*map(Content, step.choices), compact=True)
+                Choices(map(Content, step.choices), None, compact=True)
                 if step.choices
                 else Input(compact=True)
             )
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._step.choices[event.option_index])
+        self.close(self._step.choices[event.option_index])
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.value.strip():
-            self.dismiss(event.value.strip())
+            self.close(event.value.strip())
 
 
 class LessonScreen(LabScreen):
@@ -80,9 +80,9 @@ class LessonScreen(LabScreen):
     def action_onward(self) -> None:
         course = self.course
         if not course.answer:
-            if course.step.experiment:
+            if not course.step.hidden:
                 self.action_jump(to_end=True)
-            self.app.push_screen(Question(course.step), self._predicted)
+            self.ask(Question(course.step), self._predicted)
         elif course.is_explained and course.index + 1 < len(course.lesson.steps):
             with self.acting():
                 course.go(course.index + 1)
@@ -96,9 +96,7 @@ class LessonScreen(LabScreen):
             for number, step in enumerate(course.lesson.steps, 1)
         }
         choices = steps | {_HAND_IN: "  Write your answers as one HTML page"}
-        self.app.push_screen(
-            Menu(course.lesson.title, choices, str(course.index + 1)), self._chosen
-        )
+        self.ask(Menu(course.lesson.title, choices, str(course.index + 1)), self._chosen)
 
     def _predicted(self, prediction: str | None) -> None:
         if prediction:
@@ -119,4 +117,4 @@ class LessonScreen(LabScreen):
                 raise InputError("Type your name.")
             self.app.exit()
 
-        self.app.push_screen(Form("Hand in", {"name": _NAME}, {"name": getpass.getuser()}, leave))
+        self.ask(Form("Hand in", {"name": _NAME}, {"name": getpass.getuser()}, leave))

@@ -6,13 +6,15 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import OptionList
-from textual.widgets.option_list import Option
+
+from tuiapp.screens.dialog import Dialog
+from tuiapp.widgets.choices import Choices
 
 
-class Menu(ModalScreen[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,m", "dismiss")]
+class Menu(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,m", "close")]
+    AUTO_FOCUS = "OptionList"
 
     def __init__(self, title: str, choices: Mapping[str, str], current: str = "") -> None:
         """`choices` maps each name to a line about it."""
@@ -21,18 +23,16 @@ class Menu(ModalScreen[str]):
 
     def compose(self) -> ComposeResult:
         width = max(map(len, self._choices)) + 2
-        options = OptionList(
-            *(
-                Option(Content.assemble((name.ljust(width), "bold"), about), name)
-                for name, about in self._choices.items()
-            ),
-            classes="dialog",
+        lines = (
+            Content.assemble((name.ljust(width), "bold"), about)
+            for name, about in self._choices.items()
         )
+        names = list(self._choices)
+        options = Choices(lines, names.index(self._current) if self._current in names else 0)
+        options.add_class("dialog")
         options.border_title = Content(self._title)
         options.border_subtitle = "↑↓ choose · enter open · esc cancel"
-        if self._current in self._choices:
-            options.highlighted = options.get_option_index(self._current)
         yield options
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(event.option.id)
+        self.close(list(self._choices)[event.option_index])

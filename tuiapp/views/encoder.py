@@ -38,7 +38,11 @@ def sentence(scene: Scene[Run]) -> Line:
         return [Span("Learning: ", "bold"), f"{right} so far."]
     if correct < SIZE:
         why = "One unit puts the patterns on a line, and an output can single out only its ends."
-        advice = why if run.settings.hidden == 1 else "Try another seed, more units or less lambda."
+        advice = (
+            why
+            if run.settings.hidden == 1
+            else f"Try another seed{' or less lambda' * bool(run.settings.lam)}, or more steps."
+        )
         return [Span("Not learned: ", "bad bold"), f"{right}. {advice}"]
     how = "8 different codes: it has invented a binary code."
     if codes < SIZE:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.color import ColorSystem
 
-from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look, style
 from tuiapp.drawing.text import Span
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7"}
+_DEFAULT = {True: "39", False: "49"}  # the terminal's own foreground and background
 
 
 class Pen(NamedTuple):
@@ -36,7 +36,7 @@ def patch(old: list[list[Span]], new: list[list[Span]], look: Look, system: Colo
                 sent.append(f"\x1b[{y + 1};{x + 1}H" if column < 0 else f"\x1b[{x - column}C")
             if held and not pen.colour:  # a blank has no colour to change
                 pen = pen._replace(colour=held.colour)
-            sent += [_take_up(pen, held), to_ascii(text) if look.ascii else text]
+            sent += [_take_up(pen, held), text]
             held, column = pen, x + cell_len(text)
     return "".join(sent) + "\x1b[0m" * bool(sent)
 
@@ -66,7 +66,9 @@ def _pens(ink: str, look: Look, system: ColorSystem) -> tuple[Pen, Pen]:
     wanted = style(ink, look)
     attributes = ";".join(code for name, code in _ATTRIBUTES.items() if getattr(wanted, name))
     colour, background = (
-        ";".join(each.downgrade(system).get_ansi_codes(foreground)) if each else ""
+        ";".join(each.downgrade(system).get_ansi_codes(foreground))
+        if each
+        else _DEFAULT[foreground]
         for each, foreground in ((wanted.color, True), (wanted.bgcolor, False))
     )
     pen = Pen(attributes, colour, background)

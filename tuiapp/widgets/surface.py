@@ -29,6 +29,8 @@ class Surface(Widget):
 
     def show(self, lines: list[list[Span]], look: Look) -> int:
         """Show the lines, by sending only what has changed. Returns the bytes that this took."""
+        if look.ascii:
+            lines = [[Span(to_ascii(span.text), span.ink) for span in line] for line in lines]
         old, self.lines = self.lines, lines
         was, self._form = self._form, (look, len(lines), measure(lines[:1]))
         if was != self._form or not self.screen.is_active:
@@ -49,7 +51,5 @@ class Surface(Widget):
 
     def _strip(self, y: int) -> Strip:
         look, line = self._form[0], self.lines[y] if y < len(self.lines) else []
-        segments = (
-            Segment(to_ascii(s.text) if look.ascii else s.text, style(s.ink, look)) for s in line
-        )
+        segments = (Segment(s.text, style(s.ink, look)) for s in line)
         return Strip(segments).simplify()

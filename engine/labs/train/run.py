@@ -67,7 +67,7 @@ class Run(Snapshot):
 
     def _judge(self, frame: int, scores: Scores) -> Verdict:
         if self.sample.world:
-            return judge(frame, scores.train, scores.true, self.sample.train.task)
+            return judge(frame, scores.train, scores.true, self.sample.world)
         return judge_held_out(frame, scores.train, scores.validation_rows, self.sample.validation)
 
     def encode(self, frame: int, data: Dataset) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,10 +19,26 @@ from engine.labs.tree.history import History, best_first, partly_grown
 from engine.labs.tree.settings import widened
 from engine.models.tree import Tree
 from engine.models.tree.forest import Forest
-from engine.models.tree.growing import Grower
+from engine.models.tree.gains import Scales
 
 _MOVES = 15_000_000  # of a row down a level, for the whole curve
 _LEVEL = 3000  # what a level costs in itself, in rows
+
+
+@dataclass(frozen=True)
+class ThriftyTree(Tree):
+    """Keeps the last forest that it grew, for one data set.
+
+    The curves, the rule list and the trace often ask for the same folds in turn.
+    """
+
+    kept: dict[tuple[bytes, ...], Forest] = field(default_factory=dict, compare=False)
+
+    def grow_each(self, scales: Scales, rows: Sequence[Ints]) -> Forest:
+        if (key := tuple(each.tobytes() for each in rows)) not in self.kept:
+            self.kept.clear()
+            self.kept[key] = super().grow_each(scales, rows)
+        return self.kept[key]
 
 
 class Errors(NamedTuple):
@@ -81,7 +97,7 @@ def score_history(history: History, score: Scorer) -> Curves:
     train, validation, true = errors.T
     verdicts: list[Verdict | None] = [None] * len(steps)
     if sample.world:
-        verdicts = [judge(i, train, true, "classification") for i in range(len(steps))]
+        verdicts = [judge(i, train, true, sample.world) for i in range(len(steps))]
     elif len(sample.validation):
         verdicts = [judge_held_out(i, train, rows, sample.validation) for i in range(len(steps))]
     held_out = len(sample.validation)
@@ -97,7 +113,7 @@ def cross_validated(
     """
     train, tests = zip(*split_rows(data, folds, tree.seed), strict=True)
     growing, pruning = zip(*(tree.divide(data, rows) for rows in train), strict=True)
-    grown, held = Grower(tree.scales(data), growing).grow(), data.take(np.concatenate(tests))
+    grown, held = tree.grow_each(tree.scales(data), growing), data.take(np.concatenate(tests))
     splits, cuts = len(history.splits), history.last - len(history.splits)
     early, late = np.split(curves.step, [curves.index(splits) + 1])
     forests = chain(

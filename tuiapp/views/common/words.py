@@ -64,9 +64,25 @@ def verdict_sentence(verdict: Verdict, rival: str, held_out: int | None) -> Line
         ]
     own = f"the true error is {error}" if held_out is None else f"the error {where} is {error}"
     ahead = verdict.rival_error < verdict.error
+    if verdict.kind == "falls-short":
+        return _shortfall(verdict, own)
     others = f"{rival} has {rival_error}" if ahead else "nothing else tried has less"
     if verdict.kind == "fits":
         close = ", which is no real gain" * ahead
         return [Span("Fits well: ", "good bold"), f"{own}; {others}{close}."]
     chance = ", but that could be chance" if ahead else ", but so few rows could hide a gap"
     return [Span("Cannot tell: ", "bold"), f"{own}; {others}{chance}."]
+
+
+def _shortfall(verdict: Verdict, own: str) -> Line:
+    train, blind = pair(verdict.train, verdict.blind)
+    if verdict.is_guessing:
+        said = f"{own}, and ignoring the inputs gives {blind}. The training error is {train}."
+        return [Span("No better than guessing: ", "bad bold"), said]
+    floor = pair(verdict.floor or 0, verdict.error)[0]
+    said = f"{own}, far above the noise floor of {floor}, and no rival does much better."
+    return [
+        Span("Falls short: ", "validation bold"),
+        said,
+        " It needs more data, or another model.",
+    ]

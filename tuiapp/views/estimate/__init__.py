@@ -12,7 +12,7 @@ ABOUT = """
 A built-in world has a known true error, so an estimate can be checked. This lab draws many samples,
 and on each one trains the model, estimates its error in several ways, and subtracts the truth.
 
-Bias is the mean miss, ± its standard error; it is called clear beyond three of those. Spread is
+Bias is the mean miss ± its standard error; it is called clear beyond three of those. Spread is
 the deviation of the misses: how far off you are on the one sample that you really have. "Covers" is
 how often the estimate's 95% interval held the truth. The validation minimum is set against the true
 error of the model that it chose.

@@ -20,13 +20,13 @@ _USES = (
     "never trains on the future",
     "chooses without the o rows",
 )
+_ADVICE = "Rows of one person need --group, and rows in time order need --time."
 
 
 def sentence(scene: Scene[FoldsRun]) -> Line:
     run = scene.run
-    return (
-        f"The search scores each candidate on {run.own.count:,} splits, {run.own.name}. "
-        "Rows of one person need --group, and rows in time order need --time."
+    return f"The search scores each candidate on {run.own.count:,} splits, {run.own.name}. " + (
+        "" if run.settings.group or run.settings.time else _ADVICE
     )
 
 

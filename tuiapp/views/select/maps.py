@@ -62,11 +62,15 @@ def _map(
             return fit(Span("·" * written, "ghost"), width, "^")
         text = share(errors[at]) if run.labels.classes else f"{errors[at] / unit:.0f}"
         text = value(run, errors[at] / unit) if roomy else text
-        text = f"{text if len(text) < width else '+++'}{marks.get(at, ' ')}" * written
+        text = "+++" if len(text) >= max(width, 4) else text.lstrip("." * (width < 4))
+        text = f"{text[: width - 1]}{marks.get(at, ' ')}" * written
         ink = shade(float(np.nan_to_num(1 - (errors[at] - low) / (high - low or 1))))
-        return Span(f"{text:>4}".center(width), f"{ink} bold" if at in marks else ink)
+        return Span(text.rjust(min(width, 4)).center(width), f"{ink} bold" if at in marks else ink)
 
-    lambdas = [f"{lam:g} ".replace("0.", ".").rjust(4).center(width) for lam in search.lambdas]
+    lambdas = [
+        f"{lam:g} ".replace("0.", ".").rjust(min(width, 4)).center(width)[:width]
+        for lam in search.lambdas
+    ]
     lines: list[Line] = [Span(f"{run.settings.axis:>{_LABEL - 1}}↓" + "".join(lambdas), "faint")]
     for row, level in enumerate(search.levels):
         for written in (line == (height - 1) // 2 for line in range(height)):

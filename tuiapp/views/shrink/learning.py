@@ -98,5 +98,5 @@ def sentence(scene: Scene[Run]) -> Line:
     gaps = [number(abs((each.settles or 0) - each.closed_form), 2) for each in learning]
     return (
         f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from its closed form "
-        f"and Learn1 {gaps[1]}: later values count more. Lower the rate (r), or reorder them (f)."
+        f"and Learn1 {gaps[1]}. The gaps shrink with the rate (r); the order (f) can matter too."
     )

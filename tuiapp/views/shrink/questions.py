@@ -73,7 +73,7 @@ QUESTIONS = {
     ),
     "l1": Question(
         "What about L1?",
-        "The mean, {mean}, moves λ/2n = {dead_zone} toward m and stops on m: {version0}. "
+        "The mean, {mean}, moves λ/2n = {dead_zone} toward m, but never past it: {version0}. "
         "Version 1 moves it λ/2: {version1}. With the absolute loss it is a weighted median: "
         "{absolute_loss}.",
         "L1's dead zone",

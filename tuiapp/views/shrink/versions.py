@@ -115,5 +115,5 @@ def sentence(scene: Scene[Run]) -> Line:
         return f"With lambda 0 there is no prior, and both versions give {once}. Press L."
     return (
         f"These {run.supply.n:,} values sum to k = {figure(run.total)}. Press N for more: "
-        f"they will outweigh the prior in version 0 (now {once}), but never in version 1 ({each})."
+        f"the prior's pull will fade in version 0 (now {once}), but stay in version 1 ({each})."
     )

@@ -121,8 +121,9 @@ def branch_line(
     guides, most = entry.guides, width * 2 // 5 & ~1
     if 2 * entry.depth > most:
         guides = f"{entry.depth}…".ljust(4) + guides[-max(most - 4, 2) :]
-    # Where room is short the tally goes first, then the end of the attribute's name.
+    # Where room is short the tally goes first, then the middle of the attribute's name.
     room = width - len(guides) - measure(words[1:])
     tally = f" {tally}" * (room - len(tally) > min(measure(name), 12))
-    words[0] = crop(name, max(room - len(tally), 4))
+    if (kept := max(room - len(tally), 5)) < measure(name):
+        words[0] = [crop(name, kept // 2 + 1), name[-((kept - 1) // 2) :]]
     return apart([Span(guides, "ghost"), words], Span(tally, "faint"), width)
