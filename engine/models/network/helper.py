@@ -18,7 +18,7 @@ from typing import IO, Any
 
 import engine
 
-_IDLE_SECONDS = 30
+_IDLE_SECONDS = 120
 _PROGRAM = f"import engine.models.mlp, numpy.random, {__name__}; {__name__}.serve()"
 
 
