@@ -16,8 +16,6 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import IO, Any
 
-import engine
-
 _IDLE_SECONDS = 120
 _PROGRAM = f"import engine.models.mlp, numpy.random, {__name__}; {__name__}.serve()"
 
@@ -26,7 +24,7 @@ class Helper:
     """The parent's handle on a helper."""
 
     def __init__(self) -> None:
-        path = os.pathsep.join([*map(str, sys.path), str(Path(engine.__file__).parents[1])])
+        path = os.pathsep.join([*map(str, sys.path), str(Path(__file__).parents[3])])
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-S", "-c", _PROGRAM],
             stdin=subprocess.PIPE,
