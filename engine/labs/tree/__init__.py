@@ -9,7 +9,13 @@ from engine.evaluation.folds import most_folds
 from engine.labs.common.lab import Lab
 from engine.labs.common.trace import choose_folds, trace_folds
 from engine.labs.tree.history import History
-from engine.labs.tree.scores import Scorer, cross_validated, cross_validated_error, score_history
+from engine.labs.tree.scores import (
+    Scorer,
+    ThriftyTree,
+    cross_validated,
+    cross_validated_error,
+    score_history,
+)
 from engine.labs.tree.settings import Settings
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.pessimism import lambda_of
@@ -22,7 +28,7 @@ _GROWN, _SCORED = 0.1, 0.5  # rough shares of the work
 
 
 def run(asked: Settings) -> Iterator[Run]:
-    tree, sample = asked.learner(), asked.sample()
+    tree, sample = ThriftyTree(**vars(asked.learner())), asked.sample()
     data, scales = sample.train, tree.scales(sample.train)
     small = len(data) <= MOST_ROWS and data.X.size <= MOST_VALUES
     folds, notes = _folds(data, asked.folds) if small or asked.folds else (None, ())
