@@ -115,8 +115,9 @@ def random_shapes(count, seed=0):
 
 def against_jax(title, shapes, compiled=True):
     def row(shape):
-        first, (ours, errors) = best_of(shape.ours(), 1)[0], best_of(shape.ours())
+        first = best_of(shape.ours(), 1)[0]  # which may have to start a helper process
         *theirs, their_errors = shape.jax()
+        ours, errors = best_of(shape.ours())
         gap = float(np.abs(errors - their_errors).max())
         return shape, *theirs, first, ours, theirs[compiled] / ours, gap
 
@@ -146,6 +147,7 @@ def against_sklearn():
             n_iter_no_change=shape.steps,
             random_state=0,
         )
+        shape.ours()()  # so that a helper process has started
         with warnings.catch_warnings(action="ignore"):
             theirs, scores = best_of(lambda: cross_val_score(peer, X, y, cv=LeaveOneOut()), 1)
         ours, errors = best_of(shape.ours())
