@@ -44,7 +44,8 @@ def limit_threads(n: int | None, processes: bool = False) -> Iterator[None]:
     before = _limit, _processes
     try:
         _limit, _processes = FEW if n is None else int(n), processes
-        with blas().limit(limits=cores()):
+        # Never more than BLAS has: on a busy machine, its spinning threads slow small products.
+        with blas().limit(limits=min([cores(), *(each["num_threads"] for each in blas().info())])):
             yield
     finally:
         _limit, _processes = before

@@ -91,7 +91,7 @@ async def test_space_pauses_resumes_and_plays_again():
         await user.press("space")
         assert "paused" in user.text and not user.session.playing
         await user.press("end", "space")
-        assert user.session.playing and "step 2000 of" not in user.text
+        assert user.session.playing and "step 1000 of" not in user.text
 
 
 @asynchronous

@@ -24,7 +24,7 @@ def hostile_file(tmp_path):
 def test_the_default_overfits_and_lambda_and_n_answer_their_keys():
     with Terminal() as terminal:
         terminal.wait_for("overfit-tui lesson")
-        terminal.wait_for(lambda text: "step 2000 of 2000" in text and "Overfit" in text)
+        terminal.wait_for(lambda text: "step 1000 of 1000" in text and "Overfit" in text)
         assert all(pane in terminal.text for pane in ("Error", "Hidden units", "Leave one out"))
         terminal.type("L")
         terminal.wait_for(lambda text: "lambda 0.3" in text and "Fits well" in text)

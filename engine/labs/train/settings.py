@@ -18,13 +18,13 @@ LAYERS = Knob("layers", "Hidden layers, each of --hidden units", int, low=1, hig
 BATCH = Knob("batch", "Examples per update (default: all)", int, low=1)
 
 _RECORDED_STEPS = 80
-_USUAL = {"hidden": 4, "activation": "sigmoid", "rate": 0.5}
+_USUAL = {"hidden": 4, "activation": "sigmoid", "rate": 0.5, "steps": 1000}
 _FOR_NUMBERS = {"activation": "tanh", "rate": 0.05}
 _BY_WORLD: dict[str, dict[str, Any]] = {
     "circle": {"activation": "tanh", "hidden": 8},
     "xor": {"activation": "tanh", "hidden": 8},
-    "spiral": {"activation": "tanh", "hidden": 16},
-    "sine": {"rate": 0.1, "hidden": 8},
+    "spiral": {"activation": "tanh", "hidden": 16, "steps": 2000},
+    "sine": {"rate": 0.1, "hidden": 8, "steps": 2000},
 }
 WORLD_N = {"spiral": 120, "sine": 15, "vowels": 120}
 
@@ -42,7 +42,7 @@ class Settings(WorldOrFile):
     layers: int = LAYERS.at(1)
     activation: str | None = ACTIVATION.at(None)
     loss: str | None = knobs.LOSS.at(None)
-    steps: int = knobs.STEPS.at(2000)
+    steps: int | None = knobs.STEPS.at(None)
     rate: float | None = knobs.RATE.at(None)
     momentum: float = knobs.MOMENTUM.at(0.9)
     batch: int | None = BATCH.at(None)
@@ -64,6 +64,8 @@ class Settings(WorldOrFile):
         return MLP(
             hidden=(self.hidden or 1,) * self.layers,
             scale=not self.no_scale,
-            record=tuple(np.geomspace(1, self.steps, _RECORDED_STEPS).round().astype(int).tolist()),
+            record=tuple(
+                np.geomspace(1, self.steps or 1, _RECORDED_STEPS).round().astype(int).tolist()
+            ),
             **{name: getattr(self, name) for name in (*same, *same_penalty)},
         )
