@@ -142,8 +142,9 @@ def _tabs(session: Session, width: int) -> Line:
 
 
 def _as_many_as_fit(hints: Sequence[Line], width: int) -> Line:
-    shown: Line = ""
+    shown = []
     for each in hints:
-        if measure(longer := joined([shown, each])) <= width:
-            shown = longer
-    return shown
+        if 0 < (size := measure(each)) <= width:
+            shown.append(each)
+            width -= size + 2
+    return joined(shown)

@@ -38,13 +38,16 @@ class Lazy(Sequence[Line]):
 
 def spans(line: Line) -> list[Span]:
     """The line flattened, with any control character made harmless."""
-    if isinstance(line, str):
-        line = Span(line)
-    if not isinstance(line, Span):
-        return [span for part in line for span in spans(part)]
-    if not line.text.isprintable():
-        line = Span("".join(c if c.isprintable() else " " for c in line.text), line.ink)
-    return [line] if line.text else []
+    flat: list[Span] = []
+    for part in (line,) if isinstance(line, (str, Span)) else line:
+        span = Span(part) if isinstance(part, str) else part
+        if not isinstance(span, Span):
+            flat += spans(span)
+        elif not span.text.isprintable():
+            flat.append(Span("".join(c if c.isprintable() else " " for c in span.text), span.ink))
+        elif span.text:
+            flat.append(span)
+    return flat
 
 
 def plain(line: Line) -> str:
@@ -52,7 +55,11 @@ def plain(line: Line) -> str:
 
 
 def measure(line: Line) -> int:
-    return cell_len(plain(line))
+    return _cells(spans(line))
+
+
+def _cells(parts: list[Span]) -> int:
+    return cell_len("".join([span.text for span in parts]))
 
 
 def inked(line: Line, ink: str) -> list[Span]:
@@ -63,7 +70,7 @@ def inked(line: Line, ink: str) -> list[Span]:
 def crop(line: Line, width: int) -> list[Span]:
     """At most `width` cells of the line, ending in … if any was lost."""
     parts = spans(line)
-    if sum(cell_len(span.text) for span in parts) <= width:
+    if _cells(parts) <= width:
         return parts
     kept: list[Span] = []
     room = width - 1
@@ -80,7 +87,7 @@ def crop(line: Line, width: int) -> list[Span]:
 def fit(line: Line, width: int, align: str = "<") -> list[Span]:
     """Exactly `width` cells: cropped, or padded to align left (<), centre (^) or right (>)."""
     parts = crop(line, width)
-    spare = width - sum(cell_len(span.text) for span in parts)
+    spare = width - _cells(parts)
     if spare <= 0:
         return parts
     left = {"<": 0, "^": spare // 2, ">": spare}[align]

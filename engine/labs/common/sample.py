@@ -51,9 +51,10 @@ def draw_sample(
         data, validation or min(round(len(data) * VALIDATION_SHARE), 5000), source.seed
     )
     if len(pool) < max(n or 0, 2):
+        given = " or ".join(f for f, size in (("--n", n), ("--validation", validation)) if size)
         raise InputError(
-            f"Of {len(data):,} usable rows, {len(held):,} are for validation, which leaves "
-            f"{len(pool):,} to train on. Use a smaller --n or --validation, or more rows."
+            f"Of {len(data):,} usable rows, {len(held):,} are held out, which leaves "
+            f"{len(pool):,} to train on. Use {f'a smaller {given}, or ' * bool(given)}more rows."
         )
     notes = data.notes
     if n is None and len(pool) > MOST_BY_DEFAULT:
