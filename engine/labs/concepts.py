@@ -17,6 +17,7 @@ from engine.evaluation.clustering import LINKAGES, Hierarchy, cluster
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob, Settings
 from engine.labs.common.lab import Lab, Snapshot
+from engine.labs.common.learners import DIVERGED
 from engine.models.mlp import MLP
 from engine.models.network.network import Network
 
@@ -139,7 +140,7 @@ def run(settings: ConceptsSettings) -> Iterator[ConceptsRun]:
         yield ConceptsRun(
             settings=settings,
             progress=network.step / net.steps,
-            notes=("Training diverged: use a smaller --rate.",) * network.diverged,
+            notes=(DIVERGED,) * network.diverged,
             facts=facts,
             question=question,
             frames=tuple(frames),

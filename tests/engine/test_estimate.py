@@ -97,3 +97,19 @@ def test_one_wild_sample_is_not_taken_for_a_lack_of_bias():
 def test_bad_settings_are_refused_before_the_first_picture(settings, message):
     with pytest.raises(InputError, match=message):
         next(LAB.run(LAB.defaults.changed(settings)))
+
+
+@pytest.mark.parametrize("model", ["network", "linear"])
+def test_the_penalty_knobs_reach_the_model(model):
+    def error(**settings):
+        found = run_lab("estimate", data="sine", model=model, samples=4, **settings)
+        return found["estimators"]["train"]["mean"]
+
+    figures = [error(lam=1), error(lam=1, penalty="l1"), error(lam=1, prior_mean=1)]
+    assert len({*figures, error(lam=1, penalty_version=1), error(lam=1, no_scale=True)}) == 5
+
+
+def test_a_tree_refuses_a_penalty_and_the_model_key_passes_over_it():
+    with pytest.raises(InputError, match=r"no weights.*--prior-mean"):
+        run_lab("estimate", model="tree", prior_mean=1)
+    assert "tree" not in next(LAB.run(LAB.defaults.changed({"penalty": "l1"}))).stops["model"]

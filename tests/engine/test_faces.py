@@ -95,3 +95,9 @@ def test_too_large_an_n_is_lowered_and_said_so():
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         run_lab("faces", **settings)
+
+
+def test_a_strong_l1_penalty_holds_the_weights_at_the_prior_mean():
+    settings = {"penalty": "l1", "prior_mean": 0.25, "penalty_version": 1, "lam": 10}
+    last = faces.LAB.result(steps=5, size=8, **settings).training.frames[-1]
+    assert (last.from_pixels == 0.25).all()

@@ -139,3 +139,9 @@ def test_values_from_a_column_or_a_coin(tmp_path):
 def test_bad_input_names_its_cause(settings, cause):
     with pytest.raises(InputError, match=cause):
         shrink(**settings)
+
+
+def test_a_penalty_version_is_accepted_and_explained():
+    found = shrink(penalty_version=1)
+    assert (found["version0"], found["version1"]) == (shrink()["version0"], shrink()["version1"])
+    assert "both versions" in found["notes"][0]

@@ -86,3 +86,27 @@ def test_a_small_class_and_too_few_groups_are_named(tmp_path):
 def test_the_nested_error_on_real_data_is_near_the_published_one(real_data):
     result = run_lab("select", data=str(real_data / "tables/Heart.csv"), axis="degree")
     assert result["estimate"]["low"] < 0.168 < result["estimate"]["high"] < 0.3
+
+
+@pytest.mark.parametrize("axis", ["steps", "hidden", "degree"])
+def test_the_penalty_and_the_scaling_reach_every_learner_with_weights(axis):
+    settings = LAB.defaults.changed({"axis": axis, "penalty": "l1", "no_scale": True})
+    candidates, _ = settings.changed(settings.suited()).grid("classification")
+    assert {(each.learner.penalty, each.learner.scale) for each in candidates} == {("l1", False)}
+
+
+def test_a_tree_refuses_a_penalty_and_the_axis_key_passes_over_it():
+    with pytest.raises(InputError, match=r"no weights.*--penalty"):
+        run_lab("select", axis="leaf", penalty="l1")
+    assert "leaf" not in LAB.result(view="folds", penalty="l1").stops["axis"]
+
+
+def test_the_leaks_say_that_they_do_not_use_the_file(tmp_path):
+    path = write(tmp_path / "mine.csv", ["yes", "no"] * 20)
+    assert "mine.csv" in run_lab("select", data=path, view="leaks", samples=2)["notes"][0]
+    assert not run_lab("select", view="leaks", samples=2)["notes"]
+
+
+def test_too_large_an_n_is_refused_without_naming_options_that_the_lab_lacks(tmp_path):
+    with pytest.raises(InputError, match="Use a smaller --n, or more rows"):
+        run_lab("select", data=write(tmp_path / "a.csv", ["yes", "no"] * 20), n=35)

@@ -1,12 +1,45 @@
-"""A network for labs that train thousands: small, and quick to overfit."""
+"""For labs that make their own learners: a quick network, and the knobs on its weights."""
 
 from collections.abc import Iterable
+from typing import Any
 
+from engine.errors import InputError
+from engine.labs.common.knob import Settings
 from engine.models.mlp import MLP
+
+DIVERGED = "Training diverged: use a smaller --rate."
+
+_ON_WEIGHTS = ("penalty", "l1_share", "prior_mean", "penalty_version", "no_scale")
 
 
 def quick_network(
-    task: str, hidden: int, steps: int, seed: int, record: Iterable[int] = (), lam: float = 0.0
+    task: str, hidden: int, steps: int, seed: int, record: Iterable[int] = (), **options: Any
 ) -> MLP:
+    """For labs that train thousands: small, and quick to overfit."""
     rate = 0.05 if task == "regression" else 0.5
-    return MLP(hidden, "tanh", steps=steps, rate=rate, lam=lam, seed=seed, record=tuple(record))
+    return MLP(hidden, "tanh", steps=steps, rate=rate, seed=seed, record=tuple(record), **options)
+
+
+def usual_hidden(data: str) -> int:
+    return 4 if data.casefold() == "bits" else 8
+
+
+def weight_options(settings: Settings) -> dict[str, Any]:
+    """The penalty and the scaling, as `MLP` and `Linear` take them."""
+    options = {name: getattr(settings, name) for name in _ON_WEIGHTS}
+    scale = not options.pop("no_scale")
+    return options | {"scale": scale}
+
+
+def weight_flags(settings: Settings) -> list[str]:
+    """Those of the same knobs that are off their defaults, which rules out a tree."""
+    changed = (n for n in _ON_WEIGHTS if getattr(settings, n) != getattr(type(settings), n))
+    return [f"--{settings.knobs()[name].flag}" for name in changed]
+
+
+def check_for_tree(settings: Settings) -> None:
+    if flags := weight_flags(settings):
+        raise InputError(
+            f"A tree has no weights, and its lambda only prunes. Leave out {' and '.join(flags)}, "
+            "or choose another learner."
+        )

@@ -9,8 +9,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.worlds import World
 from engine.labs.common.lab import Lab, Snapshot
+from engine.labs.common.learners import weight_flags
 from engine.labs.common.repeats import Estimates, Mean
-from engine.labs.estimate.settings import Settings
+from engine.labs.estimate.settings import MODEL, Settings
 from engine.labs.estimate.studies import STUDIES, Findings, Measured, validation_sizes
 
 RULES = ("end", "first_rise", "lowest", "end_on_all", "folds")
@@ -90,6 +91,7 @@ def run(asked: Settings) -> Iterator[Run]:
     settings = asked.filled()
     ladder, study, total = settings.ladder(), STUDIES[settings.view], settings.samples or 0
     splitting = settings.view == "split"
+    trees = settings.world().classes and not weight_flags(settings)
     latest = Run(
         settings=settings,
         world=settings.world(),
@@ -98,7 +100,7 @@ def run(asked: Settings) -> Iterator[Run]:
         done=0,
         found=Findings(),
         progress=0,
-        stops={} if settings.world().classes else {"model": ("network", "linear")},
+        stops={"model": tuple(each for each in MODEL.words if trees or each != "tree")},
     )
     yield latest
     rows = settings.n * (settings.n if settings.view == "estimators" else 20)

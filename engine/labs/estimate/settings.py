@@ -10,7 +10,7 @@ from engine.errors import InputError, suggest
 from engine.evaluation.folds import split_rows
 from engine.labs.common import knob, knobs
 from engine.labs.common.knob import Knob
-from engine.labs.common.learners import quick_network
+from engine.labs.common.learners import check_for_tree, quick_network, usual_hidden, weight_options
 from engine.labs.common.repeats import SAMPLES
 from engine.labs.estimate.bench import Ladder
 from engine.models.linear import Linear
@@ -38,6 +38,11 @@ class Settings(knob.Settings):
     hidden: int | None = knobs.HIDDEN.at(None)
     steps: int | None = knobs.STEPS.at(None)
     degree: int | None = knobs.DEGREE.at(None)
+    penalty: str = knobs.PENALTY.at("l2", key="")
+    l1_share: float = knobs.L1_SHARE.at(0.5)
+    prior_mean: float = knobs.PRIOR_MEAN.at(0.0)
+    penalty_version: int = knobs.VERSION.at(0)
+    no_scale: bool = knobs.NO_SCALE.at(False)
     folds: int | str | None = knobs.FOLDS.at(None)
     noise: float | None = knobs.NOISE.at(None)
     seed: int = knobs.SEED.at(0)
@@ -55,6 +60,8 @@ class Settings(knob.Settings):
         world, network = self.world(), self.model == "network"
         if self.model == "tree" and world.task == "regression":
             raise InputError(f"A tree predicts classes, and {world.name} has numbers to predict.")
+        if self.model == "tree":
+            check_for_tree(self)
         # Leave-one-out costs n², and the other pages n.
         cost = (self.n / _USUAL_N) ** 2 if self.view == "estimators" else self.n / _USUAL_N / 2
         usual = _USUAL_SAMPLES * (2.5 if self.view == "unbiased" else 1)  # its biases are small
@@ -64,7 +71,7 @@ class Settings(knob.Settings):
         return replace(
             self,
             samples=self.samples or max(int(usual / max(cost, 1)), _FEWEST_SAMPLES),
-            hidden=(self.hidden or (4 if world.name == "bits" else 8)) if network else None,
+            hidden=(self.hidden or usual_hidden(self.data)) if network else None,
             steps=(self.steps or 300) if network else None,
             degree=(self.degree or degree) if self.model == "linear" else None,
             folds=folds,
@@ -72,11 +79,12 @@ class Settings(knob.Settings):
         )
 
     def ladder(self) -> Ladder:
+        task, options = self.world().task, weight_options(self)
         if self.hidden and self.steps:
             record = np.geomspace(1, self.steps, _RECORDED_STEPS).round().astype(int).tolist()
-            net = quick_network(self.world().task, self.hidden, self.steps, self.seed, record)
+            net = quick_network(task, self.hidden, self.steps, self.seed, record, **options)
             return Ladder(net, np.array([self.lam]))
         least, most = (0.01, 100) if self.degree else (0.1, 30)
         stops = knob.ladder(max(self.lam, least), max(10 * self.lam, most))
         lambdas = np.array([*(stop for stop in stops[::-1] if stop > self.lam), self.lam])
-        return Ladder(Linear(self.degree) if self.degree else Tree(), lambdas)
+        return Ladder(Linear(self.degree, **options) if self.degree else Tree(), lambdas)

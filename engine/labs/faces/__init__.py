@@ -14,12 +14,12 @@ from engine.evaluation.folds import fold_notes, most_folds
 from engine.evaluation.intervals import Interval, error_interval
 from engine.evaluation.metrics import confusion, row_errors
 from engine.labs.common.lab import Lab
+from engine.labs.common.learners import DIVERGED, weight_options
 from engine.labs.faces.protocol import FOLDS, Parts, divisions, held_out_errors, stopping_score
 from engine.labs.faces.settings import FacesSettings
 from engine.labs.faces.snapshot import FacesRun, Frame, Mistake, Problem, Score, Strangers, Training
 from engine.models.mlp import MLP
 from engine.models.network.network import Network
-from engine.threads import one_blas_thread
 
 MOST_DRAWN = 32  # hidden units
 _EXAMPLES, _MOST_MISTAKES = 12, 200
@@ -31,9 +31,8 @@ def run(settings: FacesSettings) -> Iterator[FacesRun]:
     waited = 0.0
     for news in load_album(settings.data, settings.size):
         if isinstance(news, Album):
-            with one_blas_thread():  # on a busy machine, more threads mostly wait for each other
-                for snapshot in _study(settings, news):
-                    yield replace(snapshot, progress=1 - (1 - waited) * (1 - snapshot.progress))
+            for snapshot in _study(settings, news):
+                yield replace(snapshot, progress=1 - (1 - waited) * (1 - snapshot.progress))
         else:
             waited = max(waited, news.share / 2)
             yield FacesRun(settings=settings, progress=waited, waiting=news)
@@ -50,7 +49,7 @@ def _study(asked: FacesSettings, album: Album) -> Iterator[FacesRun]:
         if training.steps[-1] < net.steps:
             yield now
         else:
-            notes = ("Training diverged: use a smaller --rate.",) * diverged
+            notes = (DIVERGED,) * diverged
             now = replace(now, score=_score(kept, album, data, parts), notes=now.notes + notes)
     yield now
     if settings.group:
@@ -94,10 +93,10 @@ def _network(settings: FacesSettings) -> MLP:
         rate=settings.rate,
         momentum=settings.momentum,
         lam=settings.lam,
-        scale=not settings.no_scale,
         seed=settings.seed,
         init=0.01,  # so that the pictures show what was learned, and not the random start
         record=tuple(record.round().astype(int).tolist()),
+        **weight_options(settings),
     )
 
 

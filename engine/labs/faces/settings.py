@@ -26,6 +26,10 @@ class FacesSettings(Settings):
     hidden: int | None = knobs.HIDDEN.at(
         None, help="Hidden units (default: 3, or one for each of many classes)", high=256
     )
+    penalty: str = knobs.PENALTY.at("l2", key="")
+    l1_share: float = knobs.L1_SHARE.at(0.5)
+    prior_mean: float = knobs.PRIOR_MEAN.at(0.0)
+    penalty_version: int = knobs.VERSION.at(0)
     seed: int = knobs.SEED.at(0)
     steps: int = knobs.STEPS.at(400)
     rate: float = knobs.RATE.at(0.1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from engine.data.worlds import World
 from engine.errors import InputError
 from engine.evaluation.folds import fold_notes, split_rows
 from engine.labs.common.lab import Lab, Snapshot
+from engine.labs.common.learners import weight_flags
 from engine.labs.common.repeats import Estimates
 from engine.labs.common.sample import Sample, draw_sample
 from engine.labs.select import leaks
@@ -140,7 +142,9 @@ def run(asked: Settings) -> Iterator[Run]:
     diagram, seal = _check_folds(sample, settings), Seal.of(settings, len(sample.validation))
     notes = sample.notes + fold_notes(data, settings.folds)
     common: dict[str, Any] = {"labels": data.without_inputs(), "world": sample.world}
-    common["stops"] = {"n": sample.stops.get("n", ()), "axis": AXIS.words[: 3 + bool(data.classes)]}
+    trees = data.classes and not weight_flags(settings)
+    axes = tuple(axis for axis in AXIS.words if trees or axis != "leaf")
+    common["stops"] = {"n": sample.stops.get("n", ()), "axis": axes}
     if settings.view == "folds":
         shown = replace(settings, axis=None, rule=None, hidden=None, steps=None)
         examples = gallery(settings.seed)
@@ -176,19 +180,22 @@ def _run_leaks(asked: Settings) -> Iterator[LeaksRun]:
     n = min(max(asked.n or 60, _LEAK_ROWS[0]), _LEAK_ROWS[-1])
     if isinstance(asked.folds, int) and asked.folds > n // 2:
         raise InputError(f"{n} rows make {n // 2} repeated pairs: use at most {n // 2} folds.")
-    notes = (f"This page takes {_LEAK_ROWS[0]} to {_LEAK_ROWS[-1]:,} rows, so it uses {n:,}.",)
-    total = asked.samples or 200
+    notes, total = tuple(_leak_notes(asked, n)), asked.samples or 200
     unused: dict[str, Any] = dict.fromkeys(("axis", "rule", "hidden", "steps", "noise"))
     settings, errors = replace(asked, n=n, samples=total, **unused), np.empty((total, 3, 2))
     for done in range(total + 1):
         if done:
             errors[done - 1] = leaks.one_sample(n, settings.folds, settings.seed, done - 1)
-        yield LeaksRun(
-            settings=settings,
-            notes=notes if asked.n not in (None, n) else (),
-            errors=errors[:done],
-            progress=done / total,
-        )
+        yield LeaksRun(settings=settings, notes=notes, errors=errors[:done], progress=done / total)
+
+
+def _leak_notes(asked: Settings, n: int) -> Iterator[str]:
+    if asked.data.casefold() != Settings.data:
+        yield f"This page draws pure noise, and does not use {Path(asked.data).name}."
+    if flags := weight_flags(asked):
+        yield f"This page has its own learners, and does not use {' or '.join(flags)}."
+    if asked.n not in (None, n):
+        yield f"This page takes {_LEAK_ROWS[0]} to {_LEAK_ROWS[-1]:,} rows, so it uses {n:,}."
 
 
 LAB = Lab("select", Settings(), run)

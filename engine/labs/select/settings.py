@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.evaluation.choice import RULES, Candidate
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
-from engine.labs.common.learners import quick_network
+from engine.labs.common.learners import check_for_tree, quick_network, usual_hidden, weight_options
 from engine.labs.common.repeats import SAMPLES
 from engine.labs.common.source import WorldOrFile
 from engine.models.linear import Linear
@@ -42,6 +42,11 @@ class Settings(WorldOrFile):
     rule: str | None = RULE.at(None)
     hidden: int | None = knobs.HIDDEN.at(None)
     steps: int | None = knobs.STEPS.at(None)
+    penalty: str = knobs.PENALTY.at("l2", key="")
+    l1_share: float = knobs.L1_SHARE.at(0.5)
+    prior_mean: float = knobs.PRIOR_MEAN.at(0.0)
+    penalty_version: int = knobs.VERSION.at(0)
+    no_scale: bool = knobs.NO_SCALE.at(False)
     samples: int | None = SAMPLES.at(None)
     open: bool = OPEN.at(False)
     looks: tuple[str, ...] = LOOKS.at(())
@@ -49,7 +54,7 @@ class Settings(WorldOrFile):
     def suited(self) -> dict[str, Any]:
         """A value for each knob that the search uses, and None for the rest."""
         axis = self.axis or ("degree" if self.data.casefold() == "sine" else "steps")
-        hidden = self.hidden or (4 if self.data.casefold() == "bits" else 8)
+        hidden = self.hidden or usual_hidden(self.data)
         return {
             "axis": axis,
             "rule": self.rule or "minimum",
@@ -60,20 +65,24 @@ class Settings(WorldOrFile):
 
     def grid(self, task: str) -> tuple[list[Candidate], list[int]]:
         """The candidates, simplest first, and the axis's value for each of their stages in turn."""
+        options = weight_options(self)
         if self.hidden and self.steps:
             stops = (digit * 10**power for power in range(7) for digit in (1, 2, 5))
             steps = [*(stop for stop in stops if stop < self.steps), self.steps][-_LEVELS:]
-            net = quick_network(task, self.hidden, self.steps, self.seed, steps)
+            net = quick_network(task, self.hidden, self.steps, self.seed, steps, **options)
             return [Candidate("network", net, _LAMBDAS)], steps
         learners: dict[int, Any]
         if self.steps:
             sizes = (1, 2, 3, 4, 6, 8, 16)
-            learners = {size: quick_network(task, size, self.steps, self.seed) for size in sizes}
+            learners = {
+                size: quick_network(task, size, self.steps, self.seed, **options) for size in sizes
+            }
         elif self.axis == "degree":
-            learners = {degree: Linear(degree) for degree in (1, 2, 3, 4, 5, 7, 9)}
+            learners = {degree: Linear(degree, **options) for degree in (1, 2, 3, 4, 5, 7, 9)}
         elif task == "regression":
             raise InputError("--axis leaf is for trees, which predict classes, not numbers.")
         else:
+            check_for_tree(self)
             learners = {size: Tree(min_cases=size) for size in (32, 16, 8, 5, 3, 2, 1)}
         lambdas = _PRUNINGS if self.axis == "leaf" else _LAMBDAS
         named = [Candidate(f"{self.axis} {at}", each, lambdas) for at, each in learners.items()]

@@ -92,6 +92,8 @@ def run(settings: Settings) -> Iterator[Run]:
     notes = [*found.notes, *_divergence(learning, settings)]
     if not objective.mixes:
         notes.append("Learn0 and Learn1 always use the squared loss and the L2 penalty.")
+    if settings.penalty_version is not None:
+        notes.append("This lab always shows both versions, so --penalty-version changes nothing.")
     yield Run(
         settings=replace(settings, steps=passes),
         notes=tuple(notes),

@@ -40,6 +40,7 @@ class Settings(knob.Settings):
         "l2", words=(*knobs.PENALTY.words, *FOR_CHANCES), stops=knobs.PENALTY.words
     )
     l1_share: float = knobs.L1_SHARE.at(0.5)
+    penalty_version: int | None = knobs.VERSION.at(None, help="Changes nothing: both are shown")
     lambda1: float = LAMBDA1.at(0.5)
     steps: int | None = knobs.STEPS.at(None, help="Passes to trace (default: until they settle)")
     p: float | None = BIAS.at(None)
