@@ -301,3 +301,14 @@ def test_columns_that_add_up_exactly_are_told_from_those_that_nearly_do(seed, nu
     X[:, 0] += nudge * hidden
     left = Linear().fit(as_dataset(X, hidden)).predict(X).ravel() - hidden
     assert (left.std() < 1e-4) == bool(nudge)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("inputs", "degree", "classes"), [(2, 3, 2), (2, 3, 3), (30, 1, 5)])
+@pytest.mark.parametrize("lacking", [0, 1])
+def test_weights_rest_unless_a_rare_value_lacks_a_class(seed, inputs, degree, classes, lacking):
+    data, rare = problem(seed, 1000, inputs, classes), np.arange(1000) < 3 * classes
+    data.y[rare] = np.arange(rare.sum()) % (classes - lacking)
+    data.X[-1, 0] = 300  # a far-out row must not pass for separation
+    fits = Linear(degree=degree).fit(as_dataset(np.c_[data.X, rare], data.y))
+    assert fits.settled.all() != lacking

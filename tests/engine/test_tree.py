@@ -17,6 +17,7 @@ from engine.models.tree.forest import Cases
 from engine.models.tree.growing import Grower
 from engine.models.tree.pessimism import Pessimism, confidence_of, lambda_of
 from engine.models.tree.rules import first_match, leaf_rules, post_prune, predict_by_rules
+from engine.models.tree.runs import stable_order
 from tests.weka import random_table
 
 ID3 = Tree("id3", lam=0)
@@ -234,3 +235,10 @@ def test_bad_settings_are_refused(bad):
 def test_a_numeric_target_is_refused_with_a_remedy():
     with pytest.raises(InputError, match="--task classification"):
         Tree().grow(WORLDS["sine"].sample(20, 0))
+
+
+@pytest.mark.parametrize("beyond", [1, 2**16, 2**16 + 1, 2**40])
+def test_the_radix_order_is_a_stable_argsort(beyond):
+    random = np.random.default_rng(0)
+    keys = random.choice([beyond - 1, *random.integers(beyond, size=50)], (3, 400))
+    assert (stable_order(keys, beyond) == keys.argsort(kind="stable")).all()

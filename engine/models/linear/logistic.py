@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 
 BLOCK = 25_000  # numbers that fit the cache, with room for those made from them
 EVERY = slice(None)
@@ -44,6 +44,12 @@ class Logistic:
     offset: Floats | None  # the logits when every weight is at the prior mean
     squared: bool
 
+    def __getitem__(self, folds: Mask) -> "Logistic":
+        if folds.all():
+            return self
+        offset = None if self.offset is None else self.offset[folds]
+        return Logistic(self.A[folds], self.Y[folds], offset, self.squared)
+
     def forward(self, w: Floats, rows: slice = EVERY) -> Floats:
         return (w.reshape(len(w), -1, w.shape[3]) @ self.A[..., rows]).reshape(*w.shape[:3], -1)
 
@@ -55,7 +61,7 @@ class Logistic:
         loss, slope = np.zeros(w.shape[:2]), np.zeros_like(w)
         p = np.empty((*w.shape[:3], self.A.shape[2]))
         measure = _squared_loss if self.squared else _log_loss
-        for rows in blocks(self.A.shape[2], w.shape[2] * w.shape[3] // 4):
+        for rows in blocks(self.A.shape[2], max(w[..., 0].size, w.shape[3] // 4)):
             z = self.forward(w, rows)
             if self.offset is not None:
                 z += self.offset[..., rows]
@@ -98,14 +104,16 @@ class Logistic:
 
     def _softmax_curvature(self, p: Floats) -> Floats:
         (folds, lambdas, units, _), columns = p.shape, self.A.shape[1]
-        H = np.zeros((folds, lambdas, units * columns, units * columns))
-        own = np.einsum("flkikj->flkij", H.reshape(folds, lambdas, units, columns, units, columns))
+        pairs = np.zeros((folds, lambdas, units, columns, units, columns))
+        H = pairs.reshape(folds, lambdas, units * columns, -1)
         for rows in blocks(self.A.shape[2], units * columns):
-            A = self.A[:, None, None, :, rows]
-            spread = p[:, :, :, None, rows] * A
+            spread = p[:, :, :, None, rows] * self.A[:, None, None, :, rows]
             flat = spread.reshape(*H.shape[:3], -1)
-            H -= flat @ flat.mT
-            own += spread @ A.mT
+            for k in range(columns, units * columns, columns):  # each class with those before it
+                H[..., k : k + columns, :k] -= flat[..., k : k + columns, :] @ flat[..., :k, :].mT
+        H += H.mT
+        # Shifting every class alike changes nothing, so a class's own block offsets its others.
+        np.einsum("flkikj->flkij", pairs)[...] = -pairs.sum(4)
         return H
 
 

@@ -14,7 +14,7 @@ from engine.models.linear.basis import Basis, Terms
 from engine.models.linear.lasso import lasso
 from engine.models.linear.logistic import Logistic, chances
 from engine.models.linear.newton import follow_path
-from engine.models.linear.ridge import Axes
+from engine.models.linear.ridge import Axes, threads_for
 from engine.models.penalty import Penalty
 
 BATCH = 400_000  # numbers held for the folds that are fitted together
@@ -154,11 +154,12 @@ class Linear:
         for at, prior in [(sparse, self.prior), (~sparse, Penalty("l2", self.prior_mean))]:
             for i, Y in enumerate(targets if at.any() else ()):
                 task = Z, Y.astype(float), lam[:, at], prior
-                if link == "identity":
-                    w[:, at, i] = self._least_squares(*task)
-                else:
+                with threads_for(*Z.shape[1:]):
+                    if link == "identity":
+                        w[:, at, i] = self._least_squares(*task)
+                        continue
                     w[:, at, i], at_rest = self._logistic(*task, None if near is None else near[at])
-                    settled[:, at] &= at_rest
+                settled[:, at] &= at_rest
         w = w.reshape(*lam.shape, -1, len(terms) + 1)
         return Fits(basis, w[..., :-1] + self.prior_mean, w[..., -1], settled, link)
 
@@ -199,7 +200,8 @@ class Linear:
         offset = prior.m * Z.sum(2)[:, None, None] if prior.m else None
         # An L2 penalty is the same along any axes, and the principal ones are well conditioned.
         V = None if prior.r else Axes.of(Z, Y[:, 0]).V
-        A = np.ones((len(Z), (Z if V is None else V).shape[2] + 1, Z.shape[1]))
+        A = np.empty((len(Z), (Z if V is None else V).shape[2] + 1, Z.shape[1]))
+        A[:, -1] = 1
         if V is None:
             A[:, :-1], ones = Z.mT, np.ones_like(Z[:, 0])
         else:

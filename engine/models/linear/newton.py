@@ -18,8 +18,8 @@ def follow_path(
     """(folds, lambdas, units, columns) weights, and whether each set of them came to rest.
 
     The objective is loss + lam · Σ (r·|w| + (1 − r)·w²), over all columns but the last.
-    `start` is (folds, columns − 1) weights that make every logit 0. `near` is shaped as the
-    result: a guess at it, which is used where it does better than chance. NaN is no guess.
+    `start` is (folds, columns − 1) weights that make every logit 0.
+    `near` is a guess at the result, or NaN where there is none.
     """
     units, columns = problem.Y.shape[2], problem.A.shape[1]
     each = lam[..., None, None] * (np.arange(columns) < columns - 1)
@@ -27,20 +27,38 @@ def follow_path(
     w[..., :-1] = start[:, None, None]
     share = problem.Y.mean(3).clip(1e-14, 1 - 1e-14)
     w[..., -1] = np.log(share / (1 - share) if units == 1 else share)
-    if near is not None:
-        better = problem.at(near).loss < problem.A.shape[2] * np.log(max(units, 2))
-        w[better] = near[better]
     together = w.size * (problem.A.shape[2] + units * columns) < SMALL
     search = None
     for at in [slice(None)] if together else np.argsort(-lam[0])[:, None]:
         # Where the minimum may not be unique, the start must not depend on the other lambdas.
         if search is None or near is not None or problem.squared or not lam[:, at].all():
-            search = Search(problem, problem.at(w[:, at]))
+            search = Search(
+                problem, _begin(problem, w[:, at], None if near is None else near[:, at])
+            )
         w[:, at], last, settled[:, at] = search.descend(r * each[:, at], 2 * (1 - r) * each[:, at])
         if not lam[:, at].all():
-            # Toward a minimum at infinity the objective flattens, but the steps never shrink.
-            settled[:, at] &= (np.ptp(problem.forward(last), axis=(2, 3)) < 0.1) | (lam[:, at] > 0)
+            settled[:, at] &= _at_rest(problem, w[:, at], last) | (lam[:, at] > 0)
     return w, settled
+
+
+def _at_rest(problem: Logistic, w: Floats, step: Floats) -> Mask:
+    """Toward a minimum at infinity the objective flattens, but each step adds about 1 to a logit.
+
+    The logits of a far-out row are huge, and are allowed to move in proportion.
+    """
+    logits, moved = problem.forward(w), problem.forward(step)
+    if w.shape[2] > 1:
+        logits, moved = np.ptp(logits, 2, keepdims=True), np.ptp(moved, 2, keepdims=True)
+    return np.max(np.abs(moved) - np.abs(logits) / 500, (2, 3)) < 0.1
+
+
+def _begin(problem: Logistic, w: Floats, near: Floats | None) -> Point:
+    """At the guess where that does better than chance, and else at w."""
+    if near is None:
+        return problem.at(w)
+    point = problem.at(near)
+    better = point.loss < problem.A.shape[2] * np.log(max(w.shape[2], 2))
+    return point if better.all() else problem.at(np.where(better[..., None, None], near, w))
 
 
 class Search:
@@ -48,7 +66,8 @@ class Search:
 
     def __init__(self, problem: Logistic, point: Point) -> None:
         self.problem, self.point = problem, point
-        self.H: Floats | None = None
+        self.H: Floats | None = None  # (folds, lambdas, weights, weights), once one is needed
+        self.stale = np.ones(len(point.w), bool)  # the folds whose Hessians must be made anew
 
     def descend(self, l1: Floats, l2: Floats) -> tuple[Floats, Floats, Mask]:
         """The minimum of loss + Σ (l1·|w| + ½l2·w²), the last step, and whether that reached it."""
@@ -61,18 +80,19 @@ class Search:
             w, slope = self.point.w, self.point.slope + l2 * self.point.w
             last[going] = self._step(slope, l1, l2)[going]
             promise = -(slope * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
-            going &= promise > TOLERANCE + 1e-10 * self._objective(self.point, l1, l2)
+            enough = TOLERANCE + 1e-10 * self._objective(self.point, l1, l2)
+            going &= promise > enough
             if not going.any():
                 break
             left = promise / before
-            if not costly or (left > patience)[going].any():
-                self.H = None
             # On a loss that falls like exp(−z), each step leaves 1/e of it: take four at once.
-            stride = going * np.where(np.abs(left - 1 / np.e) < 0.06, 4, 1)
+            # The last few are taken singly, since they tell whether the weights came to rest.
+            hurry = (np.abs(left - 1 / np.e) < 0.06) & (promise > 1000 * enough)
+            self.stale |= (going & (left > patience)).any(1) | (not costly)
             before, start = np.where(going, promise, np.inf), self.point
-            self._move(last * stride[..., None, None], l1, l2)
+            self._move(last * (going * (1 + 3 * hurry))[..., None, None], l1, l2)
             self._correct_curvature(start)
-        self.H = self.H if costly else None
+        self.stale |= not costly
         return self.point.w + last * ~going[..., None, None], last, ~going
 
     @staticmethod
@@ -86,13 +106,13 @@ class Search:
             if not (worse := self._objective(self.point, l1, l2) > limit).any():
                 return
             step[worse] /= 4
-            self.H = None
+            self.stale |= worse.any(1)
 
     def _correct_curvature(self, start: Point) -> None:
         """BFGS: make the old Hessian agree with how the slope changed over the last move."""
-        if self.H is None:
+        if self.H is None or self.stale.all():
             return
-        moved = (self.point.w - start.w).reshape(len(self.H), -1, 1)
+        moved = (self.point.w - start.w).reshape(*self.H.shape[:3], 1)
         seen, expected = (self.point.slope - start.slope).reshape(moved.shape), self.H @ moved
         a, b = moved.mT @ seen, moved.mT @ expected
         sound = (a > 1e-12) & (b > 1e-12)
@@ -105,15 +125,19 @@ class Search:
         if size > MOST_DENSE and not l1.any():
             return self._conjugate_step(slope, l2)
         if self.H is None:
-            self.H = self.problem.curvature(self.point.p, l2).reshape(-1, size, size)
+            self.H = np.empty((*shape[:2], size, size))
+        if (stale := self.stale).any():
+            self.H[stale] = self.problem[stale].curvature(self.point.p[stale], l2[stale])
+            stale[:] = False
+        H = self.H.reshape(-1, size, size)
         slope, l1, l2, w = (
             np.broadcast_to(each, shape).reshape(-1, size) for each in (slope, l1, l2, self.point.w)
         )
-        l2 = l2 + 1e-12 * np.diagonal(self.H, axis1=1, axis2=2) + 1e-14  # some directions are flat
+        l2 = l2 + 1e-12 * np.diagonal(H, axis1=1, axis2=2) + 1e-14  # some directions are flat
         if not l1.any():
-            return solve_damped(self.H.copy(), l2, -slope).reshape(shape)
-        b = (self.H @ w[..., None])[..., 0] + l2 * w - slope
-        return (minimise(self.H, np.arange(len(w)), b, l1, l2, w) - w).reshape(shape)
+            return solve_damped(H.copy(), l2, -slope).reshape(shape)
+        b = (H @ w[..., None])[..., 0] + l2 * w - slope
+        return (minimise(H, np.arange(len(w)), b, l1, l2, w) - w).reshape(shape)
 
     def _conjugate_step(self, slope: Floats, l2: Floats) -> Floats:
         """Conjugate gradients. The columns are orthogonal, so the diagonal is a good guide."""
@@ -130,7 +154,7 @@ class Search:
         step, rest = np.zeros_like(slope), -slope
         direction = rest / diagonal
         size = dot(rest, direction)
-        enough = np.maximum(size * np.where(size > TOLERANCE, 0.01, 0.1), 1e-18)
+        enough = np.maximum(size / 1000, 1e-18)
         for _ in range(min(2 * slope[0, 0].size, 500)):
             bent = self.problem.curvature_along(p, bend, direction) + l2 * direction
             reach = (size > enough) * size / dot(direction, bent)

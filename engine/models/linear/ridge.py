@@ -1,12 +1,19 @@
 """Least squares under an L2 penalty, solved along the principal axes of the terms."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Mask
+from engine.threads import one_blas_thread
 
 EPSILON = np.finfo(float).eps
+
+
+def threads_for(rows: int, terms: int) -> AbstractContextManager[None]:
+    """On a small problem BLAS's threads gain nothing, and on a busy machine they wait in turn."""
+    return one_blas_thread() if rows * terms * min(rows, terms) < 2e8 else nullcontext()
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +27,11 @@ class Axes:
     @classmethod
     def of(cls, Z: Floats, y: Floats) -> "Axes":
         """From centred (folds, rows, terms) and (folds, rows)."""
+        with threads_for(*Z.shape[1:]):
+            return cls._by_gram(Z, y) or cls._by_qr(Z, y)
+
+    @classmethod
+    def _by_gram(cls, Z: Floats, y: Floats) -> "Axes | None":
         tall = Z.shape[1] > Z.shape[2]
         squares, V = np.linalg.eigh(Z.mT @ Z if tall else Z @ Z.mT)
         if not tall:  # centring has emptied one axis
@@ -30,7 +42,7 @@ class Axes:
         if not long.all():
             short = (V * ~long[:, None])[..., ~long.all(0)]
             if not tall or _is_real(_lengths(Z @ short)[:, 0], _lengths(Z), short).any():
-                return cls._by_qr(Z, y)
+                return None
             V, squares = V * long[:, None], np.where(long, squares, 1)
         V = V if tall else Z.mT @ (V / np.sqrt(squares[:, None]))
         return cls(V, squares, (y[:, None] @ Z @ V)[:, 0])
