@@ -18,6 +18,7 @@ from engine.evaluation.metrics import row_errors
 from engine.evaluation.splitters import Split
 from engine.models.foreign import Foreign, as_learner
 from engine.models.learner import Fold, Learner
+from engine.models.watched import Watched
 
 T = TypeVar("T")
 Measure = Callable[[Dataset, Floats], Floats]  # as row_errors is
@@ -147,7 +148,7 @@ def cross_validate(
     learner = as_learner(model, X, y)
     data = dataset_for([learner], X, y, groups, task, time)
     result = validate(learner, data, splits_of(cv, data, seed), lambdas)
-    return replace(result, notes=data.notes + notes_of(cv, data))
+    return replace(result, notes=data.notes + notes_of(cv, data) + result.notes)
 
 
 def validate(
@@ -161,8 +162,8 @@ def validate(
     lambdas = as_lambdas(learner, lambdas)
     requests = ((test, Fold(train, test, lambdas)) for train, test in splits)
     labels, held = data.without_inputs(), HeldOut(len(data), len(lambdas), data.outputs)
-    totals = []
-    for tests, answers in _batches(predict_each(learner, data, requests)):
+    totals, watched = [], Watched(learner)
+    for tests, answers in _batches(predict_each(watched, data, requests)):
         rows = np.concatenate(tests)
         predictions = np.concatenate(answers, axis=-2) if answers[1:] else answers[0]
         errors = measure(labels.take(rows), predictions)
@@ -180,6 +181,7 @@ def validate(
         row_errors=held.errors,
         fold_numbers=held.fold_numbers,
         labels=labels,
+        notes=watched.notes(),
     )
 
 

@@ -157,3 +157,11 @@ def test_cross_validation_tells_a_fair_lambda_from_a_crushing_one():
     net, lambdas = MLP(8, "tanh", steps=200), [0.3, 1000]
     errors = np.mean([cross_validate(net, d.X, d.y, 5, lambdas).errors for d in samples], 0)
     assert errors[0] < errors[1] - 0.1
+
+
+def test_cross_validation_says_when_networks_diverged():
+    data = problem("number")
+    calm, wild = (cross_validate(MLP(rate=rate), data.X, data.y) for rate in (0.1, 100))
+    assert calm.notes == ()
+    assert "5 of 5 networks diverged" in wild.notes[0]
+    assert np.isfinite(wild.errors).all()
