@@ -14,13 +14,14 @@ from engine.data.dataset import Dataset
 from engine.data.facts import BUILT_IN, Facts, load_facts
 from engine.errors import InputError
 from engine.evaluation.clustering import LINKAGES, Hierarchy, cluster
-from engine.labs.common import knobs
-from engine.labs.common.knob import Knob, Settings
+from engine.labs.common import knob, knobs
+from engine.labs.common.knob import Knob
 from engine.labs.common.lab import Lab, Snapshot
 from engine.labs.common.learners import DIVERGED
 from engine.models.mlp import MLP
 from engine.models.network.network import Network
 
+YES = 0.5  # an output above this claims that the attribute holds
 APART = 0.5  # two groups have parted once their centres are this far from each other
 MILESTONES = (250, 750, 2500)
 _FRAMES, _MOST_PAIRS = 100, 10
@@ -33,7 +34,7 @@ REPRESENTATION = Knob("representation", "Units in the representation layer", int
 
 
 @dataclass(frozen=True)
-class ConceptsSettings(Settings):
+class Settings(knob.Settings):
     data: str = knobs.DATA.at(BUILT_IN, help="A file with an item, relation and attribute a row")
     query: str | None = QUERY.at(None)
     compare: tuple[str, ...] = COMPARE.at(())
@@ -69,13 +70,17 @@ class Contrast:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ConceptsRun(Snapshot):
-    settings: ConceptsSettings
+class Run(Snapshot):
+    settings: Settings
     facts: Facts
     question: tuple[int, int]  # the query's item and relation
     frames: tuple[Frame, ...]
     milestones: tuple[int, ...]  # the epochs to show side by side
     contrasts: tuple[Contrast, ...]
+
+    @property
+    def epochs(self) -> list[int]:
+        return [frame.epoch for frame in self.frames]
 
     def results(self) -> dict[str, Any]:
         facts, last = self.facts, self.frames[-1]
@@ -119,7 +124,7 @@ Side = tuple[str, Ints]  # a name, and the items that it stands for
 _trained: dict[object, list[Network]] = {}  # the last whole run: a new query needs no training
 
 
-def run(settings: ConceptsSettings) -> Iterator[ConceptsRun]:
+def run(settings: Settings) -> Iterator[Run]:
     facts = load_facts(settings.data)
     item, relation = question = _question(facts, settings.query)
     settings = replace(settings, query=f"{facts.items[item]} {facts.relations[relation]}")
@@ -137,7 +142,7 @@ def run(settings: ConceptsSettings) -> Iterator[ConceptsRun]:
         elif known:
             continue
         sides = pairs or _found_pairs(facts, frames[-1].hierarchy)
-        yield ConceptsRun(
+        yield Run(
             settings=settings,
             progress=network.step / net.steps,
             notes=(DIVERGED,) * network.diverged,
@@ -149,7 +154,7 @@ def run(settings: ConceptsSettings) -> Iterator[ConceptsRun]:
         )
 
 
-def _network(settings: ConceptsSettings, facts: Facts, milestones: tuple[int, ...]) -> MLP:
+def _network(settings: Settings, facts: Facts, milestones: tuple[int, ...]) -> MLP:
     evenly = np.linspace(0, settings.steps, _FRAMES + 1).round().astype(int).tolist()
     return MLP(
         hidden=(settings.representation, settings.hidden),
@@ -181,7 +186,7 @@ def _frame(
     representations = network.activations(data)[0][:: len(facts.relations)].astype(float)
     hierarchy = cluster(representations, linkage)
     outputs = network.predict(data).reshape(facts.holds.shape)
-    claims = outputs > 0.5
+    claims = outputs > YES
     return Frame(
         network.step,
         representations,
@@ -228,4 +233,4 @@ def _contrast(frames: list[Frame], first: Side, second: Side) -> Contrast:
     return Contrast(first[0], second[0], gaps, parted)
 
 
-LAB = Lab("concepts", ConceptsSettings(), run)
+LAB = Lab("concepts", Settings(), run)

@@ -2,39 +2,26 @@
 
 import pytest
 
-from engine.labs import find_lab
-from tuiapp.drawing.inks import Look
-from tuiapp.drawing.text import plain
-from tuiapp.layout import lay_out
-from tuiapp.session import Session
+from tests.tuiapp.sessions import opened, press, screen
 
 
-def opened(lab, **changes):
-    return Session(lab, find_lab(lab).defaults.changed(changes), Look())
-
-
-def screen(session, keys=""):
-    for key in [*keys, None]:
-        *_, run = session.lab.run(session.settings)
-        session.receive(run)
-        session.busy = False
-        if key:
-            session.press(key)
+def result(session, keys=""):
+    press(session, keys)
     session.jump(to_end=True)
-    return "\n".join(map(plain, lay_out(session)[0]))
+    return screen(session)
 
 
 def test_the_coin_shows_its_trace_its_average_and_where_the_slide_is_wrong():
-    text = screen(opened("coin"))
+    text = result(opened("coin"))
     assert text.count("✗") == 4
     assert "e/m = 4/4 = 1" in text
     assert "average 0.5" in text
     assert "slide is wrong" in text
-    assert "too high by 0.0212" in screen(opened("coin", flips="HTHTH", p=0.7), "2")
+    assert "too high by 0.0212" in result(opened("coin", flips="HTHTH", p=0.7), "2")
 
 
 def test_a_long_sequence_keeps_its_own_count_of_heads_in_sight():
-    assert "▸ 300" in screen(opened("coin", flips="HHT" * 150))
+    assert "▸ 300" in result(opened("coin", flips="HHT" * 150))
 
 
 @pytest.mark.parametrize(
@@ -49,26 +36,26 @@ def test_a_long_sequence_keeps_its_own_count_of_heads_in_sight():
     ],
 )
 def test_each_digit_computes_and_answers_its_own_question(key, words):
-    text = screen(opened("estimate", model="tree", samples=60), key)
+    text = result(opened("estimate", model="tree", samples=60), key)
     assert words in " ".join(text.split())
     assert "…" not in text
 
 
 def test_the_map_marks_the_minimum_and_shows_every_level():
-    text = screen(opened("select", axis="leaf"))
+    text = result(opened("select", axis="leaf"))
     assert text.count("◆") == 2  # the cell and the legend
     assert all(f" {level} " in text for level in (32, 16, 8, 5, 3, 2, 1))
 
 
 def test_a_key_opens_the_test_set_and_the_screen_counts_the_looks():
     session = opened("select", axis="leaf")
-    sealed = screen(session, "t")
+    sealed = result(session, "t")
     assert "Sealed" in sealed and "0 looks" in sealed and "Test set " not in sealed
-    assert "First look" in screen(session, "tt")  # the same score again is no new look
-    resealed = screen(session, "N")
+    assert "First look" in result(session, "tt")  # the same score again is no new look
+    resealed = result(session, "N")
     assert "Sealed" in resealed and "1 look" in resealed
-    assert "Look 2" in screen(session, "t")
-    assert "2 looks" in screen(session, "1")
+    assert "Look 2" in result(session, "t")
+    assert "2 looks" in result(session, "1")
 
 
 @pytest.mark.parametrize("sides", [["group"], ["time"], ["group", "time"]])
@@ -76,10 +63,10 @@ def test_a_panel_of_people_over_days_has_every_page(tmp_path, sides):
     rows = (f"{row % 7},p{row % 12},{row // 12},{'ab'[row % 7 > 3]}" for row in range(120))
     (path := tmp_path / "panel.csv").write_text("\n".join(["x,group,time,y", *rows]))
     session = opened("select", data=str(path), axis="leaf", **{side: side for side in sides})
-    assert "Nested, it is" in " ".join(screen(session).split())
-    assert ("forward in time" if "time" in sides else "by group") in screen(session, "2")
-    assert "First look" in screen(session, "tt")
+    assert "Nested, it is" in " ".join(result(session).split())
+    assert ("forward in time" if "time" in sides else "by group") in result(session, "2")
+    assert "First look" in result(session, "tt")
 
 
 def test_the_axis_key_passes_over_trees_when_the_target_is_a_number():
-    assert "axis steps" in screen(opened("select", data="sine", steps=20), "A")
+    assert "axis steps" in result(opened("select", data="sine", steps=20), "A")

@@ -8,12 +8,12 @@ import pytest
 from engine.data.images.sources import Progress
 from engine.evaluation.clustering import cluster
 from engine.labs import find_lab
-from engine.labs.faces.snapshot import FacesRun
+from engine.labs.faces.snapshot import Run
+from tests.tuiapp.sessions import opened, screen
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.image import photo, signed, width_for
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import measure, plain
-from tuiapp.layout import lay_out
 from tuiapp.session import Session
 from tuiapp.views.common.confusion import confusion_picture
 from tuiapp.views.common.view import Scene
@@ -24,16 +24,10 @@ def text(lines):
     return [plain(line).rstrip() for line in lines]
 
 
-def opened(lab, **settings):
-    session = Session(lab, find_lab(lab).defaults.changed(settings), Look())
-    session.receive(find_lab(lab).result(**settings))
+def played(lab, **settings):
+    session = opened(lab, **settings)
     session.playback.skip_to_result(session.run)
-    session.busy = False
     return session
-
-
-def screen(session):
-    return "\n".join(text(lay_out(session)[0]))
 
 
 def test_a_half_block_holds_two_pixels():
@@ -89,7 +83,7 @@ def test_confusion_gives_way_from_names_to_numbers_to_a_list():
 
 
 def test_all_three_units_and_their_output_weights_fit_80_by_24():
-    shown = screen(opened("faces", steps=50))
+    shown = screen(played("faces", steps=50))
     assert [shown.count(word) for word in ("h1", "h2", "h3", "straight")] == [1, 1, 1, 3]
     assert shown.count("▀") >= 3 * 23 * 11
     assert "drawn" in shown
@@ -97,13 +91,13 @@ def test_all_three_units_and_their_output_weights_fit_80_by_24():
 
 
 def test_twenty_people_fit_a_matrix_at_80_columns():
-    session = opened("faces", target="person", steps=50)
+    session = played("faces", target="person", steps=50)
     session.press("3")
     assert "18 19 20" in screen(session)
 
 
 def test_mistakes_are_browsed_at_full_size():
-    session = opened("faces", steps=20)
+    session = played("faces", steps=20)
     session.press("3")
     for mistake in session.run.score.mistakes[:3]:
         assert mistake.name in screen(session)
@@ -111,8 +105,26 @@ def test_mistakes_are_browsed_at_full_size():
         session.step(1)
 
 
+def test_the_sentence_describes_the_mistake_on_screen():
+    session = played("faces", steps=20)
+    session.press("3")
+    session.step(2)
+    wrong, classes = session.run.score.mistakes[2], session.run.problem.classes
+    said = plain(session.page.sentence(session.scene()))
+    assert f"but it is '{classes[wrong.label]}'." in said
+    assert f"'{classes[wrong.predicted]}' ({wrong.chances.max():.0%} sure)" in said
+
+
+def test_the_sentence_gives_the_answer_to_the_query():
+    session = played("concepts", steps=600, query="oak can")
+    session.press("3")
+    assert "answers grow. That is just" in plain(session.page.sentence(session.scene()))
+    session.step(-1000)
+    assert "It is wrong about" in plain(session.page.sentence(session.scene()))
+
+
 def test_strangers_are_shown_beside_the_usual_figure():
-    session = opened("faces", steps=20, n=60, group="person")
+    session = played("faces", steps=20, n=60, group="person")
     session.press("5")
     found, shown = session.run.strangers, screen(session)
     assert f"seen in training {found.usual.error:.0%}" in shown
@@ -124,12 +136,12 @@ def test_strangers_are_shown_beside_the_usual_figure():
 
 def test_a_download_shows_a_progress_bar():
     session = Session("faces", find_lab("faces").defaults, Look())
-    session.receive(FacesRun(settings=session.settings, waiting=Progress("Downloading", 0.5)))
+    session.receive(Run(settings=session.settings, waiting=Progress("Downloading", 0.5)))
     assert "50% " + "█" * 35 in screen(session)
 
 
 def test_concepts_can_be_scrubbed_and_asked():
-    session = opened("concepts", steps=600)
+    session = played("concepts", steps=600)
     session.press("2")
     assert " plant" in plain(tree(session.scene()).lines)
     session.step(-1000)
@@ -141,7 +153,7 @@ def test_concepts_can_be_scrubbed_and_asked():
 @pytest.mark.parametrize("size", [(60, 18), (80, 24), (160, 48)])
 @pytest.mark.parametrize("shape", [(1, 32), (32, 1), (7, 5), (120, 128)])
 def test_pictures_of_any_shape_are_drawn(shape, size):
-    session = opened("faces", steps=1, n=8)
+    session = played("faces", steps=1, n=8)
     run = session.run
     frame = replace(run.training.kept, from_pixels=np.ones((3, *shape)))
     session.run = replace(

@@ -1,21 +1,12 @@
 import pytest
 
 from engine.labs import find_lab
-from tuiapp.drawing.inks import Look
+from tests.tuiapp.sessions import opened, press
 from tuiapp.printout import as_text
-from tuiapp.session import Session
 
 
 def words(lab, **settings):
     return " ".join(as_text(lab, find_lab(lab).result(**settings)).split())
-
-
-def press(session, key=""):
-    if key:
-        session.press(key)
-    *_, run = session.lab.run(session.settings)
-    session.receive(run)
-    return run
 
 
 def test_shrink_fills_in_the_closed_forms_and_all_seven_answers():
@@ -52,8 +43,7 @@ def test_classes_get_a_reliability_plot():
 
 
 def test_one_key_tries_each_rule_and_lambda_steps_on_from_its_choice():
-    session = Session("regularize", find_lab("regularize").defaults, Look())
-    press(session)
+    session = opened("regularize")
     assert [press(session, "a").rule for _ in range(4)] == ["cv", "1se", "evidence", "cv"]
     chosen = session.run.point.lam
     assert chosen < press(session, "L").point.lam <= 10 * chosen

@@ -1,28 +1,16 @@
 import pytest
 
-from engine.labs.tree import LAB
-from tuiapp.drawing.inks import Look, style
-from tuiapp.drawing.text import plain
-from tuiapp.layout import lay_out
-from tuiapp.session import Session
+from tests.tuiapp.sessions import opened, screen
 
 
-def opened(size=(80, 24), **settings):
-    session = Session("tree", LAB.defaults.changed(settings), Look())
+def tree(size=(80, 24), **settings):
+    session = opened("tree", **settings)
     session.size = size
-    session.receive(LAB.result(**settings))
     return session
 
 
-def screen(session):
-    lines, _ = lay_out(session)
-    for ink in {span.ink for line in lines for span in line}:
-        style(ink, session.look)  # raises on an unknown ink
-    return "\n".join(map(plain, lines))
-
-
 def test_the_tree_grows_a_split_at_a_time_beside_its_gains():
-    session = opened(data="playtennis", algorithm="id3")
+    session = tree(data="playtennis", algorithm="id3")
     assert "1 node, 1 leaf" in screen(session)
     session.step(2)
     text = screen(session)
@@ -33,7 +21,7 @@ def test_the_tree_grows_a_split_at_a_time_beside_its_gains():
 
 
 def test_the_sentence_names_the_smaller_tree_that_beats_an_overfit_one():
-    session = opened(lam=0)
+    session = tree(lam=0)
     session.step(10**6)
     verdict = session.run.curves.verdicts[-1]
     size = session.run.curves.size[verdict.rival]
@@ -42,7 +30,7 @@ def test_the_sentence_names_the_smaller_tree_that_beats_an_overfit_one():
 
 
 def test_a_cut_shows_the_errors_that_decided_it():
-    session = opened()
+    session = tree()
     session.step(len(session.run.history.splits) + 1)
     cut, text = session.run.history.cuts[0], screen(session)
     assert f"{cut.before:.2f}" in text
@@ -51,7 +39,7 @@ def test_a_cut_shows_the_errors_that_decided_it():
 
 
 def test_enter_folds_a_branch_and_the_arrows_pass_over_it():
-    session = opened(data="playtennis")
+    session = tree(data="playtennis")
     session.step(10**6)
     session.scroll(session.focused, 1, 0, 0)
     session.mark()
@@ -61,7 +49,7 @@ def test_enter_folds_a_branch_and_the_arrows_pass_over_it():
 
 
 def test_the_other_pages_show_rules_and_a_rows_path():
-    session = opened(data="playtennis")
+    session = tree(data="playtennis")
     session.open_page(1)
     assert "if Outlook = Overcast then Yes" in screen(session)
     session.open_page(2)
@@ -78,7 +66,7 @@ def test_the_other_pages_show_rules_and_a_rows_path():
     ids=str,
 )
 def test_every_step_can_be_drawn_with_a_selection_and_folds(size, settings):
-    session = opened(size, folds=2, **settings)
+    session = tree(size, folds=2, **settings)
     seen = set()
     for step in range(session.run.history.last + 1):
         seen.add(screen(session))

@@ -17,5 +17,10 @@ def sparkline(shares: Iterable[float], ink: str = "") -> Span:
     return Span("".join(" ▁▂▃▄▅▆▇█"[math.ceil(_clipped(share) * 8)] for share in shares), ink)
 
 
+def tenths(share: float) -> str:
+    """One digit for a share between 0 and 1, where there is no room for a bar."""
+    return str(min(int(_clipped(share) * 10), 9))
+
+
 def _clipped(share: float) -> float:
     return min(share, 1) if share > 0 else 0  # NaN too

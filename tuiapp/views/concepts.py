@@ -5,14 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.labs.concepts import APART, ConceptsRun, Frame
+from engine.arrays import Mask
+from engine.labs.concepts import APART, YES, Frame, Run
 from tuiapp.drawing.axis import Axis, ceiling
-from tuiapp.drawing.bars import bar, sparkline
+from tuiapp.drawing.bars import bar, sparkline, tenths
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.inks import CLASS_MARKERS, class_ink
 from tuiapp.drawing.text import Line, Span, fit, joined, measure, share
-from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.cursors import step_cursor
+from tuiapp.views.common.view import Action, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import tick
 
 ABOUT = """
@@ -32,13 +34,13 @@ yes. Use ← and → to move through training, and a, i and r to ask something e
 """
 
 
-def title(run: ConceptsRun) -> Line:
+def title(run: Run) -> Line:
     (items, relations, attributes), settings = run.facts.holds.shape, run.settings
     shape = f"{items}-{settings.representation}(+{relations})-{settings.hidden}-{attributes}"
     return f"{Path(settings.data).name} · {shape} network"
 
 
-def sentence(scene: Scene[ConceptsRun]) -> Line:
+def sentence(scene: Scene[Run]) -> Line:
     run, now = scene.run, _now(scene)
     parted = sorted(
         (c.parted, f"{c.first} from {c.second}")
@@ -55,7 +57,7 @@ def sentence(scene: Scene[ConceptsRun]) -> Line:
     return [Span("Parted: ", "bold"), order.replace(" at ", " at epoch ", 1), known]
 
 
-def tree_sentence(scene: Scene[ConceptsRun]) -> Line:
+def tree_sentence(scene: Scene[Run]) -> Line:
     def named(frame: Frame) -> list[str]:
         return [name for name in reversed(frame.names[:-1]) if name]
 
@@ -70,7 +72,25 @@ def tree_sentence(scene: Scene[ConceptsRun]) -> Line:
     ]
 
 
-def representations(scene: Scene[ConceptsRun]) -> Picture:
+def ask_sentence(scene: Scene[Run]) -> Line:
+    run, outputs = scene.run, _now(scene).answers
+    yes, true = outputs > YES, run.facts.holds[run.question]
+
+    def listed(which: Mask) -> str:
+        names = [run.facts.attributes[i] for i in np.argsort(-outputs) if which[i]]
+        return ", ".join(names[:4]) + f" and {len(names) - 4:,} more" * (len(names) > 4)
+
+    missed, invented = listed(true & ~yes), listed(yes & ~true)
+    return [
+        Span(f"Asked '{run.settings.query}': ", "bold"),
+        f"the network answers {listed(yes) or 'nothing'}.",
+        f" It misses {missed}." * bool(missed),
+        f" It is wrong about {invented}." * bool(invented),
+        " That is just what the facts say." * (not missed and not invented),
+    ]
+
+
+def representations(scene: Scene[Run]) -> Picture:
     run, now, items = scene.run, _now(scene), scene.run.facts.items
     gutter, units = min(max(map(measure, items)), 12), run.settings.representation
     by_epoch = {frame.epoch: frame for frame in run.frames}
@@ -85,7 +105,7 @@ def representations(scene: Scene[ConceptsRun]) -> Picture:
         # The top of the last row stays clear, so that a full bar does not touch the item above.
         cells = sparkline(values * (rows - 0.25) - row).text
         if frame and scene.look.ascii and row == 0:  # ASCII has too few heights of bar
-            cells = "".join(str(min(int(value * 10), 9)) for value in values)
+            cells = "".join(map(tenths, values))
         thick = "".join(cell.ljust(pitch, " " if scene.look.ascii else cell) for cell in cells)
         return fit([" ", Span(thick.rstrip(), class_ink(item))], room)
 
@@ -101,7 +121,7 @@ def representations(scene: Scene[ConceptsRun]) -> Picture:
     return Picture("Representations", lines, [[" " * gutter, heads]], key)
 
 
-def tree(scene: Scene[ConceptsRun]) -> Picture:
+def tree(scene: Scene[Run]) -> Picture:
     run, now = scene.run, _now(scene)
     far = ceiling(max(2, *(frame.hierarchy.heights[-1] for frame in run.frames)))
     leaves = [Span(name, class_ink(i)) for i, name in enumerate(run.facts.items)]
@@ -109,7 +129,7 @@ def tree(scene: Scene[ConceptsRun]) -> Picture:
     return Picture("Clusters", lines, legend=f"{run.settings.linkage} linkage")
 
 
-def distances(scene: Scene[ConceptsRun]) -> Picture:
+def distances(scene: Scene[Run]) -> Picture:
     run, epochs = scene.run, _epochs(scene)
     series = [
         Series(epochs, c.distances[: len(epochs)], class_ink(i), f"{c.first}/{c.second}", marker)
@@ -123,7 +143,7 @@ def distances(scene: Scene[ConceptsRun]) -> Picture:
     return Picture("Distances", lines, header, "" if header else key)
 
 
-def answers(scene: Scene[ConceptsRun]) -> Picture:
+def answers(scene: Scene[Run]) -> Picture:
     run, outputs = scene.run, _now(scene).answers
     names, true = run.facts.attributes, run.facts.holds[run.question]
     gutter = min(max(map(measure, names)), scene.width // 3)
@@ -137,7 +157,7 @@ def answers(scene: Scene[ConceptsRun]) -> Picture:
     ]
 
     def line(i: int) -> Line:
-        yes = outputs[i] > 0.5
+        yes = outputs[i] > YES
         word = "right" if yes == true[i] else "false" if yes else "missed"
         judged: Line = [tick(yes == true[i]), f" {word}"] if yes or true[i] else ""
         strength = bar(outputs[i], scene.width - gutter - 14, "accent" if yes else "ghost")
@@ -146,7 +166,7 @@ def answers(scene: Scene[ConceptsRun]) -> Picture:
     return Picture(f"{run.settings.query} …", list(map(line, shown)), legend="above .50 is a yes")
 
 
-def errors(scene: Scene[ConceptsRun]) -> Picture:
+def errors(scene: Scene[Run]) -> Picture:
     run, epochs = scene.run, _epochs(scene)
     frames = run.frames[: len(epochs)]
     series = [
@@ -158,15 +178,15 @@ def errors(scene: Scene[ConceptsRun]) -> Picture:
     return Picture("Errors", lines, legend=legend(series))
 
 
-def _now(scene: Scene[ConceptsRun]) -> Frame:
+def _now(scene: Scene[Run]) -> Frame:
     return scene.run.frames[scene.at["epoch"]]
 
 
-def _epochs(scene: Scene[ConceptsRun]) -> list[int]:
-    return [frame.epoch for frame in scene.run.frames[: scene.at["epoch"] + 1]]
+def _epochs(scene: Scene[Run]) -> list[int]:
+    return scene.run.epochs[: scene.at["epoch"] + 1]
 
 
-def _ask_next(scene: Scene[ConceptsRun], items: int, relations: int) -> dict[str, str]:
+def _ask_next(scene: Scene[Run], items: int, relations: int) -> dict[str, str]:
     facts, (item, relation) = scene.run.facts, scene.run.question
     item, relation = (
         (item + items) % len(facts.items),
@@ -185,17 +205,10 @@ VIEW = View(
     [
         Page("Bars", [Row([BARS])], large=[Row([BARS, TREE], 9), Row([DISTANCES, ANSWERS], 11)]),
         Page("Tree", [Row([TREE, DISTANCES])], sentence=tree_sentence),
-        Page("Ask", [Row([ANSWERS, ERRORS])]),
+        Page("Ask", [Row([ANSWERS, ERRORS])], sentence=ask_sentence),
     ],
     ABOUT,
-    [
-        Cursor(
-            "epoch",
-            count=lambda run: len(run.frames),
-            label=lambda run, at: f"epoch {run.frames[at].epoch} of {run.settings.steps}",
-            seconds=12,
-        )
-    ],
+    [step_cursor(lambda run: run.epochs, seconds=12, name="epoch")],
     [
         Action("i", "item", "Ask about the next item", lambda scene: _ask_next(scene, 1, 0)),
         Action("r", "relation", "Ask with the next relation", lambda scene: _ask_next(scene, 0, 1)),

@@ -10,8 +10,9 @@ from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Series, chart
 from tuiapp.drawing.inks import class_ink, shade
 from tuiapp.drawing.text import Line, Span, joined, share
+from tuiapp.views.common.cursors import step_cursor
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import tick
+from tuiapp.views.common.words import diverged_sentence, tick
 
 ABOUT = """
 The network must copy each of eight patterns from its inputs to its outputs, through only three
@@ -33,7 +34,7 @@ def sentence(scene: Scene[Run]) -> Line:
     correct, codes = run.correct(frame), len(set(run.codes(frame)))
     right = f"{correct} of {SIZE} patterns come out right"
     if run.diverged and frame == len(run.steps) - 1:
-        return [Span("Diverged: ", "bad bold"), "the weights grew without bound. Use a lower rate."]
+        return diverged_sentence(run.settings.rate)
     if correct < SIZE and run.steps[frame] < run.settings.steps:
         return [Span("Learning: ", "bold"), f"{right} so far."]
     if correct < SIZE:
@@ -133,12 +134,7 @@ VIEW = View(
     ],
     ABOUT,
     [
-        Cursor(
-            "step",
-            count=lambda run: len(run.steps),
-            label=lambda run, at: f"step {run.steps[at]} of {run.settings.steps}",
-            seconds=4,
-        ),
+        step_cursor(lambda run: run.steps, seconds=4),
         Cursor(
             "input",
             lambda run: SIZE,

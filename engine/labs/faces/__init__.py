@@ -16,8 +16,8 @@ from engine.evaluation.metrics import confusion, row_errors
 from engine.labs.common.lab import Lab
 from engine.labs.common.learners import DIVERGED, weight_options
 from engine.labs.faces.protocol import FOLDS, Parts, divisions, held_out_errors, stopping_score
-from engine.labs.faces.settings import FacesSettings
-from engine.labs.faces.snapshot import FacesRun, Frame, Mistake, Problem, Score, Strangers, Training
+from engine.labs.faces.settings import Settings
+from engine.labs.faces.snapshot import Frame, Mistake, Problem, Run, Score, Strangers, Training
 from engine.models.mlp import MLP
 from engine.models.network.network import Network
 
@@ -27,7 +27,7 @@ _STAGES, _STAGES_PER_FRAME = 64, 4
 _N_STOPS = (15, 30, 60, 120, 260, 480, 960, 1920, 3840, 7680)  # 260 is the textbook's
 
 
-def run(settings: FacesSettings) -> Iterator[FacesRun]:
+def run(settings: Settings) -> Iterator[Run]:
     waited = 0.0
     for news in load_album(settings.data, settings.size):
         if isinstance(news, Album):
@@ -35,10 +35,10 @@ def run(settings: FacesSettings) -> Iterator[FacesRun]:
                 yield replace(snapshot, progress=1 - (1 - waited) * (1 - snapshot.progress))
         else:
             waited = max(waited, news.share / 2)
-            yield FacesRun(settings=settings, progress=waited, waiting=news)
+            yield Run(settings=settings, progress=waited, waiting=news)
 
 
-def _study(asked: FacesSettings, album: Album) -> Iterator[FacesRun]:
+def _study(asked: Settings, album: Album) -> Iterator[Run]:
     start, data = _prepare(asked, album)
     settings, net = start.settings, _network(start.settings)
     each = divisions(data, asked.n, settings.seed)
@@ -56,7 +56,7 @@ def _study(asked: FacesSettings, album: Album) -> Iterator[FacesRun]:
         yield from _compare(now, net, data, each, np.array(album.labels[settings.group]))
 
 
-def _prepare(asked: FacesSettings, album: Album) -> tuple[FacesRun, Dataset]:
+def _prepare(asked: Settings, album: Album) -> tuple[Run, Dataset]:
     """The examples, and a snapshot with every setting decided."""
     target, group = album.kind(asked.target), album.kind(asked.group) if asked.group else None
     if target == group:
@@ -74,14 +74,14 @@ def _prepare(asked: FacesSettings, album: Album) -> tuple[FacesRun, Dataset]:
     n = min(asked.n or most, most)
     hidden = asked.hidden or (3 if data.outputs <= 4 else min(data.outputs, MOST_DRAWN))
     short = (f"Only {most:,} pictures are left to train on.",) * (n < (asked.n or 0))
-    return FacesRun(
+    return Run(
         settings=replace(asked, target=target, group=group, n=max(n, 2), hidden=hidden),
         notes=(*album.notes, *short, *fold_notes(data, FOLDS)),
         stops={"target": tuple(album.labels), "n": (*(s for s in _N_STOPS if s < most), most)},
     ), data
 
 
-def _network(settings: FacesSettings) -> MLP:
+def _network(settings: Settings) -> MLP:
     assert settings.hidden
     # Even steps through the square root: closer together early, while the weights change fast.
     record = np.linspace(0, settings.steps**0.5, _STAGES + 1) ** 2
@@ -158,8 +158,8 @@ def _score(network: Network, album: Album, data: Dataset, parts: Parts) -> Score
 
 
 def _compare(
-    now: FacesRun, net: MLP, data: Dataset, each: list[Parts], names: np.ndarray
-) -> Iterator[FacesRun]:
+    now: Run, net: MLP, data: Dataset, each: list[Parts], names: np.ndarray
+) -> Iterator[Run]:
     """A few strangers make a noisy figure, so every group takes its turn as the test set."""
     errors = np.empty(len(data))
     for done, wrong in enumerate(held_out_errors(net, data, each)):
@@ -181,4 +181,4 @@ def _accuracy(errors: Floats, groups: Ints | None = None, folds: int | None = No
     return Interval(1 - error, 1 - high, 1 - low)
 
 
-LAB = Lab("faces", FacesSettings(), run)
+LAB = Lab("faces", Settings(), run)

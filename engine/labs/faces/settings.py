@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from engine.data.images.sources import CMU, DRAWN
-from engine.labs.common import knobs
-from engine.labs.common.knob import Knob, Settings
+from engine.labs.common import knob, knobs
+from engine.labs.common.knob import Knob
 
 SIZE = Knob("size", "Shrink pictures to at most this many pixels a side", int, low=4, high=128)
 
 
 @dataclass(frozen=True)
-class FacesSettings(Settings):
+class Settings(knob.Settings):
     data: str = knobs.DATA.at(DRAWN, help=f"A folder or archive of pictures, {CMU} or {DRAWN}")
     target: str | None = knobs.TARGET.at(
         None,

@@ -10,7 +10,7 @@ from engine.data.images.album import Pixels
 from engine.data.images.sources import Progress
 from engine.evaluation.intervals import Interval
 from engine.labs.common.lab import Snapshot
-from engine.labs.faces.settings import FacesSettings
+from engine.labs.faces.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +74,8 @@ class Strangers:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class FacesRun(Snapshot):
-    settings: FacesSettings
+class Run(Snapshot):
+    settings: Settings
     waiting: Progress | None = None  # until the pictures are here
     problem: Problem = _NO_PROBLEM
     training: Training | None = None

@@ -1,135 +1,25 @@
 """Choosing by cross-validation, and what that costs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.dataset import Dataset
-from engine.data.worlds import World
 from engine.errors import InputError
-from engine.evaluation.folds import fold_notes, split_rows
-from engine.labs.common.lab import Lab, Snapshot
+from engine.evaluation.folds import fold_notes
+from engine.labs.common.lab import Lab
 from engine.labs.common.learners import weight_flags
-from engine.labs.common.repeats import Estimates
 from engine.labs.common.sample import Sample, draw_sample
 from engine.labs.select import leaks
-from engine.labs.select.diagrams import TEST, Diagram, gallery, own_folds
+from engine.labs.select.diagrams import Diagram, gallery, own_folds
 from engine.labs.select.seal import Seal
-from engine.labs.select.search import Cell, Search, search
+from engine.labs.select.search import search
 from engine.labs.select.settings import AXIS, Settings
+from engine.labs.select.snapshot import FoldsRun, LeaksRun, Run, SearchRun
 
 _LEAK_ROWS = range(20, 1001)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Run(Snapshot):
-    """Each page has its own kind of run."""
-
-    settings: Settings
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class DataRun(Run):
-    labels: Dataset  # the rows that the search may use, without their inputs
-    world: World | None
-    seal: Seal
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SearchRun(DataRun):
-    search: Search
-
-    @property
-    def chosen(self) -> Cell | None:
-        return self.search.minimum if self.settings.rule == "minimum" else self.search.one_se
-
-    @property
-    def true_error(self) -> float | None:
-        """That of the chosen model, on a world, once it is known."""
-        known = self.world and self.chosen and len(self.search.refitted) > self.chosen[0]
-        return float(self.search.refitted[self.chosen]) if known else None
-
-    def table(self) -> dict[str, Any]:
-        found = self.search
-        levels, lambdas = np.meshgrid(
-            found.levels[: len(found.errors)], found.lambdas, indexing="ij"
-        )
-        names = (str(self.settings.axis), "lambda", "cv_error", "standard_error")
-        columns = (levels, lambdas, found.errors, found.standard_errors)
-        return {name: column.ravel() for name, column in zip(names, columns, strict=True)}
-
-    def results(self) -> dict[str, Any]:
-        found, selection, score = self.search, self.search.selection, self.seal.score
-        assert selection and found.minimum and found.one_se and self.chosen
-
-        def describe(cell: Cell) -> dict[str, Any]:
-            level, lam = found.levels[cell[0]], found.lambdas[cell[1]]
-            return {"lambda": lam, str(self.settings.axis): level}
-
-        cells = {"choice": self.chosen, "minimum": found.minimum, "one_se": found.one_se}
-        return {
-            "best_cv_error": selection.best_cv_error,
-            "nested_error": selection.nested_error,
-            "estimate": selection.estimate._asdict(),
-            "true_error": self.true_error,
-            **{key: describe(at) | {"cv_error": found.errors[at]} for key, at in cells.items()},
-            "fold_choices": [describe(found.cell(choice)) for choice in selection.fold_choices],
-            "map": {
-                "lambda": found.lambdas,
-                str(self.settings.axis): found.levels,
-                "cv_error": found.errors,
-                "standard_error": found.standard_errors,
-                "true_error" if self.world else "train_error": found.refitted,
-            },
-            "test": {
-                "rows": self.seal.rows,
-                "looks": self.seal.looks,
-                "score": score and score._asdict(),
-            },
-        }
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class FoldsRun(DataRun):
-    own: Diagram
-    gallery: tuple[Diagram, ...]
-
-    def table(self) -> dict[str, Any]:
-        splits = split_rows(self.labels, self.settings.folds, self.settings.seed)
-        train, test = zip(*((len(train), len(test)) for train, test in splits), strict=True)
-        return {"fold": range(1, len(train) + 1), "train_rows": train, "test_rows": test}
-
-    def results(self) -> dict[str, Any]:
-        tests = {d.name: [np.flatnonzero(row == TEST) + 1 for row in d.roles] for d in self.gallery}
-        return {"folds": {"kind": self.own.name, **self.table()}, "examples": tests}
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LeaksRun(Run):
-    errors: Floats  # (samples, leaks, 2): the wrong way, then the right way
-
-    def estimates(self, leak: int, right: bool) -> Estimates:
-        return Estimates(self.errors[:, leak, int(right)], np.full(len(self.errors), 0.5))
-
-    def table(self) -> dict[str, Any]:
-        names = [f"{leak}_{way}" for leak in leaks.LEAKS for way in ("wrong", "right")]
-        columns = zip(names, self.errors.reshape(len(self.errors), len(names)).T, strict=True)
-        return {"sample": range(1, len(self.errors) + 1), **dict(columns)}
-
-    def results(self) -> dict[str, Any]:
-        return {
-            "leaks": {
-                name: {
-                    way: self.estimates(leak, way == "right").results()
-                    for way in ("wrong", "right")
-                }
-                for leak, name in enumerate(leaks.LEAKS)
-            }
-        }
 
 
 def run(asked: Settings) -> Iterator[Run]:
@@ -182,7 +72,8 @@ def _run_leaks(asked: Settings) -> Iterator[LeaksRun]:
         raise InputError(f"{n} rows make {n // 2} repeated pairs: use at most {n // 2} folds.")
     notes, total = tuple(_leak_notes(asked, n)), asked.samples or 200
     unused: dict[str, Any] = dict.fromkeys(("axis", "rule", "hidden", "steps", "noise"))
-    settings, errors = replace(asked, n=n, samples=total, **unused), np.empty((total, 3, 2))
+    settings = replace(asked, n=n, samples=total, **unused)
+    errors = np.empty((total, len(leaks.LEAKS), 2))
     for done in range(total + 1):
         if done:
             errors[done - 1] = leaks.one_sample(n, settings.folds, settings.seed, done - 1)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.labs.shrink.settings import Settings, Supply
+from engine.labs.shrink.settings import Settings
+from engine.labs.shrink.supply import Supply
 from engine.models.one_number import Objective, best_lambda, expected_error
 
 Curves = dict[str, Floats | Ints]  # the first is the horizontal axis

@@ -6,6 +6,7 @@ from engine.evaluation.calibration import Reliability
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.text import Line, Span
+from tuiapp.views.common.histograms import binned
 from tuiapp.views.common.view import Picture, Scene
 
 _FEW = 4.5  # a bin with fewer rows says little, so it is drawn hollow and left off the curve
@@ -17,7 +18,7 @@ def reliability_picture(scene: Scene[Any], found: Reliability, when: str = "") -
     edges, filled = found.edges, found.share * (found.rows or 500) > _FEW
     said, right = found.confidence[filled], found.accuracy[filled]
     series = [
-        Series((edges[1:] + edges[:-1]) / 2, found.share, "ghost", "cases", style="bars"),
+        binned(edges, found.share, "ghost", "cases"),
         Series(edges, edges, "faint", "ideal"),
         Series(found.confidence, found.accuracy, "faint", marker="○", style="points"),
         Series(said, right, f"{ink} bold"),

@@ -6,6 +6,7 @@ from typing import Any
 from engine.labs.common.trace import Trace
 from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
+from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Cursor, Picture, Scene
 from tuiapp.views.common.words import answer, example, tick
 
@@ -25,7 +26,7 @@ def trace_picture(scene: Scene[Any], trace: Trace, stage: int = -1, when: str = 
     """The trace up to the cursor, for the learner as it stood at `stage`."""
     name = _name(trace) + when
     if not len(trace):
-        return Picture(name, [Span(" Training without each example in turn…", "faint")])
+        return message(scene, name, "Training without each example in turn…")
     seen, running = scene.at[HELD] + 1, trace.running_errors(stage)
     e = number(running[seen - 1], 4 if trace.data.classes else 3)
     mean = running[seen - 1] / seen

@@ -1,5 +1,6 @@
 """Phrases that several labs use, so that they all say the same thing in the same way."""
 
+import math
 from pathlib import Path
 
 from engine.data.dataset import Dataset
@@ -23,6 +24,13 @@ def error_name(data: Dataset) -> str:
     return "squared error" if data.task == "regression" else "error rate"
 
 
+def error_figure(value: float, is_rate: bool, sign: str = "") -> str:
+    """Three places for an error rate; three figures for a squared error, which has any size."""
+    if is_rate and math.isfinite(value):
+        return f"{round(value, 3) + 0:{sign}.3f}"
+    return (sign if value >= 0 else "") + number(value)
+
+
 def example(data: Dataset, row: int) -> str:
     """A row's inputs. Bits are run together, as the lecture writes them."""
     shown = [f.show(value) for f, value in zip(data.features[:40], data.X[row], strict=False)]
@@ -44,6 +52,14 @@ def pair(a: float, b: float) -> tuple[str, str]:
         return number(a), number(b)
     places = next((p for p in (2, 3, 4) if round(a, p) != round(b, p)), 2)
     return f"{a:.{places}f}", f"{b:.{places}f}"
+
+
+def diverged_sentence(rate: float | None) -> Line:
+    return [
+        Span("Diverged: ", "bad bold"),
+        f"at rate {rate:g} the weights grew without bound, so training stopped at "
+        "their last finite values. Use a lower rate.",
+    ]
 
 
 def verdict_sentence(verdict: Verdict, rival: str, held_out: int | None) -> Line:

@@ -11,8 +11,10 @@ from engine.errors import counted
 from engine.labs.data import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import sparkline
-from tuiapp.drawing.chart import Series, chart
+from tuiapp.drawing.chart import chart
 from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, number, paragraphs
+from tuiapp.views.common.histograms import binned
+from tuiapp.views.common.prose import inset, message
 from tuiapp.views.common.view import Picture, Scene
 
 _INKS = {"target": "accent bold", "group": "validation", "time": "validation", "ignored": "faint"}
@@ -84,7 +86,7 @@ def one_column(scene: Scene[Run]) -> Picture:
     run, at = scene.run, scene.at["column"]
     column = run.columns[at]
     if not column.distinct:
-        return Picture(column.name, [" Every cell is missing."])
+        return message(scene, column.name, "Every cell is missing.")
     if run.left_out.get(column.name) in ("identifier", "free text"):  # its histogram is flat
         why = (
             f"{counted(column.distinct, 'different value')} in {counted(run.rows, 'row')}: "
@@ -92,18 +94,17 @@ def one_column(scene: Scene[Run]) -> Picture:
         )
         examples = Span(", ".join(run.preview[at][:3]) + ", ...", "faint")
         lines = paragraphs([why, examples], scene.width - 2)
-        return Picture(column.name, [[" ", line] for line in lines], legend="left out")
+        return Picture(column.name, inset(lines), legend="left out")
     if column.edges is None:
         return Picture(
             column.name, _label_bars(column, scene.width), legend=counted(column.distinct, "value")
         )
-    centres = (column.edges[1:] + column.edges[:-1]) / 2
     across = Axis(
         "year" if column.kind == "date" else column.style.unit or "value",
         column.edges[0],
         column.edges[-1],
     )
-    bars = Series(centres, column.counts, "train", style="bars")
+    bars = binned(column.edges, column.counts, "train")
     facts = f"mean {number(column.mean)}, median {number(column.median)}"
     return Picture(
         column.name,
@@ -146,7 +147,7 @@ def reading(scene: Scene[Run]) -> Picture:
     keys = max(map(len, facts), default=0)
     lines: list[Line] = [[Span(f"{key:{keys}}  ", "faint"), value] for key, value in facts.items()]
     parts = paragraphs([*lines, *(f"• {note}" for note in run.notes)], scene.width - 2, indent=2)
-    return Picture("How it was read", [[" ", line] for line in parts])
+    return Picture("How it was read", inset(parts))
 
 
 def first_rows(scene: Scene[Run]) -> Picture:

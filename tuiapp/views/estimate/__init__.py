@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from engine.labs.estimate import Run
-from tuiapp.drawing.text import Line, Span
-from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
+from engine.labs.estimate.snapshot import Run
+from tuiapp.drawing.text import Line
+from tuiapp.views.common.cursors import sample_cursor
+from tuiapp.views.common.prose import message
+from tuiapp.views.common.view import Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import data_title
 from tuiapp.views.estimate import bias, questions
 
@@ -35,7 +37,7 @@ def _pane(draw: Callable[[Scene[Run], Run], Picture], share: int = 1) -> Pane[Ru
 
     def drawn(scene: Scene[Run]) -> Picture:
         if not scene.run.done:
-            return Picture("", [Span(" Training on the first samples…", "faint")])
+            return message(scene, "", "Training on the first samples…")
         return draw(scene, scene.run.first(scene.at["sample"] + 1))
 
     return Pane(drawn, share, cursor="sample")
@@ -81,12 +83,5 @@ VIEW = View(
         Page("unbiased", [Row([MISSES])], [Row([MISSES, SCATTER])]),
     ],
     ABOUT,
-    [
-        Cursor(
-            "sample",
-            count=lambda run: run.done,
-            label=lambda run, at: f"sample {at + 1} of {run.settings.samples}",
-            seconds=3,
-        )
-    ],
+    [sample_cursor(lambda run: run.done)],
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.estimate import Run
+from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.table import table

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.estimate import RULES, Run
+from engine.labs.estimate.snapshot import RULES, Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.chart import Rule, Series, chart, legend

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from engine.labs.faces.snapshot import FacesRun
+from engine.labs.faces.snapshot import Run
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.faces import gallery, scores
-from tuiapp.views.faces.scores import frame_at, is_result, playable, with_interval
+from tuiapp.views.faces import gallery, mistakes, scores, strangers
+from tuiapp.views.faces.frames import frame_at, is_result, playable
+from tuiapp.views.faces.words import with_interval
 
 ABOUT = """
 Every pixel is an input, so a hidden unit has a weight for every pixel, and its weights can be
@@ -30,7 +31,7 @@ one subfolder of pictures for each class.
 """
 
 
-def title(run: FacesRun) -> Line:
+def title(run: Run) -> Line:
     settings, (height, width) = run.settings, run.problem.shape
     if run.waiting:
         return Path(settings.data).name
@@ -38,7 +39,7 @@ def title(run: FacesRun) -> Line:
     return f"{Path(settings.data).name} → {settings.target} · {network}"
 
 
-def sentence(scene: Scene[FacesRun]) -> Line:
+def sentence(scene: Scene[Run]) -> Line:
     run, training = scene.run, scene.run.training
     if not training:
         return ""
@@ -52,7 +53,7 @@ def sentence(scene: Scene[FacesRun]) -> Line:
     ]
 
 
-def verdict(scene: Scene[FacesRun]) -> Line:
+def verdict(scene: Scene[Run]) -> Line:
     run, score, found = scene.run, scene.run.score, scene.run.strangers
     if not (score and run.training):
         return "Training…"
@@ -71,27 +72,31 @@ def verdict(scene: Scene[FacesRun]) -> Line:
     ]
 
 
-def waiting(scene: Scene[FacesRun]) -> Picture:
+def waiting(scene: Scene[Run]) -> Picture:
     news = scene.run.waiting
     assert news
     meter: Line = [f"{news.share:5.0%} ", bar(news.share, scene.width - 8, "accent")]
     return Picture(news.doing, [*[""] * (scene.height // 2), meter])
 
 
-def _step_label(run: FacesRun, at: int) -> str:
+def _step_label(run: Run, at: int) -> str:
     kept = "kept " * is_result(run, at)
     return f"{kept}step {playable(run)[at].step} of {run.settings.steps}" if run.training else ""
 
 
-def _mistakes(run: FacesRun) -> int:
+def _mistakes(run: Run) -> int:
     return len(run.score.mistakes) if run.score else 0
 
 
-def _few_classes(run: FacesRun) -> bool:
-    return not run.waiting and len(run.problem.classes) <= 6
+def _loaded(run: Run) -> bool:
+    return not run.waiting
 
 
-def _many_classes(run: FacesRun) -> bool:
+def _few_classes(run: Run) -> bool:
+    return _loaded(run) and len(run.problem.classes) <= 6
+
+
+def _many_classes(run: Run) -> bool:
     return len(run.problem.classes) > 6
 
 
@@ -99,8 +104,8 @@ UNITS = Pane(gallery.hidden_units, share=2, cursor="step")
 CURVES = Pane(scores.curves, cursor="step")
 CONFUSION = Pane(scores.confusion)
 INPUTS = Pane(gallery.inputs, share=2)
-MISTAKE = Pane(scores.mistake, cursor="mistake")
-MISTAKES = Pane(scores.mistake_list, wants=lambda run: 28, cursor="mistake", selects="mistake")
+MISTAKE = Pane(mistakes.picture, cursor="mistake")
+MISTAKES = Pane(mistakes.listing, wants=lambda run: 28, cursor="mistake", selects="mistake")
 
 VIEW = View(
     title,
@@ -119,15 +124,15 @@ VIEW = View(
         Page(
             "Mistakes",
             [Row([MISTAKES, MISTAKE])],
-            sentence=verdict,
-            when=lambda run: not run.waiting,
+            sentence=mistakes.sentence,
+            when=_loaded,
         ),
-        Page("Inputs", [Row([INPUTS])], sentence=verdict, when=lambda run: not run.waiting),
+        Page("Inputs", [Row([INPUTS])], sentence=gallery.inputs_sentence, when=_loaded),
         Page(
             "Strangers",
-            [Row([Pane(scores.strangers)])],
+            [Row([Pane(strangers.picture)])],
             sentence=verdict,
-            when=lambda run: not run.waiting and bool(run.settings.group),
+            when=lambda run: _loaded(run) and bool(run.settings.group),
         ),
         Page("Loading", [Row([Pane(waiting)])], when=lambda run: bool(run.waiting)),
     ],

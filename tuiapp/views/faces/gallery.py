@@ -7,26 +7,27 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Floats
-from engine.labs.faces.snapshot import FacesRun
+from engine.labs.faces.snapshot import Run
 from tuiapp.drawing.image import photo, rows_for, signed, signed_key, width_for
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.faces.scores import curves, frame_at
+from tuiapp.views.faces.frames import frame_at
+from tuiapp.views.faces.scores import curves
 
 _NARROWEST = 24  # three to a line of 80
 _WEIGHTS_LISTED = 4
 
 
-def hidden_units(scene: Scene[FacesRun]) -> Picture:
-    run, frame = scene.run, frame_at(scene)
+def hidden_units(scene: Scene[Run]) -> Picture:
+    run, frame, classes = scene.run, frame_at(scene), scene.run.problem.classes
     assert run.training
     count, listed = len(run.training.frames[0].from_pixels), _listed(scene)
     strong, strongest_out = run.training.strong, np.abs(run.training.kept.to_classes).max()
 
     def tile(unit: int, width: int, room: int) -> list[Line]:
-        out = _output_weights(run.problem.classes, frame.to_classes[unit], strongest_out, room)
+        out = _output_weights(classes, frame.to_classes[unit], strongest_out, room, listed)
         weights = signed(frame.from_pixels[unit], strong, width, scene.look)
-        return [Span(f"h{unit + 1}", "bold"), *weights, *out(listed)]
+        return [Span(f"h{unit + 1}", "bold"), *weights, *out]
 
     lines = _gallery(scene, count, 1 + listed, tile)
     if (spare := scene.height - len(lines) - 1) >= 8:
@@ -38,7 +39,7 @@ def hidden_units(scene: Scene[FacesRun]) -> Picture:
     return Picture(title, lines, legend=key)
 
 
-def inputs(scene: Scene[FacesRun]) -> Picture:
+def inputs(scene: Scene[Run]) -> Picture:
     problem = scene.run.problem
 
     def tile(i: int, width: int, _: int) -> list[Line]:
@@ -50,13 +51,22 @@ def inputs(scene: Scene[FacesRun]) -> Picture:
     return Picture("Training pictures", lines, legend=f"{width}×{height} pixels, one input each")
 
 
-def _listed(scene: Scene[FacesRun]) -> int:
+def inputs_sentence(scene: Scene[Run]) -> Line:
+    problem = scene.run.problem
+    return (
+        f"The network trains on {problem.sizes['train']:,} pictures like these. It gets each as "
+        f"{problem.shape[0] * problem.shape[1]:,} shades of grey, and is not told which pixels "
+        "are neighbours."
+    )
+
+
+def _listed(scene: Scene[Run]) -> int:
     return min(len(scene.run.problem.classes), _WEIGHTS_LISTED if scene.height > 13 else 2)
 
 
 def _output_weights(
-    classes: Sequence[str], weights: Floats, strongest: float, width: int
-) -> Callable[[int], list[Line]]:
+    classes: Sequence[str], weights: Floats, strongest: float, width: int, count: int
+) -> list[Line]:
     """Of many classes, those that the unit speaks for most and against most."""
     gutter = min(max(map(measure, classes)), width // 3)
     half = (width - gutter - 7) // 2
@@ -67,16 +77,13 @@ def _output_weights(
         bars = [Span(left.rjust(half), "train"), Span("│", "ghost"), Span(right, "validation")]
         return [fit(Span(classes[i], "faint"), gutter), f"{weights[i]:+5.1f} ", bars]
 
-    def lines(count: int) -> list[Line]:
-        order = np.argsort(-weights).tolist()
-        extremes = order[: count // 2] + order[-(count // 2) :]
-        return list(map(line, range(count) if count == len(classes) else extremes))
-
-    return lines
+    order = np.argsort(-weights).tolist()
+    extremes = order[: count // 2] + order[-(count // 2) :]
+    return list(map(line, range(count) if count == len(classes) else extremes))
 
 
 def _gallery(
-    scene: Scene[FacesRun],
+    scene: Scene[Run],
     count: int,
     captions: int,
     tile: Callable[[int, int, int], list[Line]],

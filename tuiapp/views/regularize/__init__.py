@@ -7,6 +7,7 @@ import numpy as np
 from engine.evaluation.calibration import Reliability
 from engine.labs.regularize.run import Run
 from tuiapp.drawing.text import Line, Span, number
+from tuiapp.views.common.cursors import measure_cursor
 from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import data_title, verdict_sentence
@@ -121,13 +122,7 @@ VIEW = View(
             key="u",
             help="Of many classes, the one whose weights are shown",
         ),
-        Cursor(
-            "measure",
-            count=lambda run: 2 if run.shown.classes else 1,
-            label=lambda run, at: ("error", "loss")[at],
-            key="y",
-            help="For classes: plot the error, or the loss that is minimised",
-        ),
+        measure_cursor(lambda run: bool(run.shown.classes)),
     ],
     [Action("a", "auto", "Learn lambda by the next rule: cv, 1se or evidence", next_rule)],
 )

@@ -1,5 +1,7 @@
 """The fit at the current lambda: over the data, and as a table of coefficients."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.labs.regularize.path import CHANCE_EDGES
@@ -9,6 +11,7 @@ from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
+from tuiapp.views.common.histograms import binned
 from tuiapp.views.common.plane import curve_picture, numeric_inputs, regions_picture
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.regularize.along import TAGS, drawn_terms
@@ -36,10 +39,10 @@ def chances(scene: Scene[Run]) -> Picture:
     """A confident mistake is a row at the far left."""
     found = scene.run.point.confidence
     assert found
-    centres = (CHANCE_EDGES[1:] + CHANCE_EDGES[:-1]) / 2
+    held_out = binned(CHANCE_EDGES, found.held_out_chances, "validation", "held out")
     series = [
-        Series(centres, found.held_out_chances, "validation", "held out", "█", "bars"),
-        Series(centres, found.train_chances, "train bold", "train", "•", "points"),
+        replace(held_out, marker="█"),
+        Series(held_out.x, found.train_chances, "train bold", "train", "•", "points"),
     ]
     lines = chart(scene, series, Axis("chance", 0, 1), Axis("share of rows", 0))
     return Picture("Chance given to the label", lines, legend=legend(series))

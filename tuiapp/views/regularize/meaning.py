@@ -3,6 +3,7 @@
 from engine.labs.regularize.run import Run
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, number, paragraphs
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.regularize.along import held_out_name
 
@@ -34,7 +35,7 @@ def prior(scene: Scene[Run]) -> Picture:
         *table(["", "objective", "bits"], rows, scene.width - 2, "<>>"),
         *paragraphs(words, scene.width - 2),
     ]
-    return Picture("The prior", [[" ", line] for line in lines])
+    return Picture("The prior", inset(lines))
 
 
 def bits_sentence(scene: Scene[Run]) -> Line:
@@ -70,7 +71,7 @@ def choices(scene: Scene[Run]) -> Picture:
         fixed = f" (fixed design: {number(run.fixed_design_loo, 7)})"
     return Picture(
         "Ways to choose lambda",
-        [[" ", line] for line in table(header, rows, scene.width - 2, "<>>>>")],
+        inset(table(header, rows, scene.width - 2, "<>>>>")),
         legend=[Span("leave-one-out now: ", "faint"), loo, Span(fixed, "faint")],
     )
 
@@ -83,7 +84,7 @@ def elsewhere(scene: Scene[Run]) -> Picture:
         if code
     ]
     lines = paragraphs([*parts, Span(found.remark, "faint")], scene.width - 1, 2)
-    return Picture("The same fit elsewhere", [[" ", line] for line in lines])
+    return Picture("The same fit elsewhere", inset(lines))
 
 
 def _bits(value: float) -> str:

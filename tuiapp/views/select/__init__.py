@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from engine.labs.select import DataRun, LeaksRun, Run
+from engine.errors import counted
+from engine.labs.select.snapshot import DataRun, LeaksRun, Run
 from tuiapp.drawing.text import Line
-from tuiapp.views.common.view import Action, Cursor, Page, Pane, Row, View
+from tuiapp.views.common.cursors import sample_cursor
+from tuiapp.views.common.view import Action, Page, Pane, Row, View
 from tuiapp.views.common.words import data_title
-from tuiapp.views.select import diagrams, leaks, maps, seal
+from tuiapp.views.select import diagrams, leaks, maps, seal, worth
 
 ABOUT = """
 The map shows the cross-validation error of every candidate: lambda across, and a second choice
@@ -27,17 +29,17 @@ def title(run: Run) -> Line:
     if not isinstance(run, DataRun):
         return "pure noise"
     data = data_title(run.settings.data, run.labels, run.world)
-    return f"{data} · test set: {seal.looks(run.seal.looks)}"
+    return f"{data} · test set: {counted(run.seal.looks, 'look')}"
 
 
 MAP, CHOICES = Pane(maps.held_out_map, 27), Pane(maps.fold_choices, 13)
-SLICE, WORTH = Pane(maps.along_lambda, 19), Pane(maps.worth, 21)
+SLICE, WORTH = Pane(maps.along_lambda, 19), Pane(worth.picture, 21)
 REFITTED, ENVELOPE = Pane(maps.refitted_map, 27), Pane(seal.envelope)
 OWN, GALLERY = Pane(diagrams.own), Pane(diagrams.gallery)
 
 VIEW: View[Any] = View(
     title,
-    maps.sentence,
+    worth.sentence,
     [
         Page(
             "map",
@@ -59,13 +61,6 @@ VIEW: View[Any] = View(
         Page("leaks", [Row([Pane(leaks.picture, cursor="sample")])], sentence=leaks.sentence),
     ],
     ABOUT,
-    [
-        Cursor(
-            "sample",
-            count=lambda run: len(run.errors) if isinstance(run, LeaksRun) else 0,
-            label=lambda run, at: f"sample {at + 1} of {run.settings.samples}",
-            seconds=3,
-        )
-    ],
+    [sample_cursor(lambda run: len(run.errors) if isinstance(run, LeaksRun) else 0)],
     [Action("t", "test set", "Go to the sealed test set; there, open it", seal.look)],
 )

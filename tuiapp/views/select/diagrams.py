@@ -3,9 +3,10 @@
 import numpy as np
 
 from engine.arrays import Ints
-from engine.labs.select import FoldsRun
 from engine.labs.select.diagrams import Diagram
+from engine.labs.select.snapshot import FoldsRun
 from tuiapp.drawing.text import Line, Span, beside, fit
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 
 _CELLS = (Span(" "), Span("·", "train"), Span("■", "validation"))  # unused, train, test
@@ -72,5 +73,5 @@ def gallery(scene: Scene[FoldsRun]) -> Picture:
     lines: list[Line] = []
     for first in range(0, len(blocks), across):
         lines += [""] * (first > 0 and scene.height > 5 * bands)
-        lines += [[" ", line] for line in beside(blocks[first : first + across], gap)]
+        lines += inset(beside(blocks[first : first + across], gap))
     return Picture(f"Every splitter, on {rows} rows", lines)

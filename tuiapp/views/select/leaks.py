@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from engine.labs.select import LeaksRun
 from engine.labs.select.leaks import FEATURES, KEPT, MODELS
+from engine.labs.select.snapshot import LeaksRun
 from tuiapp.drawing.chart import Rule
 from tuiapp.drawing.text import Line, Span, fit
 from tuiapp.views.common.histograms import Histogram, histograms

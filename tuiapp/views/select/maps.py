@@ -1,46 +1,20 @@
-"""The map of errors, the choice made from it, and what that choice is worth."""
-
-from dataclasses import replace
+"""The map of errors, and the choices made from it."""
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.evaluation.intervals import Interval
-from engine.labs.select import SearchRun
 from engine.labs.select.search import Cell
+from engine.labs.select.snapshot import SearchRun
 from tuiapp.drawing.axis import Axis
-from tuiapp.drawing.canvas import Canvas
 from tuiapp.drawing.chart import Rule, Series, chart
 from tuiapp.drawing.inks import shade
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, fit, number, paragraphs, share
+from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import error_name
+from tuiapp.views.select.words import value
 
-_WAITING = [Span(" Training…", "faint")]
 _LABEL = 7  # the width of the second axis's values
-
-
-def named(run: SearchRun, cell: Cell) -> str:
-    level, lam = run.search.levels[cell[0]], run.search.lambdas[cell[1]]
-    return f"lambda {lam:g}, {run.settings.axis} {level}"
-
-
-def value(run: SearchRun, error: float) -> str:
-    return f"{error:.3f}" if run.labels.classes else number(error)
-
-
-def sentence(scene: Scene[SearchRun]) -> Line:
-    run, selection = scene.run, scene.run.search.selection
-    if not selection or not run.chosen:
-        return "Scoring every candidate, then making the whole choice again inside each fold."
-    true = "" if run.true_error is None else f"; the truth is {value(run, run.true_error)}"
-    return [
-        f"Of {run.search.errors.size} candidates the choice is {named(run, run.chosen)}. ",
-        f"Its score, {value(run, run.search.errors[run.chosen])}, may be luck. Nested, it is ",
-        Span(value(run, selection.nested_error), "bold"),
-        f"{true}.",
-    ]
 
 
 def _map(
@@ -97,7 +71,7 @@ def refitted_map(scene: Scene[SearchRun]) -> Picture:
 def along_lambda(scene: Scene[SearchRun]) -> Picture:
     run, search = scene.run, scene.run.search
     if not search.minimum:
-        return Picture("Along lambda", _WAITING)
+        return message(scene, "Along lambda", "Training…")
     level, x = search.minimum[0], np.arange(len(search.lambdas))
     series = [Series(x, search.errors[level], "validation")]
     key: Line = Span("+ held out", "validation")
@@ -116,7 +90,7 @@ def along_lambda(scene: Scene[SearchRun]) -> Picture:
 def fold_choices(scene: Scene[SearchRun]) -> Picture:
     run, selection = scene.run, scene.run.search.selection
     if not selection:
-        return Picture("Each fold's own choice", _WAITING)
+        return message(scene, "Each fold's choice", "Training…")
     rows = [
         [str(fold), f"{choice.lam:g}", str(run.search.levels[run.search.cell(choice)[0]])]
         for fold, choice in enumerate(selection.fold_choices, 1)
@@ -129,37 +103,3 @@ def fold_choices(scene: Scene[SearchRun]) -> Picture:
             1,
         )
     return Picture("Each fold's choice", lines, [header])
-
-
-def worth(scene: Scene[SearchRun]) -> Picture:
-    """Each estimate of the chosen model's error on one scale, with its interval if it has one."""
-    run, selection = scene.run, scene.run.search.selection
-    if not selection or not run.chosen:
-        return Picture("What the choice is worth", _WAITING)
-    own, true = float(run.search.errors[run.chosen]), run.true_error
-    found = [
-        ("Own score", Interval(own, own, own), "•", "train"),
-        ("Nested", selection.estimate, "+", "validation"),
-        *([("Test set", run.seal.score, "+", "accent")] if run.seal.score else []),
-        *([("Truth", Interval(true, true, true), "*", "true")] if true is not None else []),
-    ]
-    gap = min(max((scene.height - 3) // (len(found) - 1), 1), 4)
-    wide = scene.width > 60
-    margin = 36 if wide else 18
-    across = Axis(error_name(run.labels), 0, 1.05 * max(each.high for _, each, *_ in found))
-    scale, lines = across.fitted([]), list[Line]()
-    for name, (error, low, high), mark, ink in found:
-        strip = Canvas(max(scene.width - margin - 1, 1), 1)
-        left, at, right = (
-            np.nan_to_num(scale.place([low, error, high])).clip(0, 0.999) * strip.width
-        )
-        strip.put(int(left), 0, f"├{'─' * (int(right) - int(left) - 1)}┤" * (low < high), ink)
-        strip.put(int(at), 0, mark, f"{ink} bold")
-        span = f"  {value(run, low)} to {value(run, high)}" * (wide and low < high)
-        words: Line = [f" {name:10}", Span(value(run, error), "bold"), Span(span, "faint")]
-        edge = Span("│", "ghost")
-        lines += [[fit(words, margin), edge, strip.lines()[0]]]
-        lines += [Span(" " * margin + "│", "ghost")] * (gap - 1)
-    foot = chart(replace(scene, width=scene.width - margin, height=3), [], across, Axis(ticks={}))
-    lines[len(lines) + 1 - gap :] = [[" " * margin, line] for line in foot[1:]]
-    return Picture("What the choice is worth", lines, legend="├─┤ 95%")

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from engine.labs.select import SearchRun
+from engine.labs.select.snapshot import SearchRun
 from tuiapp.drawing.text import Line, Span, paragraphs
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.select.maps import named, value
+from tuiapp.views.select.words import named, value
 
 
 def look(scene: Scene[Any]) -> dict[str, Any]:
@@ -14,10 +14,6 @@ def look(scene: Scene[Any]) -> dict[str, Any]:
     if run.settings.view != "test" or run.seal.is_open:
         return {"view": "test"}
     return {"looks": (*run.settings.looks, run.seal.stamp)}
-
-
-def looks(count: int) -> str:
-    return f"{count} look{'s' * (count != 1)}"
 
 
 def sentence(scene: Scene[SearchRun]) -> Line:

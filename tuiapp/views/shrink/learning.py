@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.labs.shrink import Run
+from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, number

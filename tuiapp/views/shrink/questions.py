@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from engine.labs.shrink import Run
+from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Line, Span, paragraphs
+from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Cursor, Picture, Scene
 from tuiapp.views.shrink.versions import figure
 
@@ -85,7 +86,7 @@ QUESTIONS = {
 _MARKERS = {"version 0": "0", "version 1": "1", "l1": "o", "l2": "x", "logit": "g"}
 
 ASKED = Cursor[Run](
-    "question", lambda run: len(QUESTIONS), lambda run, at: f"question {at + 1} of 7"
+    "question", lambda run: len(QUESTIONS), lambda run, at: f"question {at + 1} of {len(QUESTIONS)}"
 )
 
 
@@ -107,7 +108,7 @@ def picture(scene: Scene[Run]) -> Picture:
     name, question = list(QUESTIONS.items())[scene.at["question"]]
     (across, x), *curves = run.answers[name].curves.items()
     if not curves:
-        return Picture(question.title, paragraphs([run.answers[name].objection], scene.width))
+        return message(scene, question.title, run.answers[name].objection)
     series = [
         Series(x, y, class_ink(i), label, _MARKERS.get(label, label[0]))
         for i, (label, y) in enumerate(curves)

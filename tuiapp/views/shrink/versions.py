@@ -1,9 +1,10 @@
 """The two versions side by side, with the numbers filled in."""
 
-from engine.labs.shrink import Run
+from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.text import Line, Span, number, paragraphs
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 
 INKS = ("class0", "class1")
@@ -26,15 +27,10 @@ def operand(value: float) -> str:
 
 
 def version0(scene: Scene[Run]) -> Picture:
-    run, lam, m, n = (
-        scene.run,
-        scene.run.settings.lam,
-        scene.run.settings.prior_mean,
-        scene.run.supply.n,
-    )
+    run, lam, m = scene.run, scene.run.settings.lam, scene.run.settings.prior_mean
     lines = [
         "p = (λm + k)/(λ + n)",
-        f"  = ({figure(lam)}×{operand(m)} + {operand(run.total)})/({figure(lam)} + {n})",
+        f"  = ({figure(lam)}×{operand(m)} + {operand(run.total)})/({figure(lam)} + {run.supply.n})",
     ]
     return _side(scene, 0, lines, lam)
 
@@ -76,7 +72,7 @@ def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) ->
     else:
         lines += [["p = ", result], Span(_how(run), "faint")]
     title = f"Version {version}: lambda " + ("per example" if version else "once")
-    return Picture(title, [[" ", line] for line in paragraphs(lines, scene.width - 1, 2)])
+    return Picture(title, inset(paragraphs(lines, scene.width - 1, 2)))
 
 
 def _how(run: Run) -> str:

@@ -1,11 +1,12 @@
 """The workbench."""
 
 from engine.labs.train.run import Run
-from tuiapp.drawing.text import Line, Span
+from tuiapp.drawing.text import Line
+from tuiapp.views.common.cursors import measure_cursor, step_cursor
 from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
-from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import data_title, verdict_sentence
+from tuiapp.views.common.view import Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.words import data_title, diverged_sentence, verdict_sentence
 from tuiapp.views.train.curves import error_curves, loss_curves
 from tuiapp.views.train.regions import fitted_curve, plain_inputs, regions, responses
 from tuiapp.views.train.units import columns_wanted, unit_table
@@ -47,11 +48,7 @@ def title(run: Run) -> Line:
 def sentence(scene: Scene[Run]) -> Line:
     run, frame = scene.run, scene.at["step"]
     if run.networks[frame].diverged:
-        return [
-            Span("Diverged: ", "bad bold"),
-            f"at rate {run.settings.rate:g} the weights grew without bound, so training stopped at "
-            "their last finite values. Use a lower rate.",
-        ]
+        return diverged_sentence(run.settings.rate)
     held_out = None if run.sample.world else len(run.sample.validation)
     return verdict_sentence(*run.verdict(frame), held_out)
 
@@ -95,19 +92,8 @@ VIEW = View(
     ],
     ABOUT,
     [
-        Cursor(
-            "step",
-            count=lambda run: len(run.networks),
-            label=lambda run, at: f"step {run.steps[at]} of {run.settings.steps}",
-            seconds=3,
-        ),
+        step_cursor(lambda run: run.steps, seconds=3),
         trace_cursor(lambda run: run.trace),
-        Cursor(
-            "measure",
-            count=lambda run: 2,
-            label=lambda run, at: ("error", "loss")[at],
-            key="y",
-            help="Plot the error, or the loss that training minimises",
-        ),
+        measure_cursor(),
     ],
 )

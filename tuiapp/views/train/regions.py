@@ -16,6 +16,7 @@ from tuiapp.views.common.plane import (
     regions_picture,
     shaded,
 )
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.train.units import unit_depth
 
@@ -49,9 +50,7 @@ def responses(scene: Scene[Run]) -> Picture:
         [Span(f"h{unit}", "faint"), *([shaded(scene, 0.2 + 0.8 * d) for d in row] for row in rows)]
         for unit, rows in enumerate(depths[:units].tolist(), 1)
     ]
-    lines: list[Line] = [
-        [" ", line] for at in range(0, units, across) for line in beside(tiles[at : at + across])
-    ]
+    lines = inset(row for at in range(0, units, across) for row in beside(tiles[at : at + across]))
     return Picture(
         "Each unit's response",
         lines,

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.evaluation.metrics import row_errors
 from engine.labs.train.run import Run
+from tuiapp.drawing.bars import tenths
 from tuiapp.drawing.inks import shade
 from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, share
 from tuiapp.views.common.view import Picture, Scene
@@ -33,10 +34,7 @@ def unit_table(scene: Scene[Run]) -> Picture:
 
     def line(row: int) -> Line:
         values = zip(hidden[row, :units].tolist(), depth[row].tolist(), strict=False)
-        cells = [
-            Span(_value(run, v) if cell > 1 else str(min(int(d * 10), 9)), shade(d))
-            for v, d in values
-        ]
+        cells = [Span(_value(run, v) if cell > 1 else tenths(d), shade(d)) for v, d in values]
         said: Line = answer(data, answers[row])
         if data.classes and errors[row]:
             said = [inked(fit(said, output - 2), "bad"), " ", tick(False)]

@@ -2,7 +2,8 @@
 
 from engine.errors import counted
 from engine.labs.tree.snapshot import Run
-from tuiapp.drawing.text import Line, Span
+from tuiapp.drawing.text import Line
+from tuiapp.views.common.prose import message
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import data_title, verdict_sentence
@@ -71,7 +72,7 @@ def step_label(run: Run, step: int) -> str:
 
 def trace(scene: Scene[Run]) -> Picture:
     if scene.run.settings.folds is None:
-        return Picture("Leave one out", [Span(" Not run. Press = and set folds.", "faint")])
+        return message(scene, "Leave one out", "Not run. Press = and set folds.")
     return trace_picture(scene, scene.run.trace, when=", by the rules" * scene.run.settings.rules)
 
 

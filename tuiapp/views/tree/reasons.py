@@ -11,6 +11,7 @@ from engine.models.tree.rules import Condition
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, joined, number, paragraphs
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.tree.outline import (
     NODE,
@@ -60,10 +61,8 @@ def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
         ]
         for i, (each, score) in enumerate(zip(candidates, scores, strict=True))
     ]
-    head, *lines = (
-        [" ", line]
-        for line in table(["attribute", "gain", "ratio", "", ""], rows, scene.width - 1, "<>>")
-    )
+    names = ["attribute", "gain", "ratio", "", ""]
+    head, *lines = inset(table(names, rows, scene.width - 1, "<>>"))
     if others := len(data.features) - len(candidates):
         why = (
             "too few cases, one value, or too little gain"
@@ -126,4 +125,4 @@ def _cut(scene: Scene[Run], cut: Cut) -> Picture:
 
 
 def _text(scene: Scene[Run], parts: list[Line]) -> list[Line]:
-    return [[" ", line] for line in paragraphs(parts, scene.width - 1)]
+    return inset(paragraphs(parts, scene.width - 1))

@@ -9,6 +9,7 @@ from engine.errors import counted
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.rules import Rule
 from tuiapp.drawing.text import Line, Span, inked, joined, wrap
+from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import pair
 from tuiapp.views.tree.outline import cases, label
@@ -23,7 +24,7 @@ def leaf_rules(scene: Scene[Run]) -> Picture:
 def rule_list(scene: Scene[Run]) -> Picture:
     if not scene.run.rule_list:
         why = "Pruning the rules…" if scene.run.progress < 1 else "--rules makes this list."
-        return Picture("Post-pruned rules", [Span(f" {why}", "faint")])
+        return message(scene, "Post-pruned rules", why)
     return _picture(scene.run, scene.width, listed=True)
 
 

@@ -1,0 +1,36 @@
+"""Cursors that several labs have."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tuiapp.views.common.view import Cursor
+
+
+def step_cursor(
+    steps_of: Callable[[Any], Sequence[int]], seconds: float, name: str = "step"
+) -> Cursor[Any]:
+    """Through the steps of training that have been recorded so far."""
+    return Cursor(
+        name,
+        count=lambda run: len(steps_of(run)),
+        label=lambda run, at: f"{name} {steps_of(run)[at]} of {run.settings.steps}",
+        seconds=seconds,
+    )
+
+
+def sample_cursor(count: Callable[[Any], int]) -> Cursor[Any]:
+    """Through the samples on which an experiment has been repeated so far."""
+    return Cursor(
+        "sample", count, lambda run, at: f"sample {at + 1} of {run.settings.samples}", seconds=3
+    )
+
+
+def measure_cursor(has_loss: Callable[[Any], bool] = lambda run: True) -> Cursor[Any]:
+    """At 0 the curves show the error, and at 1 the loss."""
+    return Cursor(
+        "measure",
+        count=lambda run: 1 + has_loss(run),
+        label=lambda run, at: ("error", "loss")[at],
+        key="y",
+        help="Plot the error, or the loss that training minimises",
+    )

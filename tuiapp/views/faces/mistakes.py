@@ -1,0 +1,69 @@
+"""The test pictures that the network got wrong."""
+
+from engine.errors import counted
+from engine.labs.faces.snapshot import Mistake, Run
+from tuiapp.drawing.bars import bar
+from tuiapp.drawing.image import photo, width_for
+from tuiapp.drawing.table import table
+from tuiapp.drawing.text import Line, Span, beside, fit, inked
+from tuiapp.views.common.prose import message
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.faces.words import SEALED
+
+
+def sentence(scene: Scene[Run]) -> Line:
+    score, problem = scene.run.score, scene.run.problem
+    if not score or not score.mistakes:
+        return "Every test picture is right." if score else SEALED
+    wrong = score.mistakes[scene.at["mistake"]]
+    label, called = problem.classes[wrong.label], problem.classes[wrong.predicted]
+    alike = score.confusion[wrong.label, wrong.predicted]
+    return [
+        Span(f"{len(score.mistakes):,} of {problem.sizes['test']:,} wrong: ", "bold"),
+        f"the network calls this picture '{called}' ({wrong.chances[wrong.predicted]:.0%} sure), "
+        f"but it is '{label}'. It makes that mistake {counted(alike, 'time')}.",
+    ]
+
+
+def listing(scene: Scene[Run]) -> Picture:
+    score, classes, at = scene.run.score, scene.run.problem.classes, scene.at["mistake"]
+    if not score or not score.mistakes:
+        return message(scene, "Mistakes", "Every test picture is right." if score else SEALED)
+    names = ["true", "called", "sure", "picture"][: 4 if scene.width >= 60 else 3]
+    rows = [
+        [classes[m.label], classes[m.predicted], f"{m.chances[m.predicted]:.0%}", _file(m)]
+        for m in score.mistakes
+    ]
+    header, *lines = table(names, [row[: len(names)] for row in rows], scene.width, "<<>")
+    lines[at] = inked(fit(lines[at], scene.width), "selected")
+    return Picture("Mistakes", lines, [header], "↑↓ choose", follow=at)
+
+
+def picture(scene: Scene[Run]) -> Picture:
+    score = scene.run.score
+    if not score or not score.mistakes:
+        return Picture("Picture", [])
+    wrong = score.mistakes[scene.at["mistake"]]
+    if wrong.pixels is None:
+        return message(scene, wrong.name, "Only the most confident mistakes are drawn.")
+    width = width_for(wrong.pixels.shape, scene.width - 16, scene.height)
+    outputs = _outputs(scene, wrong, min(scene.width - width - 1, 30))
+    return Picture(_file(wrong), beside([photo(wrong.pixels, width, scene.look), outputs]))
+
+
+def _outputs(scene: Scene[Run], wrong: Mistake, width: int) -> list[Line]:
+    """The likeliest classes, and always the true one."""
+    ranked = (-wrong.chances).argsort().tolist()
+    others = [i for i in ranked if i != wrong.label][: max(scene.height // 3 - 1, 1)]
+    lines: list[Line] = []
+    for i in (i for i in ranked if i == wrong.label or i in others):
+        mark, ink = {wrong.label: ("✓ ", "good"), wrong.predicted: ("✗ ", "bad")}.get(
+            i, ("", "faint")
+        )
+        chance: Line = [f"{wrong.chances[i]:4.0%} ", bar(wrong.chances[i], width - 5, ink)]
+        lines += [fit([Span(mark, ink), scene.run.problem.classes[i]], width), chance, ""]
+    return lines[:-1]
+
+
+def _file(wrong: Mistake) -> str:
+    return wrong.name.rpartition("/")[2]

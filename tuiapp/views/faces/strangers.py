@@ -1,0 +1,40 @@
+"""The accuracy on people whom the network has never seen."""
+
+from engine.evaluation.intervals import Interval
+from engine.labs.faces.snapshot import Run
+from tuiapp.drawing.bars import bar
+from tuiapp.drawing.text import Line, Span, beside, fit, measure
+from tuiapp.views.common.prose import message
+from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.faces.words import with_interval
+
+
+def picture(scene: Scene[Run]) -> Picture:
+    found, title = scene.run.strangers, f"Accuracy on each {scene.run.settings.group} as a stranger"
+    if not found:
+        return message(scene, title, "Holding out each in turn…")
+    columns = 2 if scene.width >= 70 and len(found.by_group) > scene.height - 3 else 1
+    width = (scene.width + 2) // columns - 2
+    gutter = min(max(map(measure, found.by_group)), width // 3)
+    lines: list[Line] = [
+        [
+            fit(name, gutter),
+            f" {'•' if name in found.tested else ' '}{right:5.0%} ",
+            bar(right, width - gutter - 8, "validation"),
+        ]
+        for name, right in sorted(found.by_group.items(), key=lambda item: -item[1])
+    ]
+    half = -(-len(lines) // columns)
+    header = [
+        _overall("seen in training", found.usual, scene.width, "train"),
+        _overall("strangers", found.accuracy, scene.width, "validation"),
+        "",
+    ]
+    return Picture(
+        title, beside([lines[:half], lines[half:]], 2), header, "• in this run's test set"
+    )
+
+
+def _overall(name: str, accuracy: Interval, width: int, ink: str) -> Line:
+    figure = Span(f"{name:17}{with_interval(accuracy):18}", "bold")
+    return [figure, bar(accuracy.error, width - 35, ink)]
