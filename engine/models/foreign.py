@@ -10,6 +10,7 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.scaling import Scaler
 from engine.errors import InputError
+from engine.models.baseline import Baseline
 from engine.models.learner import Fold, Learner
 
 
@@ -32,6 +33,10 @@ class Foreign:
 
         design = data.design() if self.X is None else data.X
         for fold in folds:
+            if data.task == "classification" and not np.ptp(data.y[fold.train]):
+                # Many classifiers refuse a single class, and none could answer anything else.
+                yield from Baseline().predict_folds(data, [fold])
+                continue
             X, y, test = self._rows(data, design, fold)
             fits = (clone(self.at(lam)).fit(X, y) for lam in fold.lambdas)
             yield np.array([_predict(fit, test, data, fold.train) for fit in fits])[:, None]

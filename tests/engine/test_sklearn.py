@@ -86,3 +86,12 @@ def test_the_extra_loads_on_first_use_and_says_how_to_install_it():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "pip install 'overfit-tui[sklearn]'" in done.stderr
     assert engine.sklearn.C45Classifier is C45Classifier
+
+
+def test_a_fold_that_trains_on_one_class_predicts_it():
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    X, y = np.arange(20.0)[:, None], ["a"] * 19 + ["b"]
+    folds = [(np.arange(15), np.arange(15, 20))]
+    found = engine.select(HistGradientBoostingClassifier(max_iter=2), X, y, cv=folds)
+    assert found.predictions[15:].tolist() == [[1, 0]] * 5

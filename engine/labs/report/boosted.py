@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import InputError
-from engine.models.baseline import Baseline
 from engine.models.foreign import Foreign
 from engine.models.learner import Fold
 
@@ -38,7 +36,6 @@ class Boosted:
             return kind(l2_regularization=lam, early_stopping=False, random_state=self.seed % 2**32)
 
         for fold in folds:
-            learner = Foreign(model) if np.ptp(data.y[fold.train]) else Baseline()
             with threadpool_limits(1, "openmp"):  # on a busy machine its threads wait on each other
-                (predictions,) = learner.predict_folds(data, [fold])
+                (predictions,) = Foreign(model).predict_folds(data, [fold])
             yield predictions
