@@ -140,9 +140,14 @@ def _flaw(column: Column, table: Table, alone: bool) -> str | None:
     return "identifier" if not alone and _numbers_rows(column, table) else None
 
 
+def name_words(name: str) -> list[str]:
+    """The words of patientId, patient_id or "Patient ID", in lower case."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).casefold().split()
+
+
 def _numbers_rows(column: Column, table: Table) -> bool:
     """Whether a column says which row this is. Being sorted or evenly spaced is not enough."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).casefold().split() or ["no"]
+    words = name_words(column.name) or ["no"]
     if not (column.whole or column.kind == "category"):
         return False
     name, known = " ".join(words), column.known

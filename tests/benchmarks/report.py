@@ -108,7 +108,7 @@ def large(folder):
 def fitted(**settings):
     """The first snapshot in which every model is refitted: the learning curve is not needed."""
     run = LAB.run(LAB.defaults.changed(settings))
-    return next(report for report in run if report.outcome and report.chosen.fit)
+    return next(report for report in run if report.entries and report.entries[-1].fit)
 
 
 def world(name, **settings):

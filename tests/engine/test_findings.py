@@ -270,3 +270,30 @@ def test_tiny_classes_are_named_with_their_sizes(audits):
         (finding,) = each.findings
         assert (finding.kind, finding.column) == ("tiny-class", "y")
         assert "'c' (2)" in finding.message
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_copy_of_a_number_with_a_few_slips_is_a_leak(audits, sign):
+    def make(random):
+        table = traps.honest_numbers(random)
+        after = np.where(random.random(300) < 0.02, random.normal(0, 5, 300), table["y"])
+        return with_column(table, "after", sign * after)
+
+    assert all(suspects(each) == {"after"} for each in audits(make))
+
+
+def test_unrelated_series_without_dates_are_suspect(audits):
+    def walks(random):
+        return {name: x.cumsum() for name, x in traps.numeric_noise(random, 400).items()}
+
+    assert all(any(f.kind == "sorted" and f.suspect for f in a.findings) for a in audits(walks))
+    assert not any(
+        ("sorted", None) in named(a) for a in audits(lambda r: traps.copies(r, walks(r), 1))
+    )
+
+
+def test_one_odd_target_in_the_first_row_is_no_sorting(audits):
+    def make(random):
+        return traps.inputs(random, 100) | {"y": np.append(7.5, np.full(99, 3.5))}
+
+    assert not any(named(each) for each in audits(make, task="regression"))

@@ -250,3 +250,27 @@ def test_bad_input_is_refused_before_any_fitting(tmp_path, random, n, settings, 
     path = traps.write(tmp_path / "table.csv", traps.honest_numbers(random, n))
     with pytest.raises(InputError, match=words):
         next(LAB.run(LAB.defaults.changed({"data": path, **settings})))
+
+
+def test_the_baseline_is_not_wrong_every_time_under_leave_one_out(report, random):
+    result = report(traps.inputs(random, 16) | {"y": ["a", "b"] * 8}, folds="loo", steps=10)
+    assert result["baseline_error"] == by_name(result)["baseline"]["nested_error"] == 0.5
+    assert ("lopsided-folds" in kinds(result)) == (result["estimate"]["error"] > 0.6)
+
+
+def test_only_the_baseline_goes_unjudged(report, random):
+    fits = [model["fit"] for model in report(traps.honest(random, 100))["models"]]
+    assert fits[0] is None
+    assert all(fits[1:])
+
+
+@pytest.mark.parametrize("count", [30, 600], ids=["all inputs", "a short list"])
+def test_a_wild_target_has_no_say_in_its_own_fold_through_the_lasso(report, random, count):
+    table = traps.inputs(random, 60, count)
+    table["y"] = 3 * table[f"x{count}"] + random.normal(size=60)
+    calm, wild = (report(table | {"y": np.append(y, table["y"][1:])}, steps=5) for y in (0, 1e4))
+    assert calm["model"] == "lasso"
+    assert calm["estimate"]["error"] < 0.3 * calm["baseline_error"]
+    said = [np.array(each["held_out"]["predicted"]) for each in (calm, wild)]
+    together = np.array(calm["held_out"]["fold"]) == calm["held_out"]["fold"][0]
+    assert said[1][together] == pytest.approx(said[0][together])

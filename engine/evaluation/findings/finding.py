@@ -1,6 +1,5 @@
 """One thing that the owner of a table should know, and what to do about it."""
 
-import re
 import shlex
 from dataclasses import dataclass
 
@@ -11,11 +10,6 @@ class Finding:
     column: str | None
     message: str  # the evidence, then the remedy
     suspect: bool = False  # whether it may make the estimate look better than it is
-
-
-def name_words(name: str) -> list[str]:
-    """The words of patientId, patient_id or "Patient ID", in lower case. There is always one."""
-    return [word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name)] or [""]
 
 
 def option(flag: str, column: str) -> str:

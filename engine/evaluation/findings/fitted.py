@@ -11,6 +11,7 @@ from engine.evaluation.findings.finding import Finding
 from engine.evaluation.selection import Selection
 
 _FALLING = 0.8  # of the error at the neighbouring setting
+_LOPSIDED = 0.1  # of the rows
 
 
 def residuals(data: Dataset, found: Selection, baseline: float) -> Iterator[Finding]:
@@ -30,6 +31,18 @@ def residuals(data: Dataset, found: Selection, baseline: float) -> Iterator[Find
             "the target's logarithm."
         )
         yield Finding("heavy-tails", data.target, message)
+
+
+def lopsided_folds(data: Dataset, found: Selection, baseline: float) -> Iterator[Finding]:
+    """Folds that cannot hold each class in proportion count against a model that only guesses."""
+    refitted = found.by_model["baseline"].nested_error
+    if data.classes and min(refitted, found.nested_error) > baseline + _LOPSIDED:
+        message = (
+            "Each fold takes away more of one class than of another, so a guess learned from the "
+            f"other rows is wrong {refitted:.0%} of the time, not {baseline:.0%}. The estimate may "
+            "be too high for the same reason. Use fewer --folds."
+        )
+        yield Finding("lopsided-folds", None, message)
 
 
 def grid_edges(choice: Choice, scores: Scores, baseline: float, own: bool) -> Iterator[Finding]:

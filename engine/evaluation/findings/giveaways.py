@@ -23,6 +23,7 @@ FALSE_ALARMS = 0.01  # the chance that any column of pure noise passes
 # The most that a leak leaves: in any company, and if no other column comes near it.
 LIMITS = {"labels": (0.055, 0.15), "measurements": (0.03, 0.05), "numeric target": (0.003, 0.012)}
 NEAR = 2  # times the second limit
+SLIPS, SLIPS_LIMIT = 0.06, 0.001  # the share of rows set aside, and what the others may leave
 GAPS_LIMIT = 0.2  # no honest measurement says this much by its absence
 
 
@@ -40,9 +41,13 @@ def giveaways(
     for i in np.argsort(left, kind="stable").tolist():
         name = inputs[i].name
         if leaks[i]:
-            exactly = "exactly" if left[i] < 1e-9 else f"with {1 - left[i]:.1%} less error"
+            exactly = (
+                "exactly" if left[i] < 1e-9 else f"with {min(1 - left[i], 0.999):.1%} less error"
+            )
             than = "" if left[i] < 1e-9 else " than a blind guess"
             yield _leak(name, f"{name!r} alone predicts {data.target!r} {exactly}{than}.")
+        elif test.mostly_exact(sampled[i]):
+            yield _leak(name, f"{name!r} alone predicts {data.target!r} in all but a few rows.")
         elif test.bands(sampled[i]):
             yield _leak(name, f"{name!r} only says which range {data.target!r} lies in.")
         elif test.gaps_tell(sampled[i].missing):
@@ -97,6 +102,16 @@ class _Test:
             return self._classes_left(x, y, ordered=not self._labels(column))
         by_label = self._spread_left(x, y) if self._labels(column) else 1.0
         return by_label if column.levels else min(by_label, self._curve_left(x, y))
+
+    def mostly_exact(self, column: Column) -> bool:
+        """Whether it ranks a numeric target all but perfectly, once a few slips are set aside."""
+        if self.classes or self._labels(column):
+            return False
+        x, y = ranks(column.known), ranks(self.y[~column.missing])
+        apart = np.abs(x - y if x @ y > 0 else x + y)
+        kept = apart.argsort(kind="stable")[: round((1 - SLIPS) * len(x))]
+        x, y = x[kept], y[kept]
+        return bool(np.ptp(x) and np.ptp(y) and self._curve_left(x, y) <= SLIPS_LIMIT)
 
     def bands(self, column: Column) -> bool:
         """Whether it cuts a numeric target into ranges. Honest clusters have room between."""

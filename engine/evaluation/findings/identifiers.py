@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+from engine.data.roles import name_words
 from engine.data.tables.table import Column
-from engine.evaluation.findings.finding import Finding, name_words, option
+from engine.evaluation.findings.finding import Finding, option
 from engine.evaluation.findings.giveaways import spread_within
 
 FEWEST = 10  # values; a column with fewer is a category
@@ -77,7 +78,7 @@ def _shared(column: Column) -> int:
 
 def _says_individual(column: Column) -> bool:
     words = name_words(column.name)
-    joined = "".join(word for word in words if word not in _SUFFIXES)
+    joined = "".join(word for word in words if word not in _SUFFIXES).rstrip("0123456789")
     return joined in _INDIVIDUALS or joined.removesuffix("id") in _INDIVIDUALS
 
 

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.data.roles import name_words
 from engine.data.tables.table import Column
-from engine.evaluation.findings.finding import Finding, name_words, option
+from engine.evaluation.findings.finding import Finding, option
 from engine.evaluation.ranking import ranks
 
 _TIME_WORDS = {"date", "datetime", "time", "timestamp", "year", "month", "week", "day"}
-_DRIFTS, _RUNS = 0.7, 0.3  # likeness of neighbours
+_WANDERS, _DRIFTS, _RUNS = 0.9, 0.7, 0.3  # likeness of neighbours
+_INPUTS = 20  # that are looked at
 
 
 def dates(data: Dataset, columns: Sequence[Column], seed: int) -> Iterator[Finding]:
@@ -47,6 +49,13 @@ def sorted_rows(data: Dataset, inputs: Sequence[Column]) -> Iterator[Finding]:
             f"time and new rows will come later, use {option('time', name)}."
         )
         yield Finding("sorted", name, message)
+    elif not keys and _wanders(data, inputs):
+        message = (
+            f"Each row is much like the next, in {data.target!r} and in its inputs, as in a series "
+            "over time. Shuffled folds let a model look up a row's neighbours. Number the rows in "
+            "a column and name it with --time; if their order means nothing, shuffle the file."
+        )
+        yield Finding("sorted", None, message, suspect=True)
     elif not keys and _likeness(data, np.arange(len(data))) >= _RUNS:
         message = (
             f"Neighbouring rows are alike in {data.target!r}, as if they came in batches or in "
@@ -56,10 +65,24 @@ def sorted_rows(data: Dataset, inputs: Sequence[Column]) -> Iterator[Finding]:
         yield Finding("sorted", None, message)
 
 
+def _wanders(data: Dataset, inputs: Sequence[Column]) -> bool:
+    """Whether the target and most measurements, of two or more, barely move from row to row."""
+    measured = [c for c in inputs[:_INPUTS] if c.levels is None and c.distinct >= 10]
+    smooth = sum(_steadiness(column.known) >= _WANDERS for column in measured)
+    steady = _likeness(data, np.arange(len(data))) >= (_DRIFTS if data.classes else _WANDERS)
+    return steady and smooth >= max(len(measured) / 2, 2)
+
+
+def _steadiness(values: np.ndarray) -> float:
+    """About 1 if each value is close to the next, and 0 if they are shuffled."""
+    places = ranks(values)
+    return float(1 - np.square(np.diff(places)).mean() / (2 * places.var()))
+
+
 def _is_time(column: Column) -> bool:
     if column.kind == "date" or column.distinct < 2:
         return column.distinct > 1
-    named = name_words(column.name)[-1] in _TIME_WORDS
+    named = not _TIME_WORDS.isdisjoint(name_words(column.name)[-1:])
     return named and column.kind == "number" and column.distinct > 3 and _monotone(column.known)
 
 
@@ -73,10 +96,10 @@ def _likeness(data: Dataset, order: np.ndarray) -> float:
     y = data.y[order]
     if len(y) < 10 or np.ptp(y) == 0:
         return 0
+    sizes = np.unique(y, return_counts=True)[1]
+    free = len(y) - sizes.max() <= 3  # so few rows can meet by luck in any table
     if data.classes:
-        near, any_two = (y[1:] != y[:-1]).mean(), 1 - np.square(np.bincount(y) / len(y)).sum()
-        free = len(y) - np.bincount(y).max() <= 3  # so few rows can meet by luck in any table
+        likeness = float(1 - (y[1:] != y[:-1]).mean() / (1 - np.square(sizes / len(y)).sum()))
     else:
-        near, any_two, free = np.square(np.diff(ranks(y))).mean(), 2 * ranks(y).var(), False
-    likeness = float(1 - near / any_two)
+        likeness = _steadiness(y)
     return likeness if likeness > 3.3 / math.sqrt(len(y)) and not free else 0

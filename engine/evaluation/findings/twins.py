@@ -1,10 +1,11 @@
 """Rows that are nearly equal, such as one thing measured twice, with nothing to say so."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.scaling import Scaler
 from engine.evaluation.findings.finding import Finding
@@ -13,19 +14,58 @@ from engine.evaluation.ranking import ranks
 _ASKED, _AT_ONCE = 160, 16  # rows whose neighbours are found
 _COLUMNS = 30
 _STRANGER = 25  # the neighbour, counted outward, that is taken to be no twin
-_CLOSE = 0.15  # of the distance to that one
+_ROOMS = (0.02, 0.1, 0.3)  # around a row, in units of what holds one other row on average
+_SHARE = 0.2  # of the rows must have a twin, beyond those that luck gives one
+_CLEAR = 4  # standard errors
+_VARIED, _MANY = 10, 4  # values that make a measurement; measurements that never all tie by luck
 
 
 def twins(data: Dataset, seed: int) -> Iterator[Finding]:
-    """A twin is far nearer than the other neighbours, and shares the target as they do not."""
+    """A twin is nearer than luck would put it, and shares the target as other neighbours do not."""
     if len(data) < 2 * _STRANGER or np.ptp(data.y) == 0:
         return
     rows = np.random.default_rng([seed, 6]).permutation(len(data))[:_ASKED]
     X = data.X[:, :_COLUMNS]
-    others, distances = _neighbours(Scaler.fit(X)(X), rows)
-    close = (distances[:, 0] < _CLOSE * distances[:, -1]) & (distances[:, 0] > 1e-5)
-    if close.mean() < 0.4:
+    measured = np.array([len(np.unique(column[rows])) > _VARIED for column in X.T])
+    measured &= [feature.levels is None for feature in data.features[:_COLUMNS]]
+    # Rows that share their categories are close by nature, unless there are very many of those.
+    if measured.sum() > 1 or X.shape[1] < _COLUMNS // 2:
+        X = X[:, measured]
+    if not X.size:
         return
+    others, distances = _neighbours(Scaler.fit(X)(X), rows)
+    room = _room(distances)
+    if measured.sum() < _MANY:
+        room[room == 0] = np.inf
+    for limit in _ROOMS:
+        close, luck = room < limit, -math.expm1(-limit)
+        doubt = _CLEAR * math.sqrt(2 * luck * (1 - luck) / len(rows))  # rows are close in pairs
+        if close.mean() > luck + max(doubt, _SHARE) and _alike(data, rows, others, close):
+            message = (
+                f"About {close.mean():.0%} of the rows have a near twin with much the same "
+                f"{data.target!r}, while their other neighbours differ. If twins are one thing "
+                "measured again, add a column that says which, and name it with --group; if they "
+                "are separate cases, use --repeats apart."
+            )
+            yield Finding("near-duplicates", None, message, suspect=True)
+            return
+
+
+def _room(distances: Floats) -> Floats:
+    """The empty volume around each row. Among separate rows it is exponential, with mean 1.
+
+    In d dimensions the k-th neighbour's distance grows as k ** (1 / d), so the outer ones give d.
+    """
+    nearest, middle, farthest = distances[:, [0, _STRANGER // 2, -1]].T
+    apart = middle > 0
+    if not (growth := np.log(farthest[apart] / middle[apart]).sum()):
+        return np.full(len(distances), np.inf)
+    dimensions = apart.sum() * math.log(2) / growth
+    ratio = np.divide(nearest, farthest, out=np.ones_like(nearest), where=apart)
+    return np.asarray(_STRANGER * ratio**dimensions)
+
+
+def _alike(data: Dataset, rows: Ints, others: Ints, close: Mask) -> bool:
     y = data.y if data.classes else ranks(data.y)
 
     def gap(pairs: Ints) -> float:
@@ -34,14 +74,7 @@ def twins(data: Dataset, seed: int) -> Iterator[Finding]:
 
     twin, far, anyone = gap(others[close, :1]), gap(others[close, -10:]), gap(rows[None])
     enough = not data.classes or far * close.sum() >= 10  # mismatches that twins would have by luck
-    if enough and far > 0.6 * anyone and twin < 0.1 * far:
-        message = (
-            f"About {close.mean():.0%} of the rows have a near twin with much the same "
-            f"{data.target!r}, while their other neighbours differ. If twins are one thing "
-            "measured again, add a column that says which, and name it with --group; if they are "
-            "separate cases, use --repeats apart."
-        )
-        yield Finding("near-duplicates", None, message, suspect=True)
+    return bool(enough and far > 0.6 * anyone and twin < 0.2 * far)
 
 
 def _neighbours(X: Floats, rows: Ints) -> tuple[Ints, Floats]:

@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset, join
 from engine.evaluation.choice import Choice
 from engine.evaluation.cross_validation import Scores
-from engine.evaluation.findings.fitted import grid_edges, residuals
+from engine.evaluation.findings.fitted import grid_edges, lopsided_folds, residuals
 from engine.evaluation.folds import split_rows
 from engine.evaluation.learning_curve import LearningCurve, learning_curve
 from engine.evaluation.metrics import row_errors
@@ -41,7 +41,8 @@ def run(asked: Settings) -> Iterator[Report]:
     )
     for so_far in nesting:
         if len(so_far.by_model) > len(report.entries):
-            entries = (Entry.of(own, so_far.scores[name]) for name, own in so_far.by_model.items())
+            scored = so_far.by_model.items()
+            entries = (Entry.of(own, so_far.scores[name], data) for name, own in scored)
             report = replace(report, entries=tuple(entries))
         yield replace(report, progress=_NESTED * so_far.progress)
     found = so_far.result
@@ -95,10 +96,11 @@ def _concluded(report: Report, data: Dataset, found: Selection, scores: Scores) 
         outcome=Outcome.of(data, found, report.baseline_error),
         notes=report.notes + found.notes,
     )
-    late = [*residuals(data, found, report.baseline_error)]
+    baseline = report.baseline_error
+    late = [*residuals(data, found, baseline), *lopsided_folds(data, found, baseline)]
     if found.choice.name in ("linear", "network"):  # whose grids have knobs
         own = bool(report.settings.lambdas)
-        late += grid_edges(found.choice, scores, report.baseline_error, own)
+        late += grid_edges(found.choice, scores, baseline, own)
     return replace(report, findings=(*report.findings, *late))
 
 

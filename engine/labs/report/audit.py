@@ -71,8 +71,8 @@ def _audit_table(settings: Settings) -> Audit:
     if data.time is None:
         findings += _order_and_groups(data, inputs, unused, group is None, settings.seed)
     explained = any(each.suspect and each.kind in ("group", "date") for each in findings)
-    if data.time is None and data.groups is None and not explained and settings.repeats != "apart":
-        findings += twins(data, settings.seed)
+    if data.time is None and group is None and not explained and settings.repeats != "apart":
+        findings += twins(_one_of_each_group(data)[0], settings.seed)
     new = _new_rows(settings, data)
     return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)
 
@@ -151,14 +151,20 @@ def _same_within(codes: Ints, values: np.ndarray) -> bool:
     return bool((values == values[np.unique(codes, return_index=True)[1]][codes]).all())
 
 
+def _one_of_each_group(data: Dataset) -> tuple[Dataset, Ints]:
+    if data.groups is None:
+        return data, np.arange(len(data))
+    rows = np.sort(np.unique(data.groups, return_index=True)[1])
+    return data.take(rows), rows
+
+
 def _order_and_groups(
     data: Dataset, inputs: list[Column], unused: list[Column], ungrouped: bool, seed: int
 ) -> Iterator[Finding]:
     """Each group is seen once, or its own likeness would be found again."""
     yield from dates(data, [*inputs, *unused], seed)
     if data.groups is not None:
-        rows = np.sort(np.unique(data.groups, return_index=True)[1])
-        data = data.take(rows)
+        data, rows = _one_of_each_group(data)
         inputs, unused = ([_take(column, rows) for column in each] for each in (inputs, unused))
     if ungrouped:
         yield from likely_groups(data, [*unused, *inputs])

@@ -11,10 +11,10 @@ from engine.evaluation.choice import Candidate
 from engine.evaluation.folds import count_splits, most_folds
 from engine.labs.common.knob import ladder
 from engine.labs.report.boosted import Boosted
+from engine.labs.report.lasso import Lasso
 from engine.labs.report.settings import Settings
 from engine.models.baseline import Baseline
 from engine.models.linear import Linear
-from engine.models.linear.model import MOST_SPARSE
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
 
@@ -24,6 +24,7 @@ FULL_BATCH = 2_000  # rows
 BATCH = 256
 _CHOOSING_ROWS = 8_000  # in each fold; fewer if they are wide
 _CURVE_ROWS = 16_000
+_LASSO_WEIGHTS = 500
 _LONG_CATEGORY, _RARE_LEVEL = 20, 10  # values, and rows
 _TREE, _NETWORK = np.array([0.3, 1, 3, 10]), np.array([0.03, 0.3, 3, 10])  # lambdas
 _BOOSTED = np.array([1.0, 100.0])
@@ -51,10 +52,11 @@ def contest(data: Dataset, settings: Settings) -> Contest:
     network = _network(data, settings, width)
     leaf = max(2 * n // LARGE, 2)  # on noise, growing smaller leaves would be most of the work
     own = np.unique(settings.lambdas)
+    lasso = _lasso(data, width)
     candidates = [
         Candidate("baseline", Baseline(), np.zeros(1)),
         Candidate("linear", Linear(), own if own.size else _linear_lambdas(data, width)),
-        *_lasso(data, width),
+        *lasso,
         *([Candidate("tree", Tree(min_cases=leaf), _TREE)] if data.classes else []),
         Candidate("network", network, own if own.size else _NETWORK),
         *([Candidate("boosted", Boosted(settings.seed), _BOOSTED)] if settings.boosted else []),
@@ -62,6 +64,8 @@ def contest(data: Dataset, settings: Settings) -> Contest:
     notes = []
     if large and settings.folds is None:
         notes.append(f"The table is large, so there are {folds} folds; --folds sets more.")
+    if lasso and width > (most := _short_list(data)):
+        notes.append(f"In each fold, the lasso starts from the {most} strongest inputs.")
     if data.classes and leaf > 2:
         notes.append(f"The tree's splits need two branches of {leaf} rows or more.")
     if network.batch:
@@ -96,15 +100,16 @@ def _linear_lambdas(data: Dataset, width: int) -> np.ndarray:
 
 def _lasso(data: Dataset, width: int) -> list[Candidate]:
     """Among many inputs, an L2 penalty cannot find the few that matter."""
-    weights = width * (data.outputs if data.outputs > 2 else 1)
-    if 5 * width < len(data) or width < 10 or weights > MOST_SPARSE:
+    if 5 * width < len(data) or width < 10:
         return []
     # At about this lambda, no input of pure noise gets a weight.
-    quiet = math.sqrt(2 * len(data) * math.log(width)) * (0.5 if data.classes else 2 * data.y.std())
-    if not quiet:
-        return []
+    quiet = math.sqrt(2 * len(data) * math.log(width)) * (0.5 if data.classes else 2)
     lambdas = ladder(quiet / (12 if data.classes else 40), 2 * quiet)
-    return [Candidate("lasso", Linear(penalty="l1"), np.array(lambdas))]
+    return [Candidate("lasso", Lasso(_short_list(data)), np.array(lambdas))]
+
+
+def _short_list(data: Dataset) -> int:
+    return max(_LASSO_WEIGHTS // (data.outputs if data.outputs > 2 else 1), 1)
 
 
 def _network(data: Dataset, settings: Settings, width: int) -> MLP:

@@ -10,11 +10,12 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.evaluation.calibration import Reliability, reliability
 from engine.evaluation.cross_validation import Scores
-from engine.evaluation.intervals import Interval
+from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import Figure, auc, balanced_accuracy, confusion, row_losses
 from engine.evaluation.overfitting import Verdict, judge_held_out
 from engine.evaluation.selection import Selection
 from engine.evaluation.signal import Signal, find_signal
+from engine.labs.report.lasso import lambda_unit
 
 WORST_ROWS = 20
 
@@ -37,13 +38,20 @@ class Entry:
     by_lambda: Floats | None = None  # plain cross-validation error, at each one's best step
 
     @classmethod
-    def of(cls, found: Selection, scores: Scores) -> "Entry":
+    def of(cls, found: Selection, scores: Scores, data: Dataset) -> "Entry":
         choice = found.choice
         entry = cls(choice.name, None, choice.step or None, found.best_cv_error, found.estimate)
         if choice.name == "baseline":
-            return entry
-        curve = np.fmin.reduce(scores.curves, 1)
-        return replace(entry, lam=choice.lam, lambdas=choice.candidate.lambdas, by_lambda=curve)
+            return entry._as_commonest(found, data) if data.classes and data.time is None else entry
+        unit = lambda_unit(data) if choice.name == "lasso" else 1
+        lambdas, curve = unit * choice.candidate.lambdas, np.fmin.reduce(scores.curves, 1)
+        return replace(entry, lam=unit * choice.lam, lambdas=lambdas, by_lambda=curve)
+
+    def _as_commonest(self, found: Selection, data: Dataset) -> "Entry":
+        """Holding rows out makes their class rarer, so a refitted guess can be wrong every time."""
+        errors = (data.y != np.bincount(data.y).argmax()).astype(float)
+        nested = cv_interval(data, errors, found.fold_numbers)
+        return replace(self, best_cv=nested.error, nested=nested)
 
     def results(self) -> dict[str, Any]:
         return {
@@ -64,13 +72,13 @@ class Entry:
 
 
 def judged(entries: Sequence[Entry], found: Selection, labels: Dataset) -> tuple[Entry, ...]:
-    """Each model against the others, on the same held-out rows."""
+    """Each model against the others, on the same held-out rows. The baseline is only a rival."""
     tested = np.flatnonzero(found.fold_numbers >= 0)
     errors = np.array([found.by_model[entry.name].row_errors[tested] for entry in entries])
     train, held = np.array([entry.train for entry in entries]), labels.take(tested)
-    fits = [judge_held_out(i, train, errors, held) for i in range(len(entries))]
-    pairs = zip(entries, fits, strict=True)
-    return tuple(replace(entry, fit=fit, rival=entries[fit.rival].name) for entry, fit in pairs)
+    fits = (judge_held_out(i, train, errors, held) for i in range(1, len(entries)))
+    pairs = zip(entries[1:], fits, strict=True)
+    return entries[0], *(replace(e, fit=fit, rival=entries[fit.rival].name) for e, fit in pairs)
 
 
 @dataclass(frozen=True, eq=False)

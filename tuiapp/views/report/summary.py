@@ -20,7 +20,7 @@ _FITS = {
 }
 _GIVE_WAY = ("won", "step", "95% interval", "true", "lambda")  # in a narrow window, in this order
 _LEAST_PLOT = 14
-_KEY = "Best CV is too low, for being the best of many tries. Nested is not."
+_KEY = "Best CV picks the luckiest of many tries. Nested corrects for that luck."
 _LEAKS, _REPEATS = {"leak", "unused-leak"}, {"duplicates", "near-duplicates"}
 
 
@@ -66,7 +66,7 @@ def models(scene: Scene[Report]) -> Picture:
 def _cells(run: Report, entry: Entry, roomy: bool) -> dict[str, Line]:
     chosen = run.outcome and run.outcome.model == entry.name
     error, low, high = (amount(run, each) for each in entry.nested)
-    fit: Line = "…"
+    fit: Line = "" if entry.name == "baseline" else "…"
     if entry.fit:
         beaten = roomy and entry.fit.kind in ("overfit", "underfit")
         fit = [_FITS[entry.fit.kind], Span(f": {entry.rival} does better" * beaten, "faint")]

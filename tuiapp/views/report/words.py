@@ -41,7 +41,8 @@ def verdict_sentence(scene: Scene[Report]) -> Line:
 
 def _verdict(run: Report, outcome: Outcome) -> Line:
     if run.suspects:
-        through = run.suspects[0].column or "repeated rows"
+        first = run.suspects[0]
+        through = first.column or ("the rows' order" if first.kind == "sorted" else "repeated rows")
         return [Span("suspected leak", "bad bold"), f" through {through}, so do not trust it yet."]
     if run.verdict == "no-signal":
         return [Span("no signal", "bad bold"), " was found in the inputs."]
