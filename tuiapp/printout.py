@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
 from tuiapp.drawing.ascii import plain_symbols
 from tuiapp.drawing.inks import Look
@@ -26,7 +27,9 @@ def printout(
         if (sentence := each.sentence or view.sentence) not in shown:
             yield plain(sentence(scene))
         if not shown:
-            yield plain(joined([[f"{lab.capitalize()}: ", view.title(run)], _knobs(run)], " · "))
+            yield plain(
+                joined([[f"{lab.capitalize()}: ", view.title(run)], _knobs(run.settings)], " · ")
+            )
             yield from (plain(f"Note: {note}") for note in run.notes)
         for draw in (pane.draw for row in each.rows for pane in row.panes):
             if draw not in shown:
@@ -49,11 +52,14 @@ def as_text(lab: str, run: Snapshot, width: int = 80) -> str:
     return "\n".join(plain_symbols(plain(line)).rstrip() for line in lines[:-1])
 
 
-def _knobs(run: Snapshot) -> str:
-    values = ((knob, getattr(run.settings, name)) for name, knob in run.settings.knobs().items())
-    return ", ".join(
-        f"{k.flag} {k.write(value)}" for k, value in values if k.key and value is not None
-    )
+def _knobs(settings: Settings) -> str:
+    """Those that have keys, and any other that has left a default of its own."""
+    shown = []
+    for name, knob in settings.knobs().items():
+        value, default = getattr(settings, name), getattr(type(settings), name)
+        if value is not None and (knob.key or (name != "data" and default not in (None, value))):
+            shown.append(f"{knob.flag} {knob.write(value)}")
+    return ", ".join(shown)
 
 
 def _whole(picture: Picture, width: int) -> Picture:

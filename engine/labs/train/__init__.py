@@ -10,9 +10,9 @@ from engine.labs.common.knob import ladder
 from engine.labs.common.lab import Lab
 from engine.labs.common.sample import draw_sample
 from engine.labs.common.trace import choose_folds, trace_folds
-from engine.labs.train.run import Run
 from engine.labs.train.scores import Scorer, Scores, stacked
 from engine.labs.train.settings import WORLD_N, Settings
+from engine.labs.train.snapshot import Run
 from engine.models.learner import Fold
 from engine.models.mlp import MLP
 

@@ -1,6 +1,6 @@
 """The workbench."""
 
-from engine.labs.train.run import Run
+from engine.labs.train.snapshot import Run
 from tuiapp.drawing.text import Line
 from tuiapp.views.common.cursors import measure_cursor, step_cursor
 from tuiapp.views.common.reliability import reliability_picture, reliability_sentence

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.data.dataset import Dataset, join
-from engine.labs.train.run import Run
+from engine.labs.train.snapshot import Run
 from tuiapp.drawing.text import Line, Span, beside
 from tuiapp.views.common.plane import (
     Predict,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.evaluation.metrics import row_errors
-from engine.labs.train.run import Run
+from engine.labs.train.snapshot import Run
 from tuiapp.drawing.bars import tenths
 from tuiapp.drawing.inks import shade
 from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, share
