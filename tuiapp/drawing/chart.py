@@ -71,7 +71,7 @@ def chart(
     """Lines that fill the room. Later series are drawn over earlier ones."""
     height = max(room.height - 2, 1)
     across, up = x.fitted(s.x for s in series), y.fitted(s.y for s in series)
-    if all(s.style != "bars" for s in series):  # which must stand on the lower edge
+    if not backdrop and all(s.style != "bars" for s in series):  # those must reach the edges
         up = up.aligned(height, _most_ticks(height))
     y_ticks = {
         height - 1 - int(_cell(up.place(at), height)): text

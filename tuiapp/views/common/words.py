@@ -3,6 +3,8 @@
 import math
 from pathlib import Path
 
+import numpy as np
+
 from engine.data.dataset import Dataset
 from engine.data.worlds import World
 from engine.evaluation.overfitting import Verdict
@@ -33,7 +35,9 @@ def error_figure(value: float, is_rate: bool, sign: str = "") -> str:
 
 def example(data: Dataset, row: int) -> str:
     """A row's inputs. Bits are run together, as the lecture writes them."""
-    shown = [f.show(value) for f, value in zip(data.features[:40], data.X[row], strict=False)]
+    values = data.X[row, :40]
+    values = np.where(np.abs(values) > 0.1, values.round(2), values)  # a glimpse, not a record
+    shown = [f.show(value) for f, value in zip(data.features, values, strict=False)]
     return ("" if all(f.levels == ("0", "1") for f in data.features[:40]) else " ").join(shown)
 
 
