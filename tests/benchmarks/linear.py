@@ -103,7 +103,13 @@ TABLES = {
         "Logistic regression, 5 folds × 10 lambdas, against LogisticRegressionCV",
         (
             logistic(*shape)
-            for shape in [*((*s, 2) for s in SHAPES), (150, 4, 3), (5_000, 20, 5), (1_800, 64, 10)]
+            for shape in [
+                *((*s, 2) for s in SHAPES),
+                (150, 4, 3),
+                (5_000, 20, 5),
+                (1_800, 64, 10),
+                (6_000, 150, 2),
+            ]
         ),
     ),
 }

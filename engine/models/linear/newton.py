@@ -9,7 +9,7 @@ from engine.models.linear.logistic import Logistic, Point
 MOST_STEPS = 200
 TOLERANCE = 1e-8  # on the fall in the objective that a step promises; that step is still taken
 SMALL = 150_000  # numbers: below this, numpy's cost per call outweighs the arithmetic
-MOST_DENSE = 120  # weights: beyond this, conjugate gradients beat forming the Hessian
+MOST_DENSE = 120  # weights, or twice that on tall data: beyond, conjugate gradients beat a Hessian
 
 
 def follow_path(
@@ -122,7 +122,8 @@ class Search:
     def _step(self, slope: Floats, l1: Floats, l2: Floats) -> Floats:
         """The step to the minimum of the objective's quadratic model."""
         shape, size = slope.shape, slope[0, 0].size
-        if size > MOST_DENSE and not l1.any():
+        tall = self.problem.A.shape[2] > 30 * size
+        if size > MOST_DENSE * (1 + tall) and not l1.any():
             return self._conjugate_step(slope, l2)
         if self.H is None:
             self.H = np.empty((*shape[:2], size, size))
