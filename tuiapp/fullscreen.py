@@ -70,6 +70,8 @@ def _workbench(session: Session, threads: int | None) -> Iterator[Workbench]:
 def _run(screen: "LabScreen") -> None:
     from tuiapp.app import OverfitApp
 
+    for name in ("COLUMNS", "LINES"):  # Textual would believe these over the terminal's real size
+        os.environ.pop(name, None)
     app = OverfitApp(screen)
     reason = app.run()
     if app.return_code == 2:

@@ -169,7 +169,7 @@ def test_piped_data_opens_on_the_full_screen(hostile_file):
 
 
 def test_a_small_window_says_what_it_needs_and_recovers():
-    with Terminal("--steps", 20, size=(40, 10)) as terminal:
+    with Terminal("--steps", 20, size=(40, 10), env={"COLUMNS": "80", "LINES": "24"}) as terminal:
         terminal.wait_for("needs 60x18")
         terminal.resize(100, 30)
         terminal.wait_for("Hidden units")
