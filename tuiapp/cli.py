@@ -1,5 +1,6 @@
 """The `overfit-tui` command. Each lab's options are derived from its knobs."""
 
+import gc
 import os
 from difflib import get_close_matches
 from pathlib import Path
@@ -154,3 +155,4 @@ def lesson(file: str | None, **given: Any) -> None:
 
 # The engine runs its own threads; BLAS would start one for each core of a shared server.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # or a tenth of the start-up goes on collecting what imports keep

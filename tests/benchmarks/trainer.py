@@ -74,7 +74,7 @@ class Shape:
         for form in jax_peer.FORMS:
             call = jax_peer.prepare(form, net, start, X, y, splits, lambdas)
             firsts.append(best_of(call, 1)[0])
-            seconds, errors = best_of(call, 1 if firsts[-1] > 1.5 * min(firsts) else 3)
+            seconds, errors = best_of(call, 1 if firsts[-1] > 1.5 * min(firsts) else 5)
             compiled.append(seconds)
         return min(firsts), min(compiled), errors
 
@@ -117,7 +117,7 @@ def against_jax(title, shapes, compiled=True):
     def row(shape):
         first = best_of(shape.ours(), 1)[0]  # which may have to start a helper process
         *theirs, their_errors = shape.jax()
-        ours, errors = best_of(shape.ours())
+        ours, errors = best_of(shape.ours(), 5)
         gap = float(np.abs(errors - their_errors).max())
         return shape, *theirs, first, ours, theirs[compiled] / ours, gap
 
@@ -150,7 +150,7 @@ def against_sklearn():
         shape.ours()()  # so that a helper process has started
         with warnings.catch_warnings(action="ignore"):
             theirs, scores = best_of(lambda: cross_val_score(peer, X, y, cv=LeaveOneOut()), 1)
-        ours, errors = best_of(shape.ours())
+        ours, errors = best_of(shape.ours(), 5)
         return shape, theirs, ours, theirs / ours, float(1 - scores.mean()), float(errors[0])
 
     header = ["Shape", "scikit-learn, s", "Ours, s", "Lead", "Its error", "Our error"]

@@ -12,11 +12,15 @@ Cell = tuple[int, int, str]  # column, row, character
 def curve_cells(x: Floats, y: Floats, width: int, height: int, marker: str) -> list[Cell]:
     """The cells of a curve through points of the unit square. It has gaps where it leaves."""
     x, y = _thin(x, y, 2 * width)
-    return [
-        cell
-        for piece in _pieces_inside(x, y)
-        for cell in _plot(tuple(map(tuple, piece.round(4).tolist())), width, height, marker)
-    ]
+    pieces = (_turning_points(piece, 4 * height) for piece in _pieces_inside(x, y))
+    return [cell for piece in pieces for cell in _plot(piece, width, height, marker)]
+
+
+def _turning_points(points: Floats, dot_rows: int) -> tuple[tuple[float, ...], ...]:
+    """Without those in the middle of a level stretch, since plotext is slow for each point."""
+    steps = np.diff((points[1] * dot_rows).astype(int)) != 0
+    kept = np.r_[True, steps] | np.r_[steps, True]
+    return tuple(map(tuple, points[:, kept].round(4).tolist()))
 
 
 def _thin(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
