@@ -102,7 +102,14 @@ def _shown(text: str, value: object) -> str:
 
 def _keys(session: Session, width: int) -> Line:
     onward = inked(hint("enter", session.guidance.onward), "selected") if session.guidance else ""
-    always = joined([onward, hint("?", "help"), hint("q", "quit")])
+    always = joined(
+        [
+            onward,
+            hint("z", "unzoom") if session.zoomed else "",
+            hint("?", "help"),
+            hint("q", "quit"),
+        ]
+    )
     tabs = _tabs(session, width - measure(always) - 10)
     plays = any(session.playback.cursors[name].seconds for name in session.page_cursors)
     hints = [
@@ -111,7 +118,7 @@ def _keys(session: Session, width: int) -> Line:
         hint("m", "steps" if session.guidance else "labs"),
         hint("←→", "step") if session.page_cursors else "",
         hint("tab", "pane"),
-        hint("z", "unzoom" if session.zoomed else "zoom"),
+        "" if session.zoomed else hint("z", "zoom"),
         "" if session.guidance else hint("o", "open"),
         hint("c", "command"),
         hint("x", "export"),
