@@ -1,9 +1,8 @@
 """Each lab from the command line and from Python: as it opens, ten times larger, and at random."""
 
-import os
 import random
 import subprocess
-import time
+import sys
 
 import engine
 from engine.labs import LABS
@@ -11,16 +10,20 @@ from tests.benchmarks.timing import best_of, print_table
 from tests.terminal import COMMAND
 
 SIZE_KNOBS = {"encoder": "steps", "concepts": "steps", "faces": "steps", "coin": "flips"}
+# A child's peak memory starts at its parent's, so the parent is this small program.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def command_line(*args):
     """Seconds and peak megabytes of the whole command."""
-    start = time.perf_counter()
-    child = subprocess.Popen([COMMAND, *map(str, args)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    assert child.returncode == 0, args
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    stopwatch = [sys.executable, "-c", STOPWATCH, COMMAND, *map(str, args)]
+    seconds, kilobytes = map(float, subprocess.check_output(stopwatch).split())
+    return seconds, kilobytes / 1024
 
 
 def cases(lab, draw):
@@ -42,7 +45,10 @@ def rows():
             )
             python, _ = best_of(lambda: engine.run_lab(lab, **settings, **fresh), repeats=1)  # noqa: B023
             as_json, megabytes = command_line(lab, *flags, "--json")
-            size = " ".join(map(str, flags))[:24] or "default"
+            size = (
+                ", ".join(f"{k} {len(v) if isinstance(v, str) else v}" for k, v in settings.items())
+                or "default"
+            )
             yield lab, size, python, as_json, command_line(lab, *flags, "--text")[0], megabytes
 
 
