@@ -1,5 +1,6 @@
 """What a lab shows, and its keys, listed from the real bindings."""
 
+import textwrap
 from collections.abc import Iterable
 from inspect import cleandoc
 from typing import ClassVar
@@ -50,7 +51,10 @@ class Help(Dialog[None]):
 
 
 def _listed(keys: Iterable[tuple[str, str]]) -> list[Content]:
-    return [Content.assemble((key.ljust(11), "bold $accent"), does) for key, does in keys]
+    def hanging(text: str) -> str:
+        return ("\n" + " " * 11).join(textwrap.wrap(text, 63))
+
+    return [Content.assemble((key.ljust(11), "bold $accent"), hanging(does)) for key, does in keys]
 
 
 def _section(heading: str, lines: Iterable[Content | str]) -> ComposeResult:

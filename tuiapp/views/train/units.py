@@ -28,7 +28,8 @@ def unit_table(scene: Scene[Run]) -> Picture:
     output = _output_width(run)
     spare = scene.width - output - 7
     # Short of room, a unit shrinks to one digit; only then are units left to the zoomed pane.
-    cell = 4 if 4 * _units(run) - 1 <= spare - min(_input_width(run), 8) else 1
+    least_input = _input_width(run) if _input_width(run) <= 10 else 5
+    cell = 4 if 4 * _units(run) - 1 <= spare - least_input else 1
     units = min(_units(run), max(spare - 5, 1))
     inputs = max(min(_input_width(run), spare - cell * units + (cell > 1)), 5)
 
