@@ -51,6 +51,7 @@ class Session:
         self.playback = Playback(self.view.cursors, start.cursors)
         self.marks: frozenset[int] = frozenset()
         self.size = (80, 24)
+        self.hurried = False  # a knob has just turned, and must show before any pane is redrawn
         self.focus, self.zoomed = 0, False
         self.scrolls: dict[Pane[Any], int] = {}  # the first line in sight, if the user chose it
         self.followed: dict[Pane[Any], int | None] = {}  # the line that each pane last followed
@@ -157,10 +158,10 @@ class Session:
         return Scene(self.run, self.ghost, at, self.marks, width, height, self.look)
 
     def picture(self, pane: Pane[Any], width: int, height: int) -> Picture:
-        """Drawn again only if its scene has changed, so that a knob's key answers at once."""
+        """Drawn again only if its scene has changed, and there is time."""
         scene = self.scene(width, height)
         seen = tuple(vars(scene).values())
-        if pane not in self._drawn or self._drawn[pane][0] != seen:
+        if pane not in self._drawn or (self._drawn[pane][0] != seen and not self.hurried):
             self._drawn = {p: drawn for p, drawn in self._drawn.items() if p in self.panes}
             self._drawn[pane] = seen, pane.draw(scene)
         return self._drawn[pane][1]

@@ -1,6 +1,7 @@
 """The one place that calls plotext, which aborts the process on a NaN or a far-off point."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -51,6 +52,20 @@ def _pieces_inside(x: Floats, y: Floats) -> list[Floats]:
 def _plot(
     points: tuple[tuple[float, ...], ...], width: int, height: int, marker: str
 ) -> list[Cell]:
+    figure = _figure(width, height)
+    figure.clear.data()
+    figure.draw(figure.signal(*map(list, points), marker=marker).lines())
+    rows = figure.build().string(colorless=True).splitlines()
+    return [
+        (column, row, character)
+        for row, text in enumerate(rows[:height])
+        for column, character in enumerate(text[:width])
+        if character not in " \u2800"
+    ]
+
+
+@lru_cache(maxsize=1)  # plotext has one figure, which keeps its settings from curve to curve
+def _figure(width: int, height: int) -> Any:
     import plotext  # slow to import, and the first frame can do without it
 
     plotext.terminal.limit(False, False)
@@ -60,11 +75,4 @@ def _plot(
     figure.axes(False)
     for name in "xy":
         figure.ruler(name).lim(0, 1).frequency(0).alignment(lim="edge")
-    figure.draw(figure.signal(*map(list, points), marker=marker).lines())
-    rows = figure.build().string(colorless=True).splitlines()
-    return [
-        (column, row, character)
-        for row, text in enumerate(rows[:height])
-        for column, character in enumerate(text[:width])
-        if character not in " \u2800"
-    ]
+    return figure

@@ -27,6 +27,7 @@ class PaintedScreen(Screen[None]):
         self._painted_at = self._link_free_at = time.monotonic()
         self._paint_is_due = False
         self._shown: Settings | None = None  # the settings of the run last painted
+        self._asked: Settings | None = None  # and those last painted beside the keys
 
     def compose(self) -> ComposeResult:
         yield self.surface
@@ -62,6 +63,8 @@ class PaintedScreen(Screen[None]):
             self._timer = self.set_timer(_FRAME, self.repaint)
             return
         self._shown = session.accepted if session.run else None
+        session.hurried = session.busy and session.settings not in (self._asked, session.accepted)
+        self._asked = session.settings
         session.size = self.app.size.width, self.app.size.height
         lines, self.boxes = lay_out(session)
         behind = self._link_free_at - now > _MOST_BEHIND and len(lines) == len(self.surface.lines)
