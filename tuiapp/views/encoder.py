@@ -104,7 +104,8 @@ def hidden_values(scene: Scene[Run]) -> Picture:
 
 def weights(scene: Scene[Run]) -> Picture:
     unit, reach = scene.at["unit"], ceiling(max(np.abs(scene.run.weights).max(), 5))
-    y = Axis("weight", -reach, reach)
+    ends = {at: f"{at:g}" for at in (-reach, 0, reach)}  # round ticks may not fit a short pane
+    y = Axis("weight", -reach, reach, ticks=ends if scene.height < 10 else None)
     return _plot(scene, f"Weights into h{unit + 1}", scene.run.weights[..., unit], y, "b12345678")
 
 

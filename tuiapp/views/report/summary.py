@@ -132,7 +132,7 @@ def _about_world(run: Report) -> list[Line]:
         [
             Span("• world: ", "accent"),
             "These rows are drawn from a built-in world, so each model's true error is known. "
-            f"None can get below {amount(run, run.floor)}. Press s for another sample, and see how "
+            f"None can get below {amount(run, run.floor)}. Press S for another sample, and see how "
             "often the interval holds the truth.",
         ],
         [
