@@ -247,3 +247,11 @@ def test_settings_that_do_not_suit_the_data_are_refused():
         MLP(steps=0).fit(problem()).predict(problem(inputs=4))
     with pytest.raises(InputError, match="weights"):
         MLP((100_000, 100_000)).fit(problem())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_row_s_prediction_does_not_depend_on_its_neighbours(kind):
+    data = problem(kind, rows=37, inputs=20)
+    network = MLP(steps=20).fit(data)
+    alone = [network.predict(data.take([row]))[0] for row in range(len(data))]
+    assert_allclose(alone, network.predict(data), rtol=1e-12)

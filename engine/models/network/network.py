@@ -24,10 +24,10 @@ class Frame:
     mean: Floats  # (..., 1, 1), as is `spread`; 0 and 1 unless the target is a number
     spread: Floats
 
-    def read(self, X: Floats) -> Floats:
+    def read(self, X: Floats, dtype: type = np.float32) -> Floats:
         """The first layer's (..., inputs, rows) from (..., rows, inputs) as given."""
         with np.errstate(all="ignore"):
-            return _finite(np.ascontiguousarray(self.inputs(X).mT, np.float32))
+            return _finite(np.ascontiguousarray(self.inputs(X).mT, dtype))
 
     def of_fold(self, i: int) -> "Frame":
         scaler = Scaler(self.inputs.mean[i], self.inputs.centre[i], self.inputs.gain[i])
@@ -75,7 +75,7 @@ class Network:
         X, inputs = data.design(), self.frame.inputs.mean.shape[-1]
         if X.shape[1] != inputs:
             raise InputError(f"This network takes {inputs} inputs, not {X.shape[1]}.")
-        return forward(self.settings, self.layers, self.frame.read(X))
+        return forward(self.settings, self.layers, self.frame.read(X, np.float64))
 
 
 @np.errstate(all="ignore")
