@@ -16,7 +16,7 @@ from engine.evaluation.folds import fold_notes, split_rows
 from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.splitters import Split
-from engine.models.foreign import Foreign, as_learner
+from engine.models.adapter import SklearnAdapter, as_learner
 from engine.models.learner import Fold, Learner
 from engine.models.watched import Watched
 
@@ -207,9 +207,9 @@ def dataset_for(
 
     scikit-learn's estimators say what the task is, and read any X that they can themselves.
     """
-    foreign = [learner for learner in learners if isinstance(learner, Foreign)]
-    tasks = [learner.task() for learner in foreign]
-    if len(foreign) == len(learners):
+    adapters = [learner for learner in learners if isinstance(learner, SklearnAdapter)]
+    tasks = [learner.task() for learner in adapters]
+    if len(adapters) == len(learners):
         X = np.zeros((count_rows(X), 1))
     task = task or next(filter(None, tasks), None)
     log_loss = any(getattr(learner, "loss", None) == "log" for learner in learners)

@@ -28,7 +28,7 @@ from engine.evaluation.cross_validation import (
 from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import row_errors, row_losses
 from engine.evaluation.nesting import ALL_ROWS, Plan
-from engine.models.foreign import as_learner, takes_lambda
+from engine.models.adapter import as_learner, takes_lambda
 from engine.models.learner import Fold
 
 

@@ -17,7 +17,7 @@ from engine import InputError, Linear
 from engine.data.worlds import WORLDS
 from engine.evaluation.cross_validation import validate
 from engine.evaluation.folds import split_rows
-from engine.models.foreign import Foreign
+from engine.models.adapter import SklearnAdapter
 
 SINE, XOR = WORLDS["sine"].sample(43, 0), WORLDS["xor"].sample(60, 0)
 
@@ -109,7 +109,9 @@ def test_a_regressor_takes_whole_numbers_as_amounts():
 
 def test_an_estimator_can_learn_from_a_data_set():
     bits = WORLDS["bits"].with_noise(0).sample(200, 0)
-    result = validate(Foreign(DecisionTreeClassifier(random_state=0)), bits, split_rows(bits, 4))
+    result = validate(
+        SklearnAdapter(DecisionTreeClassifier(random_state=0)), bits, split_rows(bits, 4)
+    )
     assert result.errors[0] < 0.02
 
 

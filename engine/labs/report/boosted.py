@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import InputError
-from engine.models.foreign import Foreign
+from engine.models.adapter import SklearnAdapter
 from engine.models.learner import Fold
 
 
@@ -37,5 +37,5 @@ class Boosted:
 
         for fold in folds:
             with threadpool_limits(1, "openmp"):  # on a busy machine its threads wait on each other
-                (predictions,) = Foreign(model).predict_folds(data, [fold])
+                (predictions,) = SklearnAdapter(model).predict_folds(data, [fold])
             yield predictions

@@ -15,7 +15,7 @@ from engine.models.learner import Fold, Learner
 
 
 @dataclass(frozen=True, eq=False)
-class Foreign:
+class SklearnAdapter:
     """An estimator, or a function from lambda to an estimator. Each fit is of a fresh clone.
 
     It sees `X` and `y` as the user gave them, so that it can name columns and classes. Without
@@ -77,14 +77,14 @@ def as_learner(model: Any, X: Any = None, y: Any = None) -> Learner:
     if hasattr(model, "predict_folds"):
         return model
     if hasattr(model, "fit") or callable(model):
-        return Foreign(model, X, y, lam=0.0 if hasattr(model, "fit") else 1.0)
+        return SklearnAdapter(model, X, y, lam=0.0 if hasattr(model, "fit") else 1.0)
     raise InputError(
         f"The model is MLP(), Linear(), Tree() or a scikit-learn estimator, not {model!r}."
     )
 
 
 def takes_lambda(learner: Learner) -> bool:
-    return not (isinstance(learner, Foreign) and hasattr(learner.model, "fit"))
+    return not (isinstance(learner, SklearnAdapter) and hasattr(learner.model, "fit"))
 
 
 def _predict(fit: Any, X: Any, data: Dataset, train: Ints) -> Floats:
