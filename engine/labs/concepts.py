@@ -13,11 +13,11 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.facts import BUILT_IN, Facts, load_facts
 from engine.errors import InputError
-from engine.evaluation.clustering import LINKAGES, Hierarchy, cluster
 from engine.labs.common import knob, knobs
 from engine.labs.common.knob import Knob
 from engine.labs.common.lab import Lab, Snapshot
 from engine.labs.common.learners import DIVERGED
+from engine.models.clustering import LINKAGES, Hierarchy, cluster
 from engine.models.mlp import MLP
 from engine.models.network.network import Network
 

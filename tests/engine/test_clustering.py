@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
 
-from engine.evaluation.clustering import LINKAGES, cluster
+from engine.models.clustering import LINKAGES, cluster
 
 
 @pytest.mark.parametrize("method", LINKAGES)

@@ -231,7 +231,7 @@ def test_boosted_trees_join_when_asked_even_if_a_fold_has_one_class(report, rand
 
 
 def test_boosted_trees_need_scikit_learn(monkeypatch):
-    monkeypatch.setattr("engine.labs.report.boosted.find_spec", lambda name: None)
+    monkeypatch.setattr("engine.models.boosting.find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"overfit-tui\[sklearn\]"):
         engine.run_lab("report", boosted=True)
 

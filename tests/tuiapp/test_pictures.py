@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from engine.data.images.sources import Progress
-from engine.evaluation.clustering import cluster
 from engine.labs import find_lab
 from engine.labs.faces.snapshot import Run
+from engine.models.clustering import cluster
 from tests.tuiapp.sessions import opened, screen
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.image import photo, signed, width_for

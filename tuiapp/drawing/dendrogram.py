@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.evaluation.clustering import Hierarchy
+from engine.models.clustering import Hierarchy
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.canvas import Canvas
 from tuiapp.drawing.chart import Room, chart

@@ -10,11 +10,11 @@ from engine.errors import InputError
 from engine.evaluation.choice import Candidate
 from engine.evaluation.folds import count_splits, most_folds
 from engine.labs.common.knob import ladder
-from engine.labs.report.boosted import Boosted
-from engine.labs.report.lasso import Lasso
 from engine.labs.report.settings import Settings
 from engine.models.baseline import Baseline
+from engine.models.boosting import BoostedTrees
 from engine.models.linear import Linear
+from engine.models.linear.screening import ScreenedLasso
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
 
@@ -59,7 +59,11 @@ def contest(data: Dataset, settings: Settings) -> Contest:
         *lasso,
         *([Candidate("tree", Tree(min_cases=leaf), _TREE)] if data.classes else []),
         Candidate("network", network, own if own.size else _NETWORK),
-        *([Candidate("boosted", Boosted(settings.seed), _BOOSTED)] if settings.boosted else []),
+        *(
+            [Candidate("boosted", BoostedTrees(settings.seed), _BOOSTED)]
+            if settings.boosted
+            else []
+        ),
     ]
     notes = []
     if large and settings.folds is None:
@@ -105,7 +109,7 @@ def _lasso(data: Dataset, width: int) -> list[Candidate]:
     # At about this lambda, no input of pure noise gets a weight.
     quiet = math.sqrt(2 * len(data) * math.log(width)) * (0.5 if data.classes else 2)
     lambdas = ladder(quiet / (12 if data.classes else 40), 2 * quiet)
-    return [Candidate("lasso", Lasso(_short_list(data)), np.array(lambdas))]
+    return [Candidate("lasso", ScreenedLasso(_short_list(data)), np.array(lambdas))]
 
 
 def _short_list(data: Dataset) -> int:

@@ -15,7 +15,7 @@ from engine.evaluation.metrics import Figure, auc, balanced_accuracy, confusion,
 from engine.evaluation.overfitting import Verdict, judge_held_out
 from engine.evaluation.selection import Selection
 from engine.evaluation.signal import Signal, find_signal
-from engine.labs.report.lasso import lambda_unit
+from engine.models.linear.screening import lambda_unit
 
 WORST_ROWS = 20
 

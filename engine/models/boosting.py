@@ -1,4 +1,4 @@
-"""scikit-learn's gradient-boosted trees, as a rival to the report's own models."""
+"""scikit-learn's gradient-boosted trees as a learner."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from engine.models.learner import Fold
 
 
 @dataclass(frozen=True)
-class Boosted:
+class BoostedTrees:
     """Lambda is the L2 penalty on the leaves' values."""
 
     seed: int = 0

@@ -1,4 +1,4 @@
-"""The lasso as the report tries it: in the target's own scale, and on a short list of inputs."""
+"""The lasso after screening: only the inputs most correlated with the target may enter."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,12 +9,12 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset, Feature
 from engine.data.scaling import Scaler
 from engine.models.learner import Fold
-from engine.models.linear import Linear
+from engine.models.linear.model import Linear
 
 
 @dataclass(frozen=True)
-class Lasso:
-    """Lambda counts in `lambda_unit`s. Those and the short list come from the training rows."""
+class ScreenedLasso:
+    """Lambda counts in `lambda_unit`s. Those and the screening come from the training rows."""
 
     most_inputs: int
     lam: float = 1.0
