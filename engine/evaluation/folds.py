@@ -29,7 +29,7 @@ def split_rows(data: Dataset, folds: int | str, seed: int = 0) -> Iterator[Split
     splits = _splitter(data, folds, seed).split(data.X, data.y, _side(data))
     if data.time is None or data.groups is None:
         return splits
-    return among_strangers(splits, data.groups, seed)
+    return without_tested_groups(splits, data.groups, seed)
 
 
 def count_splits(data: Dataset, folds: int | str, seed: int = 0) -> int:
@@ -72,7 +72,7 @@ def _splitter(data: Dataset, folds: Any, seed: int) -> Splitter:
     return (StratifiedKFold if stratify else KFold)(folds, seed=seed)
 
 
-def among_strangers(splits: Iterable[Split], groups: Ints, seed: int) -> Iterator[Split]:
+def without_tested_groups(splits: Iterable[Split], groups: Ints, seed: int) -> Iterator[Split]:
     """Forward splits without the tested groups' own past.
 
     Where that is most of the past, as in a panel, the groups are tested half at a time.

@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.evaluation.cross_validation import predict_each
 from engine.evaluation.intervals import Interval, clusters, paired_interval
 from engine.evaluation.metrics import row_errors
-from engine.evaluation.ranking import draw_order
+from engine.evaluation.ranking import sampling_order
 from engine.evaluation.selection import Selection
 from engine.evaluation.splitters import Split
 
@@ -44,7 +44,7 @@ def learning_curve(
     shares = [share for share in SHARES if share * largest >= FEWEST_ROWS or share == 1]
     sizes, train = np.zeros((2, len(shares), len(splits)))
     held_out = np.full((len(shares), len(data)), np.nan)
-    labels, order = data.without_inputs(), draw_order(data, np.random.default_rng([seed, 5]))
+    labels, order = data.without_inputs(), sampling_order(data, np.random.default_rng([seed, 5]))
     jobs = [(point, fold) for point in range(len(shares)) for fold in range(len(splits))]
 
     def request(point: int, fold: int) -> tuple[tuple[int, int, Ints], Any]:

@@ -16,7 +16,7 @@ def ranks(values: np.ndarray) -> Floats:
     return ((sizes.cumsum() - sizes / 2) / len(values) - 0.5)[code]
 
 
-def draw_order(data: Dataset, random: np.random.Generator) -> Floats:
+def sampling_order(data: Dataset, random: np.random.Generator) -> Floats:
     """Rows to draw, lowest first: the latest, whole groups, or each class in proportion."""
     if data.time is not None:
         return -data.time

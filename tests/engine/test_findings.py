@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from engine.evaluation.findings.duplicates import equal_rows
 from engine.evaluation.findings.identifiers import merged
-from engine.evaluation.findings.repeats import equal_rows
 from engine.labs.report.audit import audit
 from engine.labs.report.settings import Settings
 from tests.engine import traps

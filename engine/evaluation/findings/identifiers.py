@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset
 from engine.data.roles import name_words
 from engine.data.tables.table import Column
 from engine.evaluation.findings.finding import Finding, option
-from engine.evaluation.findings.giveaways import spread_within
+from engine.evaluation.findings.target_leakage import spread_within
 
 FEWEST = 10  # values; a column with fewer is a category
 _INDIVIDUALS = {

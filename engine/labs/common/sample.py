@@ -10,8 +10,8 @@ from engine.data.dataset import Dataset
 from engine.data.loading import require_classes
 from engine.data.worlds import World
 from engine.errors import InputError
-from engine.evaluation.folds import among_strangers
-from engine.evaluation.ranking import draw_order
+from engine.evaluation.folds import without_tested_groups
+from engine.evaluation.ranking import sampling_order
 from engine.labs.common import knobs
 from engine.labs.common.source import WorldOrFile
 
@@ -71,7 +71,7 @@ def draw_sample(
 
 def _set_apart(data: Dataset, wanted: int, seed: int) -> tuple[Ints, Ints]:
     """The rows left for training, in the order to take them, and about `wanted` held-out rows."""
-    rank = draw_order(data, np.random.default_rng(seed))
+    rank = sampling_order(data, np.random.default_rng(seed))
     order = np.argsort(rank, kind="stable")
     held = rank <= rank[order[min(max(wanted, 1), len(data)) - 1]]  # equal ranks stay together
     if held.all():
@@ -81,4 +81,4 @@ def _set_apart(data: Dataset, wanted: int, seed: int) -> tuple[Ints, Ints]:
     split = order[~held[order]][:: 1 if data.time is not None else -1], np.flatnonzero(held)
     if data.groups is None or data.time is None:
         return split
-    return next(among_strangers([split], data.groups, seed))
+    return next(without_tested_groups([split], data.groups, seed))

@@ -12,18 +12,18 @@ from engine.data.roles import cast
 from engine.data.tables.table import Column
 from engine.data.worlds import World
 from engine.errors import InputError
+from engine.evaluation.findings.duplicates import copied_rows, equal_rows
 from engine.evaluation.findings.finding import Finding, option
-from engine.evaluation.findings.giveaways import giveaways
 from engine.evaluation.findings.identifiers import (
     group_codes,
     likely_groups,
     merged,
     repeating_identifier,
 )
+from engine.evaluation.findings.near_duplicates import near_duplicates
 from engine.evaluation.findings.order import dates, sorted_rows
-from engine.evaluation.findings.repeats import copied_rows, equal_rows
 from engine.evaluation.findings.sizes import sizes
-from engine.evaluation.findings.twins import twins
+from engine.evaluation.findings.target_leakage import target_leaks
 from engine.labs.report.settings import Settings
 
 WORLD_ROWS = 240
@@ -67,12 +67,12 @@ def _audit_table(settings: Settings) -> Audit:
             data, finding = _grouped_by(data, group)
             findings, inputs = [finding], [column for column in inputs if column is not group]
     data, repeats = _copies_together(data, settings)
-    findings += [*giveaways(data, inputs, unused, settings.seed), *repeats]
+    findings += [*target_leaks(data, inputs, unused, settings.seed), *repeats]
     if data.time is None:
         findings += _order_and_groups(data, inputs, unused, group is None, settings.seed)
     explained = any(each.suspect and each.kind in ("group", "date") for each in findings)
     if data.time is None and group is None and not explained and settings.repeats != "apart":
-        findings += twins(_one_of_each_group(data)[0], settings.seed)
+        findings += near_duplicates(_one_of_each_group(data)[0], settings.seed)
     new = _new_rows(settings, data)
     return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)
 

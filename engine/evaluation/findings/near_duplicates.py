@@ -20,7 +20,7 @@ _CLEAR = 4  # standard errors
 _VARIED, _MANY = 10, 4  # values that make a measurement; measurements that never all tie by luck
 
 
-def twins(data: Dataset, seed: int) -> Iterator[Finding]:
+def near_duplicates(data: Dataset, seed: int) -> Iterator[Finding]:
     """A twin is nearer than luck would put it, and shares the target as other neighbours do not."""
     if len(data) < 2 * _STRANGER or np.ptp(data.y) == 0:
         return

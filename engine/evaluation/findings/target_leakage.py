@@ -27,7 +27,7 @@ SLIPS, SLIPS_LIMIT = 0.06, 0.001  # the share of rows set aside, and what the ot
 GAPS_LIMIT = 0.2  # no honest measurement says this much by its absence
 
 
-def giveaways(
+def target_leaks(
     data: Dataset, inputs: Sequence[Column], unused: Sequence[Column], seed: int
 ) -> Iterator[Finding]:
     """The columns hold the rows of `data`. Those that no model sees are only checked for gaps."""
