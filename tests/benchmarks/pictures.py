@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from engine import run_lab
-from engine.data.images.sources import load_album
+from engine.data.images.sources import load_images
 from tests.benchmarks.timing import best_of, print_table
 
 SEEDS = range(1000, 1010)
@@ -68,7 +68,7 @@ def reading(kind, count, width, height):
             path.parent.mkdir(exist_ok=True)
             blurred = Image.fromarray(rng.integers(0, 200, (30, 32), np.uint8))
             path.write_bytes(encoded(np.asarray(blurred.resize((width, height), 2)), kind))
-        ours, _ = best_of(lambda: list(load_album(folder)), 1)  # a second read is remembered
+        ours, _ = best_of(lambda: list(load_images(folder)), 1)  # a second read is remembered
         peer, _ = best_of(lambda: [Image.open(p).convert("L").resize((32, 30)) for p in paths], 1)
     return f"{count} {kind} of {width}x{height}", ours, peer, peer / ours
 

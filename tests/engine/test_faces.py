@@ -47,10 +47,10 @@ def test_the_result_hangs_together():
 
 
 def test_test_pictures_influence_neither_the_weights_nor_the_stop(monkeypatch):
-    before, album = run_lab("faces", steps=60), drawn_faces()
-    pixels = album.pixels.copy()
-    pixels[divisions(album.dataset("pose"), None, seed=0)[0].test] = 255
-    monkeypatch.setattr(faces, "load_album", lambda *_: [replace(album, pixels=pixels)])
+    before, images = run_lab("faces", steps=60), drawn_faces()
+    pixels = images.pixels.copy()
+    pixels[divisions(images.dataset("pose"), None, seed=0)[0].test] = 255
+    monkeypatch.setattr(faces, "load_images", lambda *_: [replace(images, pixels=pixels)])
     after = run_lab("faces", steps=60)
     assert (after["hidden_units"], after["curves"]) == (before["hidden_units"], before["curves"])
     assert after["test_accuracy"] < before["test_accuracy"]

@@ -10,12 +10,12 @@ from PIL import Image
 
 from engine.data.images import decoding, files, reading
 from engine.data.images.drawn import drawn_faces
-from engine.data.images.sources import Progress, load_album
+from engine.data.images.sources import Progress, load_images
 from engine.errors import InputError
 
 
-def album(source, size=32):
-    return list(load_album(str(source), size))[-1]
+def load(source, size=32):
+    return list(load_images(str(source), size))[-1]
 
 
 def noise(seed, shape=(12, 16)):
@@ -58,7 +58,7 @@ def pack(folder, name):
 
 
 def test_each_subfolder_is_a_class(pets):
-    found = album(pets)
+    found = load(pets)
     assert found.labels == {"class": ["cat", "cat", "cat", "dog", "dog"]}
     assert found.notes == ()
     np.testing.assert_array_equal(found.pixels[[0, 2, 3]], [noise(0), noise(2), noise(3)])
@@ -68,23 +68,23 @@ def test_each_subfolder_is_a_class(pets):
 def test_an_archive_reads_as_its_folder_does_and_writes_nothing(pets, name):
     archive = pack(pets, name)
     before = set(pets.parent.rglob("*"))
-    found = album(archive)
-    np.testing.assert_array_equal(found.pixels, album(pets).pixels)
-    assert found.labels == album(pets).labels
+    found = load(archive)
+    np.testing.assert_array_equal(found.pixels, load(pets).pixels)
+    assert found.labels == load(pets).labels
     assert set(pets.parent.rglob("*")) == before
 
 
 def test_train_and_test_folders_are_not_classes(tmp_path):
     for i, name in enumerate(["train/cat", "train/dog", "test/cat", "test/dog"]):
         save(tmp_path / "set" / name / "a.png", noise(i))
-    assert album(tmp_path).labels["class"] == ["cat", "dog", "cat", "dog"]
+    assert load(tmp_path).labels["class"] == ["cat", "dog", "cat", "dog"]
 
 
 def test_a_class_may_be_a_link_and_a_loop_of_links_ends(pets, tmp_path):
     save(tmp_path / "elsewhere/a.png", noise(9))
     (pets / "hen").symlink_to(tmp_path / "elsewhere")
     (pets / "cat/back").symlink_to(pets)
-    assert album(pets).labels["class"] == ["cat"] * 3 + ["dog"] * 2 + ["hen"]
+    assert load(pets).labels["class"] == ["cat"] * 3 + ["dog"] * 2 + ["hen"]
 
 
 def test_whatever_is_left_out_or_altered_is_named(pets):
@@ -93,7 +93,7 @@ def test_whatever_is_left_out_or_altered_is_named(pets):
     save(pets / "dog/twin.png", noise(3))
     for name in ("dog/notes.txt", "dog/glitch.bad", ".DS_Store", "cat/._a.png"):
         (pets / name).write_text("no picture")
-    found = album(pets)
+    found = load(pets)
     assert found.pixels.shape == (6, 12, 16)
     assert found.notes == (
         "Scaled and cropped to match the usual 16x12: dog/wide.png (60x20).",
@@ -111,7 +111,7 @@ def test_unreadable_pictures_are_all_named(pets):
     (pets / "dog/gone.jpg").symlink_to("nowhere")
     os.mkfifo(pets / "dog/pipe.png")
     with pytest.raises(InputError, match=r"add \.bad") as refusal:
-        album(pets)
+        load(pets)
     for name in ("empty.png", "cut.png", "short.pgm", "words.pgm", "gone.jpg", "pipe.png"):
         assert name in str(refusal.value)
 
@@ -123,7 +123,7 @@ def test_a_damaged_archive_is_refused(pets, name):
     for end in range(1, len(whole) - 200, 150):
         archive.write_bytes(whole[:end])
         with pytest.raises(InputError, match=name):
-            album(archive)
+            load(archive)
 
 
 def test_a_tar_with_a_damaged_header_does_not_lose_pictures_quietly(pets):
@@ -131,14 +131,14 @@ def test_a_tar_with_a_damaged_header_does_not_lose_pictures_quietly(pets):
         out.add(pets, "pets")
     archive.write_bytes(archive.read_bytes().replace(b"dog/b.jpeg", b"dog/?.jpeg"))
     with pytest.raises(InputError, match=r"pets\.tar"):
-        album(archive)
+        load(archive)
 
 
 @pytest.mark.parametrize("side", [9_000, 12_000, 100_000])
 def test_a_huge_picture_is_refused_by_its_header(pets, side):
     (pets / "cat/huge.pgm").write_bytes(b"P5 %d %d 255 " % (side, side))
     with pytest.raises(InputError, match=r"cat/huge\.pgm is over the limit"):
-        album(pets)
+        load(pets)
 
 
 def test_a_huge_archive_is_refused_by_its_header(tmp_path):
@@ -146,7 +146,7 @@ def test_a_huge_archive_is_refused_by_its_header(tmp_path):
     member.size = 4 << 30
     (tmp_path / "huge.tar").write_bytes(member.tobuf())
     with pytest.raises(InputError, match=r"unpacks to over .* cat/huge\.png"):
-        album(tmp_path / "huge.tar")
+        load(tmp_path / "huge.tar")
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_a_huge_archive_is_refused_by_its_header(tmp_path):
 def test_too_many_pictures_are_refused(pets, monkeypatch, module, limit, message):
     monkeypatch.setattr(module, limit, 3)
     with pytest.raises(InputError, match=message):
-        album(pets)
+        load(pets)
 
 
 def test_what_is_no_album_says_what_one_is(pets):
@@ -168,19 +168,19 @@ def test_what_is_no_album_says_what_one_is(pets):
         ("cmu-face", "Did you mean 'cmu-faces'"),
     ]:
         with pytest.raises(InputError, match=message):
-            album(source)
+            load(source)
 
 
 def test_a_folder_is_read_again_only_once_it_has_changed(pets):
-    assert album(pets) is album(pets)
+    assert load(pets) is load(pets)
     save(pets / "cat/old/c.pgm", noise(11))
     os.utime(pets / "cat/old/c.pgm", (1, 1))
-    np.testing.assert_array_equal(album(pets).pixels[2], noise(11))
+    np.testing.assert_array_equal(load(pets).pixels[2], noise(11))
 
 
 def test_a_long_read_reports_its_progress(pets, monkeypatch):
     monkeypatch.setattr(reading, "_BYTES_TO_REPORT", 1)
-    shares = [news.share for news in load_album(str(pets)) if isinstance(news, Progress)]
+    shares = [news.share for news in load_images(str(pets)) if isinstance(news, Progress)]
     assert shares == [0, 0.2, 0.4, 0.6, 0.8]
 
 
@@ -214,7 +214,7 @@ def test_the_cmu_set_gives_each_picture_once_at_the_size_asked_for(tmp_path, siz
         for suffix, shrunk in (("", 1), ("_2", 2), ("_4", 4)):
             pixels = np.full((120 // shrunk, 128 // shrunk), 10 * shrunk, np.uint8)
             save(tmp_path / f"faces/{person}/{person}_up_sad_open{suffix}.pgm", pixels)
-    found = album(tmp_path, size)
+    found = load(tmp_path, size)
     assert found.pixels.shape == (2, size * 15 // 16, size)
     assert (found.pixels == shade).all()
     assert found.notes == ()
@@ -224,12 +224,12 @@ def test_the_cmu_set_gives_each_picture_once_at_the_size_asked_for(tmp_path, siz
 def test_cmu_pictures_sorted_into_folders_keep_both_kinds_of_label(tmp_path):
     save(tmp_path / "mine/ann_up_sad_open_4.pgm", noise(0))
     save(tmp_path / "yours/bob_left_sad_open_4.pgm", noise(1))
-    found = album(tmp_path)
+    found = load(tmp_path)
     assert (found.kind(None), found.labels["pose"]) == ("class", ["up", "left"])
 
 
 def test_the_real_faces(real_data):
-    found = album(real_data / "faces/faces_4.tar.gz")
+    found = load(real_data / "faces/faces_4.tar.gz")
     assert found.pixels.shape == (624, 30, 32)
     assert [len(set(labels)) for labels in found.labels.values()] == [4, 20, 4, 2]
     with tarfile.open(real_data / "faces/faces_4.tar.gz") as tar:
@@ -241,7 +241,7 @@ def test_the_real_faces(real_data):
 
 
 def test_drawn_faces_differ_and_say_that_they_are_drawn():
-    found = album("drawn-faces")
+    found = load("drawn-faces")
     assert len({pixels.tobytes() for pixels in found.pixels}) == 640
     assert "drawn" in found.notes[0]
     assert "cmu-faces" in found.notes[0]

@@ -7,8 +7,8 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageOps
 
-from engine.data.images.album import Pixels
 from engine.data.images.files import File
+from engine.data.images.image_set import Pixels
 from engine.errors import InputError
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".bmp", ".gif", ".tif", ".tiff", ".webp"}

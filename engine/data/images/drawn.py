@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from engine.arrays import Floats
-from engine.data.images.album import EXPRESSIONS, EYES, POSES, Album
+from engine.data.images.image_set import EXPRESSIONS, EYES, POSES, ImageSet
 
 PEOPLE = tuple(f"face{number:02}" for number in range(1, 21))
 
@@ -81,7 +81,7 @@ class _Canvas:
 
 
 @lru_cache(maxsize=1)
-def drawn_faces(width: int = 32) -> Album:
+def drawn_faces(width: int = 32) -> ImageSet:
     """The same 640 pictures every time."""
     rng = np.random.default_rng(0)
     people = [_Person.invent(rng) for _ in PEOPLE]
@@ -89,7 +89,7 @@ def drawn_faces(width: int = 32) -> Album:
     rows = [(person, *sitting) for person in PEOPLE for sitting in _SITTINGS]
     person, pose, expression, eyes = zip(*rows, strict=True)
     labels = {"pose": pose, "person": person, "expression": expression, "eyes": eyes}
-    return Album(pixels, tuple(map("_".join, rows)), labels)
+    return ImageSet(pixels, tuple(map("_".join, rows)), labels)
 
 
 def _portraits(who: _Person, width: int, rng: np.random.Generator) -> np.ndarray:

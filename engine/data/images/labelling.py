@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from engine.data.images.album import EXPRESSIONS, EYES, POSES
+from engine.data.images.image_set import EXPRESSIONS, EYES, POSES
 
 Labels = dict[PurePosixPath, dict[str, str]]  # each picture's label of each kind
 

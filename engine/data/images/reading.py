@@ -1,4 +1,4 @@
-"""An album from a folder or an archive. No picture is left out or altered without a word."""
+"""Pictures from a folder or an archive. No picture is left out or altered without a word."""
 
 from collections import Counter
 from collections.abc import Generator, Iterable, Mapping
@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from engine.data.images.album import Album, Pixels
 from engine.data.images.decoding import SUFFIXES, Size, Unreadable, crop_to, decode
 from engine.data.images.files import File, open_files
+from engine.data.images.image_set import ImageSet, Pixels
 from engine.data.images.labelling import Labels, label, one_size_each
 from engine.errors import InputError
 
@@ -19,10 +19,10 @@ _BYTES_TO_REPORT = 10_000_000
 
 Decoded = Mapping[PurePosixPath, tuple[Pixels, Size]]
 
-_latest: dict[object, Album] = {}  # so that turning a knob does not decode everything again
+_latest: dict[object, ImageSet] = {}  # so that turning a knob does not decode everything again
 
 
-def read_album(source: Path, size: int) -> Generator[float, None, Album]:
+def read_images(source: Path, size: int) -> Generator[float, None, ImageSet]:
     """Yield the share read so far, and return pictures with no side longer than `size`."""
     with open_files(source) as files:
         key = (source.resolve(), source.stat().st_mtime_ns, size, *files)
@@ -33,7 +33,7 @@ def read_album(source: Path, size: int) -> Generator[float, None, Album]:
     return _latest[key]
 
 
-def _read(source: Path, files: list[File], size: int) -> Generator[float, None, Album]:
+def _read(source: Path, files: list[File], size: int) -> Generator[float, None, ImageSet]:
     pictures = {file.path: file for file in files if file.path.suffix.lower() in SUFFIXES}
     labels = label(list(pictures))
     if not labels:
@@ -76,7 +76,7 @@ def _decode_all(files: list[File], size: int) -> Generator[float, None, Decoded]
     return decoded
 
 
-def _assemble(decoded: Decoded, labels: Labels, notes: tuple[str, ...]) -> Album:
+def _assemble(decoded: Decoded, labels: Labels, notes: tuple[str, ...]) -> ImageSet:
     paths = sorted(decoded)  # so that a folder and its archive give the same rows
     usual = Counter(decoded[path][1] for path in paths).most_common(1)[0][0]
     shape = next(pixels.shape for pixels, size in decoded.values() if size == usual)
@@ -87,7 +87,7 @@ def _assemble(decoded: Decoded, labels: Labels, notes: tuple[str, ...]) -> Album
     for path in paths:
         first.setdefault((decoded[path][0].tobytes(), *labels[path].values()), path)
     kept = list(first.values())
-    return Album(
+    return ImageSet(
         np.stack([crop_to(decoded[path][0], shape) for path in kept]),
         tuple(_printable(path) for path in kept),
         {kind: [_printable(labels[path][kind]) for path in kept] for kind in labels[kept[0]]},

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.data.images.album import Album
-from engine.data.images.sources import load_album
+from engine.data.images.image_set import ImageSet
+from engine.data.images.sources import load_images
 from engine.errors import InputError
 from engine.evaluation.folds import fold_notes, most_folds
 from engine.evaluation.intervals import Interval, error_interval
@@ -29,8 +29,8 @@ _N_STOPS = (15, 30, 60, 120, 260, 480, 960, 1920, 3840, 7680)  # 260 is the text
 
 def run(settings: Settings) -> Iterator[Run]:
     waited = 0.0
-    for news in load_album(settings.data, settings.size):
-        if isinstance(news, Album):
+    for news in load_images(settings.data, settings.size):
+        if isinstance(news, ImageSet):
             for snapshot in _study(settings, news):
                 yield replace(snapshot, progress=1 - (1 - waited) * (1 - snapshot.progress))
         else:
@@ -38,37 +38,37 @@ def run(settings: Settings) -> Iterator[Run]:
             yield Run(settings=settings, progress=waited, waiting=news)
 
 
-def _study(asked: Settings, album: Album) -> Iterator[Run]:
-    start, data = _prepare(asked, album)
+def _study(asked: Settings, images: ImageSet) -> Iterator[Run]:
+    start, data = _prepare(asked, images)
     settings, net = start.settings, _network(start.settings)
     each = divisions(data, asked.n, settings.seed)
     parts, share = each[0], 1 if data.groups is None else 1 / (len(each) + 1)
-    now = replace(start, problem=_problem(album, data, parts))
+    now = replace(start, problem=_problem(images, data, parts))
     for training, kept, diverged in _train(net, data, parts, now.problem.shape):
         now = replace(now, training=training, progress=share * training.steps[-1] / net.steps)
         if training.steps[-1] < net.steps:
             yield now
         else:
             notes = (DIVERGED,) * diverged
-            now = replace(now, score=_score(kept, album, data, parts), notes=now.notes + notes)
+            now = replace(now, score=_score(kept, images, data, parts), notes=now.notes + notes)
     yield now
     if settings.group:
-        yield from _compare(now, net, data, each, np.array(album.labels[settings.group]))
+        yield from _compare(now, net, data, each, np.array(images.labels[settings.group]))
 
 
-def _prepare(asked: Settings, album: Album) -> tuple[Run, Dataset]:
+def _prepare(asked: Settings, images: ImageSet) -> tuple[Run, Dataset]:
     """The examples, and a snapshot with every setting decided."""
-    target, group = album.kind(asked.target), album.kind(asked.group) if asked.group else None
+    target, group = images.kind(asked.target), images.kind(asked.group) if asked.group else None
     if target == group:
         raise InputError(
             f"No network can name a {target} that it has never seen. "
             "Choose another --target, or leave out --group."
         )
-    data = album.dataset(target, group)
+    data = images.dataset(target, group)
     if most_folds(data) < 3:
         raise InputError(
             f"Training, validation and test need 3 or more {f'of {group}' if group else 'pictures'}"
-            f", and there are {most_folds(data)}. Add more. {' '.join(album.notes)}".strip()
+            f", and there are {most_folds(data)}. Add more. {' '.join(images.notes)}".strip()
         )
     most = len(divisions(data, None, asked.seed)[0].train)
     n = min(asked.n or most, most)
@@ -76,8 +76,8 @@ def _prepare(asked: Settings, album: Album) -> tuple[Run, Dataset]:
     short = (f"Only {most:,} pictures are left to train on.",) * (n < (asked.n or 0))
     return Run(
         settings=replace(asked, target=target, group=group, n=max(n, 2), hidden=hidden),
-        notes=(*album.notes, *short, *fold_notes(data, FOLDS)),
-        stops={"target": tuple(album.labels), "n": (*(s for s in _N_STOPS if s < most), most)},
+        notes=(*images.notes, *short, *fold_notes(data, FOLDS)),
+        stops={"target": tuple(images.labels), "n": (*(s for s in _N_STOPS if s < most), most)},
     ), data
 
 
@@ -100,15 +100,15 @@ def _network(settings: Settings) -> MLP:
     )
 
 
-def _problem(album: Album, data: Dataset, parts: Parts) -> Problem:
+def _problem(images: ImageSet, data: Dataset, parts: Parts) -> Problem:
     by_class = [parts.train[data.y[parts.train] == label] for label in range(data.outputs)]
     in_turn = [rows[i] for i in range(_EXAMPLES) for rows in by_class if i < len(rows)]
     shown, (_, height, width) = (
         in_turn[: np.clip(data.outputs, _EXAMPLES, MOST_DRAWN)],
-        album.pixels.shape,
+        images.pixels.shape,
     )
     sizes = {name: len(rows) for name, rows in vars(parts).items()}
-    return Problem(data.classes, (height, width), sizes, album.pixels[shown], data.y[shown])
+    return Problem(data.classes, (height, width), sizes, images.pixels[shown], data.y[shown])
 
 
 def _train(
@@ -138,18 +138,18 @@ def _frame(network: Network, shape: tuple[int, int]) -> Frame:
     return Frame(network.step, into.T.reshape(-1, *shape).clip(-6e4, 6e4), out)
 
 
-def _score(network: Network, album: Album, data: Dataset, parts: Parts) -> Score:
+def _score(network: Network, images: ImageSet, data: Dataset, parts: Parts) -> Score:
     test = data.take(parts.test)
     chances = network.predict(test)
     errors = row_errors(test, chances)
     wrong = sorted(np.flatnonzero(errors), key=lambda i: -chances[i].max())
     mistakes = (
         Mistake(
-            album.names[row],
+            images.names[row],
             int(data.y[row]),
             int(chances[i].argmax()),
             chances[i],
-            album.pixels[row] if rank < _MOST_MISTAKES else None,
+            images.pixels[row] if rank < _MOST_MISTAKES else None,
         )
         for rank, (i, row) in enumerate(zip(wrong, parts.test[wrong], strict=True))
     )

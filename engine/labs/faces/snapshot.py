@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.data.images.album import Pixels
+from engine.data.images.image_set import Pixels
 from engine.data.images.sources import Progress
 from engine.evaluation.intervals import Interval
 from engine.labs.common.lab import Snapshot

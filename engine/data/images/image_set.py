@@ -19,7 +19,7 @@ EYES = ("open", "sunglasses")
 
 
 @dataclass(frozen=True, eq=False)
-class Album:
+class ImageSet:
     pixels: Pixels  # (pictures, height, width); 0 is black
     names: tuple[str, ...]
     labels: Mapping[str, Sequence[str]]  # each kind of label -> every picture's; the first leads
