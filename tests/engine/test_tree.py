@@ -13,11 +13,11 @@ from engine.data.worlds import WORLDS
 from engine.errors import InputError
 from engine.models.learner import Fold
 from engine.models.tree import Tree, gains, learner
-from engine.models.tree.forest import Cases
+from engine.models.tree.flat_trees import Cases
 from engine.models.tree.growing import Grower
-from engine.models.tree.pessimism import Pessimism, confidence_of, lambda_of
+from engine.models.tree.pessimistic_error import PessimisticError, confidence_of, lambda_of
 from engine.models.tree.rules import first_match, leaf_rules, post_prune, predict_by_rules
-from engine.models.tree.runs import stable_order
+from engine.models.tree.segments import stable_order
 from tests.weka import random_table
 
 ID3 = Tree("id3", lam=0)
@@ -30,13 +30,13 @@ def numbers(X, y):
     return Dataset(X, np.array(y, int), features, "classification", ("a", "b"))
 
 
-def predict(forest, X):
-    return forest.answer(np.array(X, float))
+def predict(grown, X):
+    return grown.answer(np.array(X, float))
 
 
 def test_id3_finds_the_textbooks_gains_and_tree():
     data, rows = load_dataset("playtennis"), [np.arange(14)]
-    found, _ = Grower(ID3.scales(data), rows).weigh(Cases.at_roots(rows), np.array([0]))
+    found, _ = Grower(ID3.split_scorer(data), rows).gains_at(Cases.at_roots(rows), np.array([0]))
     assert found.gain[0] == pytest.approx([0.2467, 0.0292, 0.1518, 0.0481], abs=1e-4)
     assert [rule.show(data.features, data.classes) for rule in leaf_rules(ID3.grow(data))] == [
         "if Outlook = Sunny and Humidity = High then No",
@@ -83,9 +83,9 @@ def test_folds_grown_together_are_the_trees_grown_alone(tree, missing):
     for fold, together in zip(folds, tree.predict_folds(data, folds), strict=True):
         train, X = data.take(fold.train), data.X[fold.test]
         for lam, (chances,) in zip(fold.lambdas, together, strict=True):
-            forest = replace(tree, lam=lam).grow(train)
-            by_rules = predict_by_rules(post_prune(leaf_rules(forest), train, lam), X)
-            np.testing.assert_allclose(chances, by_rules if tree.rules else predict(forest, X))
+            grown = replace(tree, lam=lam).grow(train)
+            by_rules = predict_by_rules(post_prune(leaf_rules(grown), train, lam), X)
+            np.testing.assert_allclose(chances, by_rules if tree.rules else predict(grown, X))
 
 
 def test_the_size_of_blocks_changes_nothing(monkeypatch):
@@ -131,16 +131,16 @@ def test_pruning_lowers_the_true_error_on_noisy_labels(tree):
 
 def test_reduced_error_pruning_leaves_no_cut_that_would_do_as_well():
     tree, data = Tree("id3", pruning="reduced-error"), WORLDS["circle"].sample(300, 0)
-    forest, aside = tree.grow(data), data.take(tree.divide(data, np.arange(300))[1])
+    grown, aside = tree.grow(data), data.take(tree.divide(data, np.arange(300))[1])
 
-    def errors(forest):
-        return (predict(forest, aside.X).argmax(1) != aside.y).sum()
+    def errors(grown):
+        return (predict(grown, aside.X).argmax(1) != aside.y).sum()
 
     assert len(aside) == 100
-    assert len(forest) > 3
-    for node in forest.width.nonzero()[0]:
-        cut = replace(forest, width=forest.width * (np.arange(len(forest)) != node))
-        assert errors(cut) > errors(forest)
+    assert len(grown) > 3
+    for node in grown.width.nonzero()[0]:
+        cut = replace(grown, width=grown.width * (np.arange(len(grown)) != node))
+        assert errors(cut) > errors(grown)
 
 
 def test_the_pruning_rows_are_whole_groups_or_the_latest():
@@ -179,22 +179,22 @@ def test_data_with_nothing_to_learn_gives_one_leaf(tree, data):
 def test_a_tree_deeper_than_pythons_stack_works():
     depth = sys.getrecursionlimit() + 200
     data = numbers(range(2 * depth), np.arange(2 * depth) // 2 % 2)
-    forest = pickle.loads(pickle.dumps(Tree("id3", lam=0.1).grow(data)))
-    assert len(list(forest.levels())) == depth
-    assert (predict(forest, data.X).argmax(1) == data.y).all()
-    assert max(len(rule.conditions) for rule in leaf_rules(forest)) == 2
+    grown = pickle.loads(pickle.dumps(Tree("id3", lam=0.1).grow(data)))
+    assert len(list(grown.levels())) == depth
+    assert (predict(grown, data.X).argmax(1) == data.y).all()
+    assert max(len(rule.conditions) for rule in leaf_rules(grown)) == 2
 
 
 def test_post_pruned_rules_agree_with_a_plain_search():
     data = random_table(5, 300, numbers=2, categories=3, classes=3, noise=0.3)
-    pessimism, rules = Pessimism.of(np.ones(1)), leaf_rules(Tree(lam=0).grow(data))
+    estimate, rules = PessimisticError.of(np.ones(1)), leaf_rules(Tree(lam=0).grow(data))
 
     def covered(conditions):
         return data.y[np.all([condition.holds(data.X) for condition in conditions], 0)]
 
     def estimate(conditions, label):
         y = covered(conditions)
-        return pessimism.errors(np.sum(y != label) * 1.0, len(y) * 1.0) / len(y)
+        return estimate.errors(np.sum(y != label) * 1.0, len(y) * 1.0) / len(y)
 
     def shortened(rule):
         kept = rule.conditions

@@ -6,7 +6,7 @@ import pytest
 from engine.data.loading import load_dataset
 from engine.data.roles import Roles
 from engine.models.tree import Tree
-from engine.models.tree.pessimism import lambda_of
+from engine.models.tree.pessimistic_error import lambda_of
 from engine.models.tree.rules import branches
 from tests import weka
 
@@ -18,17 +18,17 @@ OPTIONS = {
 }
 
 
-def assert_same_tree(forest, data, text):
-    ours, labels = [], forest.chances().round(9).argmax(1)
-    stack = [(0, *branch) for branch in branches(forest, 0)][::-1]
+def assert_same_tree(grown, data, text):
+    ours, labels = [], grown.chances().round(9).argmax(1)
+    stack = [(0, *branch) for branch in branches(grown, 0)][::-1]
     while stack:
         depth, node, (feature, relation, value) = stack.pop()
-        feature, leaf = data.features[feature], not forest.width[node]
+        feature, leaf = data.features[feature], not grown.width[node]
         value = feature.show(value) if relation == "=" else pytest.approx(value, abs=1e-6)
         label = data.classes[labels[node]] if leaf else None
-        cases = pytest.approx(forest.counts[node].sum(), abs=0.0051) if leaf else None
+        cases = pytest.approx(grown.counts[node].sum(), abs=0.0051) if leaf else None
         ours.append((depth, feature.name, relation, value, label, cases))
-        stack += [(depth + 1, *branch) for branch in branches(forest, node)][::-1]
+        stack += [(depth + 1, *branch) for branch in branches(grown, node)][::-1]
     assert weka.read_tree(text) == ours
 
 
@@ -52,9 +52,9 @@ def generated(seed):
 def test_generated_tables_give_j48s_trees_and_predictions(tmp_path):
     jobs = [(*table, options) for table in map(generated, range(200)) for options in OPTIONS]
     for (train, test, options), theirs in zip(jobs, weka.j48(tmp_path, jobs), strict=True):
-        forest = OPTIONS[options].grow(train)
-        assert_same_tree(forest, train, theirs["text"])
-        np.testing.assert_allclose(forest.answer(test.X), theirs["chances"], atol=1e-6)
+        grown = OPTIONS[options].grow(train)
+        assert_same_tree(grown, train, theirs["text"])
+        np.testing.assert_allclose(grown.answer(test.X), theirs["chances"], atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -85,8 +85,8 @@ def test_every_step_of_a_pruning_with_raises_keeps_all_cases():
         data = weka.random_table(seed, 240, 2, 5, 3, missing=0.05, noise=0.3)
         history = History.of(engine.Tree(), data)
         raises += sum(cut.raised >= 0 for cut in history.cuts)
-        for forest in map(history.tree_at, range(history.last + 1)):
-            assert forest.summed(forest.counts.sum(1))[0] == pytest.approx(240)
+        for grown in map(history.tree_at, range(history.last + 1)):
+            assert grown.summed(grown.counts.sum(1))[0] == pytest.approx(240)
     assert raises
 
 

@@ -10,15 +10,15 @@ from engine.labs.common.lab import Lab
 from engine.labs.common.trace import choose_folds, trace_folds
 from engine.labs.tree.history import History
 from engine.labs.tree.scores import (
+    CachingTree,
     Scorer,
-    ThriftyTree,
     cross_validated,
     cross_validated_error,
     score_history,
 )
 from engine.labs.tree.settings import Settings
 from engine.labs.tree.snapshot import Run
-from engine.models.tree.pessimism import lambda_of
+from engine.models.tree.pessimistic_error import lambda_of
 from engine.models.tree.rules import post_prune, predict_by_rules
 
 # Cross-validation and the rule list each cost several times as much as the tree itself.
@@ -28,15 +28,15 @@ _GROWN, _SCORED = 0.1, 0.5  # rough shares of the work
 
 
 def run(asked: Settings) -> Iterator[Run]:
-    tree, sample = ThriftyTree(**vars(asked.learner())), asked.sample()
-    data, scales = sample.train, tree.scales(sample.train)
+    learner, sample = CachingTree(**vars(asked.learner())), asked.sample()
+    data, scorer = sample.train, learner.split_scorer(sample.train)
     small = len(data) <= MOST_ROWS and data.X.size <= MOST_VALUES
     folds, notes = _folds(data, asked.folds) if small or asked.folds else (None, ())
-    traces = trace_folds(tree, data, folds or "loo", asked.seed)
-    history, score = History.of(tree, data), Scorer(sample)
+    traces = trace_folds(learner, data, folds or "loo", asked.seed)
+    history, score = History.of(learner, data), Scorer(sample)
     latest = Run(
         settings=replace(
-            asked, lam=tree.lam, min_cases=scales.min_cases, folds=folds, **sample.chosen
+            asked, lam=learner.lam, min_cases=scorer.min_cases, folds=folds, **sample.chosen
         ),
         trace=next(traces),
         sample=sample,
@@ -49,15 +49,15 @@ def run(asked: Settings) -> Iterator[Run]:
     yield latest
 
     # With no validation rows, held-out errors come from folds.
-    companions = min(10, most_folds(data)) if folds and not len(sample.validation) else 0
-    if companions:
-        curves = cross_validated(latest.curves, history, tree, data, companions)
+    curve_folds = min(10, most_folds(data)) if folds and not len(sample.validation) else 0
+    if curve_folds:
+        curves = cross_validated(latest.curves, history, learner, data, curve_folds)
         yield (latest := replace(latest, curves=curves))
     if small or asked.rules:
-        listed = post_prune(latest.rules, data, tree.lam)
+        listed = post_prune(latest.rules, data, learner.lam)
         errors, _ = score(partial(predict_by_rules, listed))
-        if companions:
-            held_out = cross_validated_error(replace(tree, rules=True), data, companions)
+        if curve_folds:
+            held_out = cross_validated_error(replace(learner, rules=True), data, curve_folds)
             errors = errors._replace(validation=held_out)
         latest = replace(latest, rule_list=tuple(listed), rule_errors=errors)
     if folds is None:

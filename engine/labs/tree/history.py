@@ -12,22 +12,22 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.models.tree import Tree
-from engine.models.tree.forest import Forest
+from engine.models.tree.flat_trees import FlatTrees
 from engine.models.tree.gains import Gains
 from engine.models.tree.growing import Grower
-from engine.models.tree.runs import xlogx
+from engine.models.tree.segments import xlogx
 
 MOST_LISTED = 24  # attributes in the table of gains at a node
 
 
 class Candidate(NamedTuple):
-    """An attribute as it was weighed at a node."""
+    """An attribute as it was scored at a node."""
 
     feature: int
     threshold: float  # NaN for a category
     gain: float
     ratio: float
-    running: bool  # C4.5 passes over an attribute of less than average gain
+    eligible: bool  # C4.5 passes over an attribute of less than average gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,26 +44,26 @@ class Cut:
 class History:
     """Step 0 is one leaf. Each later step is one split or one cut, and the last is the result."""
 
-    grown: Forest
+    grown: FlatTrees
     splits: Ints  # nodes, in the order shown
     cuts: tuple[Cut, ...]
     tables: dict[int, Floats]  # node -> (attributes, the fields of Candidate), best first
 
     @classmethod
-    def of(cls, tree: Tree, data: Dataset) -> Self:
+    def of(cls, learner: Tree, data: Dataset) -> Self:
         tables: dict[int, Floats] = {}
 
-        def watch(nodes: Ints, gains: Gains, running: Mask) -> None:
-            score = gains.ratio if tree.algorithm == "c4.5" else gains.gain
-            best = np.lexsort([-score.round(6), ~running])[:, :MOST_LISTED]
-            columns = (gains.threshold, gains.gain, gains.ratio, running)
+        def watch(nodes: Ints, gains: Gains, eligible: Mask) -> None:
+            score = gains.ratio if learner.algorithm == "c4.5" else gains.gain
+            best = np.lexsort([-score.round(6), ~eligible])[:, :MOST_LISTED]
+            columns = (gains.threshold, gains.gain, gains.ratio, eligible)
             table = np.stack([best, *(np.take_along_axis(c, best, 1) for c in columns)], -1)
             tables.update(zip(nodes.tolist(), table, strict=True))
 
-        growing, pruning = tree.divide(data, np.arange(len(data)))
-        grown = Grower(tree.scales(data), [growing], watch).grow()
+        growing, pruning = learner.divide(data, np.arange(len(data)))
+        grown = Grower(learner.split_scorer(data), [growing], watch).grow()
         splits = best_first(grown, 0)
-        cuts = tuple(_cuts(tree, deepcopy(grown), data, pruning))
+        cuts = tuple(_cuts(learner, deepcopy(grown), data, pruning))
         return cls(grown, splits, cuts, {node: tables[node] for node in splits.tolist()})
 
     @property
@@ -78,32 +78,32 @@ class History:
             self.cuts[step - len(self.splits) - 1] if len(self.splits) < step < self.last else None
         )
 
-    def tree_at(self, step: int) -> Forest:
+    def tree_at(self, step: int) -> FlatTrees:
         """Nodes keep their numbers from step to step."""
         if step <= len(self.splits):
             return partly_grown(self.grown, self.splits[:step])
-        forest = deepcopy(self.grown)
+        tree = deepcopy(self.grown)
         for cut in self.cuts[: step - len(self.splits)]:
             if cut.raised < 0:
-                forest.width[cut.node] = 0
+                tree.width[cut.node] = 0
             else:
-                forest.lift(np.array([cut.node]), np.array([cut.raised]))
-                forest.counts[cut.recounted] = cut.counts
-        return forest
+                tree.lift(np.array([cut.node]), np.array([cut.raised]))
+                tree.counts[cut.recounted] = cut.counts
+        return tree
 
-    def origin(self, forest: Forest, node: int) -> int:
+    def origin(self, tree: FlatTrees, node: int) -> int:
         """Where the test now at `node` was grown: further down, if it has been raised."""
-        return int(self._parents[forest.first[node]])
+        return int(self._parents[tree.first[node]])
 
-    def candidates(self, forest: Forest, node: int) -> list[Candidate]:
-        """What was weighed when the test now at `node` was chosen, that test first."""
-        table = self.tables[self.origin(forest, node)]
+    def candidates(self, tree: FlatTrees, node: int) -> list[Candidate]:
+        """What was scored when the test now at `node` was chosen, that test first."""
+        table = self.tables[self.origin(tree, node)]
         rows = [Candidate(int(f), t, g, r, bool(on)) for f, t, g, r, on in table]
         return [
-            row._replace(threshold=forest.threshold[node])
-            if row.feature == forest.feature[node]
+            row._replace(threshold=tree.threshold[node])
+            if row.feature == tree.feature[node]
             else row
-            for row in sorted(rows, key=lambda row: row.feature != forest.feature[node])
+            for row in sorted(rows, key=lambda row: row.feature != tree.feature[node])
             if np.isfinite(row.gain)
         ]
 
@@ -132,28 +132,28 @@ def entropy(counts: Floats) -> Floats:
     return np.abs(xlogx(counts / counts.sum(-1, keepdims=True).clip(1e-300)).sum(-1))
 
 
-def best_first(forest: Forest, root: int) -> Ints:
+def best_first(tree: FlatTrees, root: int) -> Ints:
     """A tree's inner nodes. Next comes the one within reach whose split gives most information."""
-    inner, bits = forest.width.nonzero()[0], entropy(forest.counts) * forest.counts.sum(1)
-    bits[inner] -= forest.over_children(bits, inner)
-    listed, heap = [], [(0.0, root)] if forest.width[root] else []
+    inner, bits = tree.width.nonzero()[0], entropy(tree.counts) * tree.counts.sum(1)
+    bits[inner] -= tree.over_children(bits, inner)
+    listed, heap = [], [(0.0, root)] if tree.width[root] else []
     while heap:
         listed.append(node := heapq.heappop(heap)[1])
-        for child in range(forest.first[node], forest.first[node] + forest.width[node]):
-            if forest.width[child]:
+        for child in range(tree.first[node], tree.first[node] + tree.width[node]):
+            if tree.width[child]:
                 heapq.heappush(heap, (-bits[child], child))
     return np.array(listed, int)
 
 
-def partly_grown(grown: Forest, splits: Ints) -> Forest:
+def partly_grown(grown: FlatTrees, splits: Ints) -> FlatTrees:
     width = np.zeros_like(grown.width)
     width[splits] = grown.width[splits]
     return replace(grown, width=width)
 
 
-def _cuts(tree: Tree, forest: Forest, data: Dataset, rows: Ints) -> Iterator[Cut]:
-    for cuts in tree.prune(forest, data, [rows], np.array([tree.lam], float)):
+def _cuts(learner: Tree, tree: FlatTrees, data: Dataset, rows: Ints) -> Iterator[Cut]:
+    for cuts in learner.prune(tree, data, [rows], np.array([learner.lam], float)):
         columns = (cuts.node, cuts.raised, cuts.before, cuts.after)
         for node, raised, before, after in zip(*(c.tolist() for c in columns), strict=True):
-            nodes = forest.reached(np.array([node])) if raised >= 0 else rows[:0]
-            yield Cut(node, raised, before, after, nodes, forest.counts[nodes])
+            nodes = tree.reached(np.array([node])) if raised >= 0 else rows[:0]
+            yield Cut(node, raised, before, after, nodes, tree.counts[nodes])

@@ -18,26 +18,26 @@ from engine.labs.common.sample import Sample
 from engine.labs.tree.history import History, best_first, partly_grown
 from engine.labs.tree.settings import widened
 from engine.models.tree import Tree
-from engine.models.tree.forest import Forest
-from engine.models.tree.gains import Scales
+from engine.models.tree.flat_trees import FlatTrees
+from engine.models.tree.gains import SplitScorer
 
 _MOVES = 15_000_000  # of a row down a level, for the whole curve
 _LEVEL = 3000  # what a level costs in itself, in rows
 
 
 @dataclass(frozen=True)
-class ThriftyTree(Tree):
-    """Keeps the last forest that it grew, for one data set.
+class CachingTree(Tree):
+    """Keeps the last trees that it grew, for one data set.
 
     The curves, the rule list and the trace often ask for the same folds in turn.
     """
 
-    kept: dict[tuple[bytes, ...], Forest] = field(default_factory=dict, compare=False)
+    kept: dict[tuple[bytes, ...], FlatTrees] = field(default_factory=dict, compare=False)
 
-    def grow_each(self, scales: Scales, rows: Sequence[Ints]) -> Forest:
+    def grow_each(self, scorer: SplitScorer, rows: Sequence[Ints]) -> FlatTrees:
         if (key := tuple(each.tobytes() for each in rows)) not in self.kept:
             self.kept.clear()
-            self.kept[key] = super().grow_each(scales, rows)
+            self.kept[key] = super().grow_each(scorer, rows)
         return self.kept[key]
 
 
@@ -90,9 +90,9 @@ class Scorer:
 def score_history(history: History, score: Scorer) -> Curves:
     steps, sample = _scored_steps(history, len(score.X)), score.sample
     sizes, scores = [], []
-    for forest in map(history.tree_at, steps.tolist()):
-        sizes.append(len(forest.reached()))
-        scores.append(score(forest.answer))
+    for tree in map(history.tree_at, steps.tolist()):
+        sizes.append(len(tree.reached()))
+        scores.append(score(tree.answer))
     errors, rows = map(np.array, zip(*scores, strict=True))
     train, validation, true = errors.T
     verdicts: list[Verdict | None] = [None] * len(steps)
@@ -105,48 +105,51 @@ def score_history(history: History, score: Scorer) -> Curves:
 
 
 def cross_validated(
-    curves: Curves, history: History, tree: Tree, data: Dataset, folds: int
+    curves: Curves, history: History, learner: Tree, data: Dataset, folds: int
 ) -> Curves:
     """The curves with held-out errors from other trees, one for each fold.
 
     At each step, those trees have made the same share of their own splits or cuts.
     """
-    train, tests = zip(*split_rows(data, folds, tree.seed), strict=True)
-    growing, pruning = zip(*(tree.divide(data, rows) for rows in train), strict=True)
-    grown, held = tree.grow_each(tree.scales(data), growing), data.take(np.concatenate(tests))
+    train, tests = zip(*split_rows(data, folds, learner.seed), strict=True)
+    growing, pruning = zip(*(learner.divide(data, rows) for rows in train), strict=True)
+    grown, held = (
+        learner.grow_each(learner.split_scorer(data), growing),
+        data.take(np.concatenate(tests)),
+    )
     splits, cuts = len(history.splits), history.last - len(history.splits)
     early, late = np.split(curves.step, [curves.index(splits) + 1])
-    forests = chain(
+    stages = chain(
         _growing(grown, early / splits if splits else np.ones(1)),
-        _pruning(tree, grown, data, pruning, (late - splits) / max(cuts - 1, 1)),
+        _pruning(learner, grown, data, pruning, (late - splits) / max(cuts - 1, 1)),
     )
-    rows = np.array([row_errors(held, np.vstack(f.predict(data.X, tests))) for f in forests])
+    rows = np.array([row_errors(held, np.vstack(f.predict(data.X, tests))) for f in stages])
     verdicts = tuple(judge_held_out(i, curves.train, rows, held) for i in range(len(rows)))
     return replace(curves, validation=rows.mean(1), verdicts=verdicts, held_out=len(held))
 
 
-def _growing(grown: Forest, shares: Floats) -> Iterator[Forest]:
-    orders = [best_first(grown, root) for root in range(grown.trees)]
+def _growing(grown: FlatTrees, shares: Floats) -> Iterator[FlatTrees]:
+    orders = [best_first(grown, root) for root in range(grown.n_trees)]
     for share in shares:
         splits = [order[: int(np.ceil(share * len(order)))] for order in orders]
         yield partly_grown(grown, np.concatenate(splits))
 
 
 def _pruning(
-    tree: Tree, grown: Forest, data: Dataset, rows: Sequence[Ints], shares: Floats
-) -> Iterator[Forest]:
-    """One forest, as it stands after each share of its cuts. A trial run counts them."""
-    lambdas, forest = np.full(grown.trees, tree.lam), deepcopy(grown)
-    total = sum(len(cuts.node) for cuts in tree.prune(deepcopy(grown), data, rows, lambdas))
-    rounds, made = tree.prune(forest, data, rows, lambdas), 0
+    learner: Tree, grown: FlatTrees, data: Dataset, rows: Sequence[Ints], shares: Floats
+) -> Iterator[FlatTrees]:
+    """The trees as they stand after each share of their cuts. A trial run counts them."""
+    lambdas, trees = np.full(grown.n_trees, learner.lam), deepcopy(grown)
+    total = sum(len(cuts.node) for cuts in learner.prune(deepcopy(grown), data, rows, lambdas))
+    rounds, made = learner.prune(trees, data, rows, lambdas), 0
     for share in shares:
         while made < min(share, 1) * total:
             made += len(next(rounds).node)
-        yield forest
+        yield trees
 
 
-def cross_validated_error(tree: Tree, data: Dataset, folds: int) -> float:
-    return float(validate(tree, data, split_rows(data, folds, tree.seed)).errors[0])
+def cross_validated_error(learner: Tree, data: Dataset, folds: int) -> float:
+    return float(validate(learner, data, split_rows(data, folds, learner.seed)).errors[0])
 
 
 def _scored_steps(history: History, rows: int) -> Ints:

@@ -12,7 +12,7 @@ from engine.labs.common.knob import Knob
 from engine.labs.common.sample import Sample, draw_sample
 from engine.labs.common.source import WorldOrFile
 from engine.models.tree.learner import ALGORITHMS, PRUNINGS, Tree
-from engine.models.tree.pessimism import lambda_of
+from engine.models.tree.pessimistic_error import lambda_of
 
 ALGORITHM = Knob("algorithm", "How splits are chosen", str, words=ALGORITHMS, key="a")
 PRUNING = Knob("pruning", "What decides that a subtree goes", str, words=PRUNINGS, key="p")

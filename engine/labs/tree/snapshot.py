@@ -14,8 +14,8 @@ from engine.labs.common.trace import Trace
 from engine.labs.tree.history import Cut, History, entropy
 from engine.labs.tree.scores import Curves, Errors
 from engine.labs.tree.settings import Settings
-from engine.models.tree.forest import Cases, Forest, mistakes
-from engine.models.tree.pessimism import confidence_of
+from engine.models.tree.flat_trees import Cases, FlatTrees, mistakes
+from engine.models.tree.pessimistic_error import confidence_of
 from engine.models.tree.rules import Rule, branches, leaf_rules
 
 
@@ -30,7 +30,7 @@ class Run(Snapshot):
     rule_errors: Errors | None = None
 
     @cached_property
-    def tree(self) -> Forest:
+    def tree(self) -> FlatTrees:
         return self.history.tree_at(self.history.last)
 
     @cached_property

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.models.tree.forest import Cases
-from engine.models.tree.runs import (
+from engine.models.tree.flat_trees import Cases
+from engine.models.tree.segments import (
     EPSILON,
     add_up,
     blocks,
@@ -83,23 +83,23 @@ class Gains:
     """Each array is (nodes, features). Information is in bits per case."""
 
     gain: Floats  # -inf where the attribute offers no split
-    spread: Floats  # the split information: the entropy of the branches themselves
+    split_information: Floats  # the entropy of the branches themselves
     threshold: Floats  # midway between two values; NaN for a category
 
     @property
     def ratio(self) -> Floats:
-        return self.gain / self.spread.clip(EPSILON**2)
+        return self.gain / self.split_information.clip(EPSILON**2)
 
 
 @dataclass(frozen=True, eq=False)
-class Scales:
-    """Weighs the attributes. Cases come sorted by node, and the nodes are numbered from 0."""
+class SplitScorer:
+    """Scores the attributes. Cases come sorted by node, and the nodes are numbered from 0."""
 
     columns: Columns
     min_cases: int
     c45: bool
 
-    def weigh(self, cases: Cases, resolution: Floats) -> Gains:
+    def gains_at(self, cases: Cases, resolution: Floats) -> Gains:
         """`resolution` is (nodes, numbers): the gap that two values need for a cut between them."""
         columns, lengths = self.columns, np.bincount(cases.node)
         numbers, categories = columns.numbers, columns.categories
@@ -169,10 +169,10 @@ class Scales:
             gain -= np.log2(np.add.reduceat(allowed, starts, 1, dtype=int).clip(1)) / total
             gain[gain < EPSILON] = -np.inf
         left = below.take(best, mode="wrap")
-        spread = xlogx(total) - xlogx(left) - xlogx(known - left) - xlogx(total - known)
+        split_information = xlogx(total) - xlogx(left) - xlogx(known - left) - xlogx(total - known)
         low, high = values.take(best), values.take(best + 1, mode="clip")
         middle = low / 2 + high / 2
-        return np.array([gain, spread / total, np.where(middle < high, middle, low)])
+        return np.array([gain, split_information / total, np.where(middle < high, middle, low)])
 
     def _sort(self, cases: Cases, some: slice) -> tuple[Floats, Ints]:
         """(some numbers, cases): each node's values in rising order, and whose they are."""

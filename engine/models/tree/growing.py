@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
-from engine.models.tree.forest import Cases, Forest, mistakes
-from engine.models.tree.gains import Gains, Scales
-from engine.models.tree.runs import EPSILON, first_best, stable_order
+from engine.models.tree.flat_trees import Cases, FlatTrees, mistakes
+from engine.models.tree.gains import Gains, SplitScorer
+from engine.models.tree.segments import EPSILON, first_best, stable_order
 
 RESOLUTION = 1e-5  # C4.5 makes no cut between values this close
 SLACK = 1e-3  # and allows this much when it compares gains with their average, or errors
 
-# Told of each level: which of its nodes were weighed, their gains, and what was in the running.
+# Told of each level: which of its nodes were scored, their gains, and the eligible attributes.
 Watcher = Callable[[Ints, Gains, Mask], None]
 
 
@@ -22,13 +22,13 @@ Watcher = Callable[[Ints, Gains, Mask], None]
 class Grower:
     """Grows one tree on each set of rows."""
 
-    scales: Scales
+    scorer: SplitScorer
     rows: Sequence[Ints]
     watch: Watcher | None = None
 
-    def grow(self) -> Forest:
-        data, trees = self.scales.columns.data, len(self.rows)
-        cases, tree = Cases.at_roots(self.rows), np.arange(trees)
+    def grow(self) -> FlatTrees:
+        data = self.scorer.columns.data
+        cases, tree = Cases.at_roots(self.rows), np.arange(len(self.rows))
         levels, owners, done = [], [], 0
         while len(tree):
             level = self._split(cases, tree, cases.tally(data, len(tree)), done)
@@ -38,54 +38,56 @@ class Grower:
             tree = tree.repeat(level.width)
             cases = cases[level.width[cases.node] > 0]
             cases = _next_level(level, data.X, cases)
-        forest = _stack(levels)
-        if self.scales.c45:
-            _collapse(forest)
-            self._snap_thresholds(forest, np.concatenate(owners))
-        return forest
+        trees = _stack(levels)
+        if self.scorer.c45:
+            _collapse(trees)
+            self._snap_thresholds(trees, np.concatenate(owners))
+        return trees
 
-    def weigh(self, cases: Cases, tree: Ints) -> tuple[Gains, Mask]:
-        """The gains at nodes of these trees, and which attributes are in the running."""
-        gains = self.scales.weigh(cases, self._resolution[tree])
+    def gains_at(self, cases: Cases, tree: Ints) -> tuple[Gains, Mask]:
+        """The gains at nodes of these trees, and which attributes are eligible."""
+        gains = self.scorer.gains_at(cases, self._resolution[tree])
         usable = np.isfinite(gains.gain)
-        if not self.scales.c45:
+        if not self.scorer.c45:
             return gains, usable
         counted = usable & self._counted[tree]
         voters = counted.sum(1, keepdims=True)
         average = gains.gain.sum(1, keepdims=True, where=counted) / voters.clip(1)
         return gains, (voters > 0) & (gains.gain >= average - SLACK) & (gains.ratio > EPSILON)
 
-    def _split(self, cases: Cases, tree: Ints, counts: Floats, done: int) -> Forest:
+    def _split(self, cases: Cases, tree: Ints, counts: Floats, done: int) -> FlatTrees:
         """One level's nodes with their tests. `done` nodes precede it; children count from 0."""
-        levels, nodes = self.scales.columns.levels, len(tree)
+        levels, nodes = self.scorer.columns.levels, len(tree)
         feature, width = np.zeros((2, nodes), np.intp)
         threshold = np.full(nodes, np.nan)
-        large = counts.sum(1) > 2 * self.scales.min_cases - EPSILON
+        large = counts.sum(1) > 2 * self.scorer.min_cases - EPSILON
         impure = large & (mistakes(counts) > EPSILON)
         if impure.any() and len(levels):
             cases = cases[impure[cases.node]]
-            gains, running = self.weigh(cases.at((impure.cumsum() - 1)[cases.node]), tree[impure])
+            gains, eligible = self.gains_at(
+                cases.at((impure.cumsum() - 1)[cases.node]), tree[impure]
+            )
             if self.watch:
-                self.watch(done + impure.nonzero()[0], gains, running)
-            scores = np.where(running, gains.ratio if self.scales.c45 else gains.gain, -np.inf)
+                self.watch(done + impure.nonzero()[0], gains, eligible)
+            scores = np.where(eligible, gains.ratio if self.scorer.c45 else gains.gain, -np.inf)
             best = first_best(scores.ravel(), np.full(len(scores), len(levels)))
             feature[impure], threshold[impure] = best % len(levels), gains.threshold.take(best)
             branches = np.where(levels, levels, 2)[feature[impure]]
-            width[impure] = branches * running.take(best)
-        return Forest(nodes, feature, threshold, width.cumsum() - width, width, counts)
+            width[impure] = branches * eligible.take(best)
+        return FlatTrees(nodes, feature, threshold, width.cumsum() - width, width, counts)
 
     @cached_property
     def _counted(self) -> Mask:
         """(trees, features): C4.5 leaves many-valued categories out of the average gain."""
         sizes = np.array([len(rows) for rows in self.rows])[:, None]
-        few = self.scales.columns.levels < 0.3 * sizes - EPSILON
+        few = self.scorer.columns.levels < 0.3 * sizes - EPSILON
         return few | ~few.any(1, keepdims=True)
 
     @cached_property
     def _resolution(self) -> Floats:
         """(trees, numbers): C4.5's least gap, waived for a column that it would all but erase."""
-        columns = self.scales.columns
-        resolution = np.full((len(self.rows), len(columns.numbers)), RESOLUTION * self.scales.c45)
+        columns = self.scorer.columns
+        resolution = np.full((len(self.rows), len(columns.numbers)), RESOLUTION * self.scorer.c45)
         fine = _share_of_fine_gaps(columns.sorted).nonzero()[0]
         every, order = columns.sorted[fine], columns.order[fine]
         for tree, rows in enumerate(self.rows if len(fine) else ()):
@@ -94,18 +96,18 @@ class Grower:
             resolution[tree, fine[_share_of_fine_gaps(values) > 0.9]] = 0
         return resolution
 
-    def _snap_thresholds(self, forest: Forest, tree: Ints) -> None:
+    def _snap_thresholds(self, trees: FlatTrees, tree: Ints) -> None:
         """Lower each threshold to a value that occurs in its tree's training rows."""
-        columns, cases = self.scales.columns, Cases.at_roots(self.rows)
-        rows, tested = len(columns.data), np.where(forest.width > 0, forest.feature, -1)
+        columns, cases = self.scorer.columns, Cases.at_roots(self.rows)
+        rows, tested = len(columns.data), np.where(trees.width > 0, trees.feature, -1)
         for number in np.isin(columns.numbers, tested).nonzero()[0]:
             nodes, values = (tested == columns.numbers[number]).nonzero()[0], columns.sorted[number]
-            middle = forest.threshold[nodes]
+            middle = trees.threshold[nodes]
             near = np.where(self._resolution[tree[nodes], number], _just_above(middle), middle)
             seen = cases.node * rows + columns.ranks[number].take(cases.row)
-            seen = seen[stable_order(seen, forest.trees * rows)]
+            seen = seen[stable_order(seen, trees.n_trees * rows)]
             beyond = tree[nodes] * rows + values.searchsorted(near, "right")
-            forest.threshold[nodes] = values[seen[seen.searchsorted(beyond) - 1] % rows]
+            trees.threshold[nodes] = values[seen[seen.searchsorted(beyond) - 1] % rows]
 
 
 def _just_above(values: Floats) -> Floats:
@@ -120,19 +122,19 @@ def _share_of_fine_gaps(values: Floats) -> Floats:
     return fine.sum(1) / distinct.sum(1).clip(1)
 
 
-def _next_level(level: Forest, X: Floats, cases: Cases) -> Cases:
+def _next_level(level: FlatTrees, X: Floats, cases: Cases) -> Cases:
     cases = level.descend(X, cases)
     return cases[stable_order(cases.node, level.width.sum())]
 
 
-def _stack(levels: list[Forest]) -> Forest:
+def _stack(levels: list[FlatTrees]) -> FlatTrees:
     columns = zip(*((f.feature, f.threshold, f.width, f.counts) for f in levels), strict=True)
     feature, threshold, width, counts = map(np.concatenate, columns)
-    trees = len(levels[0])
-    return Forest(trees, feature, threshold, trees + width.cumsum() - width, width, counts)
+    roots = len(levels[0])
+    return FlatTrees(roots, feature, threshold, roots + width.cumsum() - width, width, counts)
 
 
-def _collapse(forest: Forest) -> None:
+def _collapse(trees: FlatTrees) -> None:
     """Remove the subtrees that get no more training cases right than a leaf would."""
-    errors = mistakes(forest.counts)
-    forest.width[forest.summed(errors) >= errors - SLACK] = 0
+    errors = mistakes(trees.counts)
+    trees.width[trees.summed(errors) >= errors - SLACK] = 0

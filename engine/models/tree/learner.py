@@ -10,12 +10,12 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.models.learner import Fold
-from engine.models.tree.forest import Cases, Forest
-from engine.models.tree.gains import Columns, Scales
+from engine.models.tree.flat_trees import Cases, FlatTrees
+from engine.models.tree.gains import Columns, SplitScorer
 from engine.models.tree.growing import Grower
 from engine.models.tree.pruning import Cuts, PessimisticPruner, prune_reduced_error
 from engine.models.tree.rules import leaf_rules, post_prune, predict_by_rules
-from engine.models.tree.runs import blocks
+from engine.models.tree.segments import blocks
 
 ALGORITHMS = ("c4.5", "id3")
 PRUNINGS = ("pessimistic", "reduced-error")
@@ -57,7 +57,7 @@ class Tree:
     def stages(self) -> Sequence[int]:
         return (0,)
 
-    def scales(self, data: Dataset) -> Scales:
+    def split_scorer(self, data: Dataset) -> SplitScorer:
         if data.task == "regression":
             raise InputError(
                 f"A tree predicts classes, but {data.target!r} holds numbers. Choose another"
@@ -66,7 +66,7 @@ class Tree:
         if data.task == "multilabel":
             raise InputError("A tree predicts one class for each row: give one column of labels.")
         c45 = self.algorithm == "c4.5"
-        return Scales(Columns(data), self.min_cases or 1 + c45, c45)
+        return SplitScorer(Columns(data), self.min_cases or 1 + c45, c45)
 
     def divide(self, data: Dataset, rows: Ints, start: int = 0) -> tuple[Ints, Ints]:
         """The training rows that a tree is grown on, and those that it is pruned on."""
@@ -85,59 +85,62 @@ class Tree:
         return rows[~aside], rows[aside] if aside.any() else rows
 
     def prune(
-        self, forest: Forest, data: Dataset, rows: Sequence[Ints], lambdas: Floats
+        self, trees: FlatTrees, data: Dataset, rows: Sequence[Ints], lambdas: Floats
     ) -> Iterator[Cuts]:
         """Prune each tree in place, on its own rows and at its own lambda, round by round."""
         cases = Cases.at_roots(rows)
         if self.pruning == "reduced-error":
-            return prune_reduced_error(forest, data, cases, lambdas)
-        return PessimisticPruner(forest, data, lambdas, self.raising).prune(cases)
+            return prune_reduced_error(trees, data, cases, lambdas)
+        return PessimisticPruner(trees, data, lambdas, self.raising).prune(cases)
 
-    def grow_each(self, scales: Scales, rows: Sequence[Ints]) -> Forest:
+    def grow_each(self, scorer: SplitScorer, rows: Sequence[Ints]) -> FlatTrees:
         """An unpruned tree for each set of rows."""
-        return Grower(scales, rows).grow()
+        return Grower(scorer, rows).grow()
 
-    def grow(self, data: Dataset) -> Forest:
+    def grow(self, data: Dataset) -> FlatTrees:
         """The pruned tree for all of the rows."""
-        scales, (growing, pruning) = self.scales(data), self.divide(data, np.arange(len(data)))
-        forest = self.grow_each(scales, [growing])
-        return self._pruned(forest, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
+        scorer, (growing, pruning) = (
+            self.split_scorer(data),
+            self.divide(data, np.arange(len(data))),
+        )
+        trees = self.grow_each(scorer, [growing])
+        return self._pruned(trees, data, np.zeros(1, int), [pruning], np.array([self.lam], float))
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
-        scales = self.scales(data)
+        scorer = self.split_scorer(data)
         for batch in _batches(folds, data):
             parts = [self.divide(data, fold.train, fold.start) for fold in batch]
-            grown = self.grow_each(scales, [growing for growing, _ in parts])
+            grown = self.grow_each(scorer, [growing for growing, _ in parts])
             answers = self._answers(grown, data, batch, [pruning for _, pruning in parts])
             for fold in batch:
                 yield np.array([next(answers) for _ in fold.lambdas])[:, None]
 
     def _answers(
-        self, grown: Forest, data: Dataset, folds: list[Fold], pruning: list[Ints]
+        self, grown: FlatTrees, data: Dataset, folds: list[Fold], pruning: list[Ints]
     ) -> Iterator[Floats]:
         """(test rows, classes) for each lambda of each fold."""
         fold_of = np.arange(len(folds)).repeat([len(fold.lambdas) for fold in folds])
         lambdas = np.concatenate([fold.lambdas for fold in folds], dtype=float)
         for some in blocks(np.array([_size(fold, data) for fold in folds])[fold_of], BATCH):
-            trees = fold_of[some]
-            forest = self._pruned(grown, data, trees, [pruning[i] for i in trees], lambdas[some])
+            roots = fold_of[some]
+            trees = self._pruned(grown, data, roots, [pruning[i] for i in roots], lambdas[some])
             if not self.rules:
-                yield from forest.predict(data.X, [folds[i].test for i in trees])
+                yield from trees.predict(data.X, [folds[i].test for i in roots])
                 continue
-            for root, (i, lam) in enumerate(zip(trees, lambdas[some], strict=True)):
-                rules = leaf_rules(forest.copies(np.array([root])))
+            for root, (i, lam) in enumerate(zip(roots, lambdas[some], strict=True)):
+                rules = leaf_rules(trees.copies(np.array([root])))
                 rules = post_prune(rules, data.take(folds[i].train), lam)
                 yield predict_by_rules(rules, data.X[folds[i].test])
 
     def _pruned(
-        self, grown: Forest, data: Dataset, roots: Ints, rows: Sequence[Ints], lambdas: Floats
-    ) -> Forest:
+        self, grown: FlatTrees, data: Dataset, roots: Ints, rows: Sequence[Ints], lambdas: Floats
+    ) -> FlatTrees:
         """Pruned copies of the trees at `roots`."""
-        forest = grown.copies(roots)
+        trees = grown.copies(roots)
         if not lambdas.any():
-            return forest
-        deque(self.prune(forest, data, rows, lambdas), maxlen=0)
-        return forest.copies(np.arange(forest.trees))
+            return trees
+        deque(self.prune(trees, data, rows, lambdas), maxlen=0)
+        return trees.copies(np.arange(trees.n_trees))
 
 
 def _size(fold: Fold, data: Dataset) -> int:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset, Feature
-from engine.models.tree.forest import Forest
-from engine.models.tree.pessimism import Pessimism
-from engine.models.tree.runs import blocks
+from engine.models.tree.flat_trees import FlatTrees
+from engine.models.tree.pessimistic_error import PessimisticError
+from engine.models.tree.segments import blocks
 
 Bits = NDArray[np.uint64]  # sets of rows, 64 to a word
 
@@ -52,27 +52,27 @@ class Rule:
         return f"{f'if {tests} then' if tests else 'otherwise'} {classes[self.label]}"
 
 
-def branches(forest: Forest, node: int) -> Iterator[tuple[int, Condition]]:
+def branches(tree: FlatTrees, node: int) -> Iterator[tuple[int, Condition]]:
     """Each child of a node, with the condition that leads to it."""
-    feature, threshold = int(forest.feature[node]), float(forest.threshold[node])
-    for branch in range(forest.width[node]):
-        child = int(forest.first[node]) + branch
+    feature, threshold = int(tree.feature[node]), float(tree.threshold[node])
+    for branch in range(tree.width[node]):
+        child = int(tree.first[node]) + branch
         if np.isnan(threshold):
             yield child, Condition(feature, "=", branch)
         else:
             yield child, Condition(feature, ">" if branch else "<=", threshold)
 
 
-def leaf_rules(forest: Forest) -> list[Rule]:
+def leaf_rules(tree: FlatTrees) -> list[Rule]:
     """The rules of a single tree, from its first leaf to its last."""
-    chances, sizes = forest.chances(), forest.counts.sum(1).tolist()
+    chances, sizes = tree.chances(), tree.counts.sum(1).tolist()
     rules: list[Rule] = []
     stack: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
     while stack:
         node, path = stack.pop()
-        if not forest.width[node]:
+        if not tree.width[node]:
             rules.append(Rule(path, chances[node], sizes[node]))
-        for child, condition in reversed(list(branches(forest, node))):
+        for child, condition in reversed(list(branches(tree, node))):
             # A later bound on the same side of the same number is always the tighter.
             rest = (earlier for earlier in path if earlier[:2] != condition[:2])
             stack.append((child, (*rest, condition)))
@@ -84,7 +84,7 @@ def post_prune(rules: Sequence[Rule], data: Dataset, lam: float) -> list[Rule]:
 
     Accuracy is estimated pessimistically on `data`. A rule that no row reaches is dropped.
     """
-    pessimism = Pessimism.of(np.array([lam], float))
+    estimate = PessimisticError.of(np.array([lam], float))
     classes = _pack(data.y == np.arange(data.outputs)[:, None])
     rules = [rule for rule in rules if rule.conditions and rule.coverage]
     conditions, table = _tabulate(rules)
@@ -94,10 +94,10 @@ def post_prune(rules: Sequence[Rule], data: Dataset, lam: float) -> list[Rule]:
     counts = np.zeros((len(rules), data.outputs))
     for some in blocks(np.full(len(rules), table.shape[1] * len(everyone)), 2**17):
         if lam > 0:
-            _drop_conditions(table[some], sets, right[some], pessimism)
+            _drop_conditions(table[some], sets, right[some], estimate)
         counts[some] = _count(np.bitwise_and.reduce(sets[table[some]], 1)[:, None] & classes)
     covered = counts.sum(1)
-    error = pessimism.errors(covered - counts.max(1), covered) / covered.clip(1)
+    error = estimate.errors(covered - counts.max(1), covered) / covered.clip(1)
     listed, left = [], everyone
     for i in error.argsort(kind="stable"):
         if (caught := np.bitwise_and.reduce(sets[table[i]]) & left).any():
@@ -136,7 +136,7 @@ def _tabulate(rules: Sequence[Rule]) -> tuple[list[Condition], Ints]:
     return list(numbers), table
 
 
-def _drop_conditions(table: Ints, sets: Bits, right: Bits, pessimism: Pessimism) -> None:
+def _drop_conditions(table: Ints, sets: Bits, right: Bits, estimate: PessimisticError) -> None:
     """Remove each rule's least useful condition while its estimated error does not rise."""
     active = ((table > 0).sum(1) > 1).nonzero()[0]
     while len(active):
@@ -150,7 +150,7 @@ def _drop_conditions(table: Ints, sets: Bits, right: Bits, pessimism: Pessimism)
         cases, wrong = _count(added), _count(added & ~right[active])
         cases[1:] += cases[0]
         wrong[1:] += wrong[0]
-        error = pessimism.errors(wrong, cases) / cases.clip(1)
+        error = estimate.errors(wrong, cases) / cases.clip(1)
         without = np.where(used.T, error[1:], np.inf)
         drop = without.min(0) <= error[0]
         table[active[drop], without.argmin(0)[drop]] = 0

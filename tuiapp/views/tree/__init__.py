@@ -19,8 +19,8 @@ the later splits fit noise, and its true error rises. Then it is pruned from the
 to prune less and L to prune more: lambda 0 does not prune, and 1 is C4.5's usual confidence, 0.25.
 
 Tree: each line is a branch, with the training cases that take it and, at a leaf, how many of those
-it gets wrong. The up and down arrows select a node, and Enter folds it. Once all has played, the
-lower pane explains the selected node.
+it gets wrong. The up and down arrows select a node, and Enter collapses it. Once all has played,
+the lower pane explains the selected node.
 
 Gains: gain is the entropy, in bits, that a test removes. ID3 takes the highest. That favours tests
 with many values, so C4.5 divides by the entropy of the branches themselves, and takes the highest

@@ -1,4 +1,4 @@
-"""The tree as an outline that folds."""
+"""The tree as an outline, whose nodes can be collapsed."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -8,7 +8,7 @@ from engine.data.dataset import Dataset
 from engine.errors import counted
 from engine.labs.tree.history import History
 from engine.labs.tree.snapshot import Run
-from engine.models.tree.forest import Forest
+from engine.models.tree.flat_trees import FlatTrees
 from engine.models.tree.rules import Condition, branches
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, apart, crop, inked, measure
@@ -26,20 +26,20 @@ class Entry(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def tree_at(history: History, step: int) -> Forest:
+def tree_at(history: History, step: int) -> FlatTrees:
     return history.tree_at(step)
 
 
 @lru_cache(maxsize=4)
-def entries(forest: Forest, folded: frozenset[int] = frozenset()) -> list[Entry]:
+def entries(tree: FlatTrees, collapsed: frozenset[int] = frozenset()) -> list[Entry]:
     listed, stack = [], [Entry(0, None, 0, "")]
     while stack:
         listed.append(entry := stack.pop())
-        if entry.node not in folded:
+        if entry.node not in collapsed:
             stem = entry.guides[-2 * GUIDES :].replace("├", "│").replace("└", " ")
             stack += [
                 Entry(child, way, entry.depth + 1, stem + ("├ " if i else "└ "))
-                for i, (child, way) in enumerate(reversed(list(branches(forest, entry.node))))
+                for i, (child, way) in enumerate(reversed(list(branches(tree, entry.node))))
             ]
     return listed
 
@@ -52,10 +52,10 @@ def label(data: Dataset, index: int) -> Span:
     return Span(data.classes[index], f"{class_ink(index)} bold")
 
 
-def shown(scene: Scene[Run]) -> tuple[Forest, list[Entry]]:
+def shown(scene: Scene[Run]) -> tuple[FlatTrees, list[Entry]]:
     history = scene.run.history
-    forest = tree_at(history, scene.at[STEP])
-    return forest, entries(forest, frozenset(history.order[list(scene.marks)].tolist()))
+    tree = tree_at(history, scene.at[STEP])
+    return tree, entries(tree, frozenset(history.order[list(scene.marks)].tolist()))
 
 
 def places(scene: Scene[Run]) -> list[int]:
@@ -75,48 +75,48 @@ def changed_node(scene: Scene[Run]) -> int | None:
 
 
 def outline(scene: Scene[Run]) -> Picture:
-    run, (forest, listed), changed = scene.run, shown(scene), changed_node(scene)
+    run, (tree, listed), changed = scene.run, shown(scene), changed_node(scene)
     selected = line_of(scene, scene.at[NODE])
     active = None if changed is None else line_of(scene, run.history.places[changed])
-    folded, labels = run.history.order[list(scene.marks)], labels_of(forest)
+    collapsed, labels = run.history.order[list(scene.marks)], labels_of(tree)
 
     def draw(at: int) -> Line:
-        line = branch_line(run.sample.train, forest, labels, listed[at], scene.width - 2, folded)
+        line = branch_line(run.sample.train, tree, labels, listed[at], scene.width - 2, collapsed)
         chosen = at == selected and (selected > 0 or active is None)
         return [Span("▶" if at == active else " ", "accent"), inked(line, "selected" * chosen)]
 
-    nodes = entries(forest)
-    leaves = sum(not forest.width[entry.node] for entry in nodes)
-    below = int(forest.width[listed[active].node]) if active is not None else 0
+    nodes = entries(tree)
+    leaves = sum(not tree.width[entry.node] for entry in nodes)
+    below = int(tree.width[listed[active].node]) if active is not None else 0
     return Picture(
         f"{counted(len(nodes), 'node')}, {counted(leaves, 'leaf', 'leaves')}",
         Lazy(len(listed), draw),
-        legend=Span("cases/wrong · ↑↓, enter folds", "faint"),
+        legend=Span("cases/wrong · ↑↓, enter collapses", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,
     )
 
 
 @lru_cache(maxsize=4)
-def labels_of(forest: Forest) -> list[int]:
-    return forest.chances().argmax(1).tolist()
+def labels_of(tree: FlatTrees) -> list[int]:
+    return tree.chances().argmax(1).tolist()
 
 
 def branch_line(
     data: Dataset,
-    forest: Forest,
+    tree: FlatTrees,
     labels: list[int],
     entry: Entry,
     width: int,
-    folded: Collection[int] = (),
+    collapsed: Collection[int] = (),
 ) -> Line:
-    node, counts = entry.node, forest.counts[entry.node]
+    node, counts = entry.node, tree.counts[entry.node]
     name = data.features[entry.way.feature].name if entry.way else "root"
     words: list[Line] = [name, entry.way.show(data.features)[len(name) :] if entry.way else ""]
     tally = cases(counts.sum())
-    if not forest.width[node]:
+    if not tree.width[node]:
         words += [Span(": ", "faint"), crop(label(data, labels[node]), 18)]
         tally += f"/{cases(wrong)}" if (wrong := counts.sum() - counts.max()) >= 0.05 else ""
-    elif node in folded:
+    elif node in collapsed:
         words.append(Span(" ▸ …", "accent bold"))
     guides, most = entry.guides, width * 2 // 5 & ~1
     if 2 * entry.depth > most:

@@ -6,7 +6,7 @@ from engine.data.dataset import Dataset
 from engine.errors import counted
 from engine.labs.tree.history import Candidate, Cut, entropy
 from engine.labs.tree.snapshot import Run
-from engine.models.tree.forest import Forest, mistakes
+from engine.models.tree.flat_trees import FlatTrees, mistakes
 from engine.models.tree.rules import Condition
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.table import table
@@ -27,28 +27,28 @@ from tuiapp.views.tree.outline import (
 
 def reasons(scene: Scene[Run]) -> Picture:
     """Of the step just taken or, between steps, of the selected node."""
-    history, (forest, listed) = scene.run.history, shown(scene)
+    history, (tree, listed) = scene.run.history, shown(scene)
     if cut := history.cut_at(scene.at[STEP]):
         return _cut(scene, cut)
     node = history.split_at(scene.at[STEP])
     if node is None:
         node = listed[line_of(scene, scene.at[NODE])].node
-    return _gains(scene, forest, node) if forest.width[node] else _leaf(scene, forest, node)
+    return _gains(scene, tree, node) if tree.width[node] else _leaf(scene, tree, node)
 
 
-def _place(data: Dataset, forest: Forest, node: int) -> str:
-    way = next(entry.way for entry in entries(forest) if entry.node == node)
+def _place(data: Dataset, tree: FlatTrees, node: int) -> str:
+    way = next(entry.way for entry in entries(tree) if entry.node == node)
     return way.show(data.features) if way else "the root"
 
 
-def _mixture(forest: Forest, node: int) -> Line:
-    counts = forest.counts[node]
+def _mixture(tree: FlatTrees, node: int) -> Line:
+    counts = tree.counts[node]
     return Span(f"{cases(counts.sum())} cases, entropy {entropy(counts):.3f}", "faint")
 
 
-def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
+def _gains(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
     run, data = scene.run, scene.run.sample.train
-    candidates, c45 = run.history.candidates(forest, node), run.settings.algorithm == "c4.5"
+    candidates, c45 = run.history.candidates(tree, node), run.settings.algorithm == "c4.5"
     scores = [each.ratio if c45 else each.gain for each in candidates]
     chosen = Span("◀ highest " + ("gain ratio" if c45 else "gain"), "accent")
     rows: list[list[Line]] = [
@@ -57,7 +57,7 @@ def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
             f"{max(each.gain, 0):.4f}",
             f"{max(each.ratio, 0):.4f}",
             bar(score / max(*scores, 1e-9), scene.width // 6, "faint" if i else "accent"),
-            Span("" if each.running else "gain below average", "faint") if i else chosen,
+            Span("" if each.eligible else "gain below average", "faint") if i else chosen,
         ]
         for i, (each, score) in enumerate(zip(candidates, scores, strict=True))
     ]
@@ -70,8 +70,8 @@ def _gains(scene: Scene[Run], forest: Forest, node: int) -> Picture:
             else "one value, or too little gain"
         )
         lines.append([" ", Span(f"{counted(others, 'other')}: {why}", "faint")])
-    origin = run.history.origin(forest, node)
-    title = f"Gains at {_place(data, forest, node)}" + ", before it was raised" * (origin != node)
+    origin = run.history.origin(tree, node)
+    title = f"Gains at {_place(data, tree, node)}" + ", before it was raised" * (origin != node)
     return Picture(title, lines, [head], _mixture(run.history.grown, origin))
 
 
@@ -81,8 +81,8 @@ def _test(data: Dataset, candidate: Candidate) -> str:
     return Condition(candidate.feature, "<=", candidate.threshold).show(data.features)
 
 
-def _leaf(scene: Scene[Run], forest: Forest, node: int) -> Picture:
-    run, data, counts = scene.run, scene.run.sample.train, forest.counts[node]
+def _leaf(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
+    run, data, counts = scene.run, scene.run.sample.train, tree.counts[node]
     if run.history.grown.width[node]:
         why = "It was pruned." if scene.at[STEP] > len(run.history.splits) else "It will be split."
     elif counts.sum() < 0.05:
@@ -94,8 +94,8 @@ def _leaf(scene: Scene[Run], forest: Forest, node: int) -> Picture:
     mixture = joined(
         ([label(data, i), f": {cases(count)}"] for i, count in enumerate(counts) if count), "   "
     )
-    title = f"The leaf at {_place(data, forest, node)}"
-    return Picture(title, _text(scene, [why, mixture]), legend=_mixture(forest, node))
+    title = f"The leaf at {_place(data, tree, node)}"
+    return Picture(title, _text(scene, [why, mixture]), legend=_mixture(tree, node))
 
 
 def _cut(scene: Scene[Run], cut: Cut) -> Picture:

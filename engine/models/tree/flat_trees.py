@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
-from engine.models.tree.runs import EPSILON, add_up, spans
+from engine.models.tree.segments import EPSILON, add_up, spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +49,10 @@ class Cases:
 
 
 @dataclass(frozen=True, eq=False)
-class Forest:
+class FlatTrees:
     """Any number of trees. The first nodes are their roots, and siblings lie side by side."""
 
-    trees: int
+    n_trees: int
     feature: Ints  # (nodes,): what a node tests
     threshold: Floats  # (nodes,): values up to it take the first branch; NaN for a category
     first: Ints  # (nodes,): the first child
@@ -67,7 +67,7 @@ class Forest:
 
     def levels(self, tops: Ints | None = None) -> Iterator[Ints]:
         """The nodes at each depth, from the roots or from `tops`. Pruned nodes are not reached."""
-        nodes = np.arange(self.trees) if tops is None else tops
+        nodes = np.arange(self.n_trees) if tops is None else tops
         while len(nodes):
             yield nodes
             nodes = self.children(nodes)
@@ -78,7 +78,7 @@ class Forest:
     def parents(self) -> Ints:
         """(nodes,): the parent of each node that can be reached. A root is its own."""
         parent, nodes = np.arange(len(self)), self.reached()
-        parent[nodes[self.trees :]] = nodes.repeat(self.width[nodes])
+        parent[nodes[self.n_trees :]] = nodes.repeat(self.width[nodes])
         return parent
 
     def summed(self, values: Floats) -> Floats:
@@ -93,13 +93,13 @@ class Forest:
         widths = self.width[inner]
         return np.add.reduceat(values[self.children(inner)], widths.cumsum() - widths)
 
-    def copies(self, roots: Ints) -> "Forest":
-        """A forest of these trees, repeats included, without the nodes that were pruned."""
+    def copies(self, roots: Ints) -> "FlatTrees":
+        """These trees, repeats included, without the nodes that were pruned."""
         nodes = self.reached(roots)
         width = self.width[nodes]
         first = len(roots) + width.cumsum() - width
         tests = self.feature[nodes], self.threshold[nodes]
-        return Forest(len(roots), *tests, first, width, self.counts[nodes])
+        return FlatTrees(len(roots), *tests, first, width, self.counts[nodes])
 
     def lift(self, nodes: Ints, children: Ints) -> None:
         """Put each child's test and branches in its parent's place."""
@@ -160,7 +160,7 @@ class Forest:
         cases, chances, sizes = Cases.at_roots(rows), self.chances(), self.counts.sum(1)
         answers = np.empty((len(cases), chances.shape[1]))
         # A row takes room for its values and, if some are missing, for each leaf that it reaches.
-        room = max(X.shape[1], 64, len(self) // self.trees // 4 if np.isnan(X).any() else 0)
+        room = max(X.shape[1], 64, len(self) // self.n_trees // 4 if np.isnan(X).any() else 0)
         step = max(2**22 // room, 64)
         for start in range(0, len(cases), step):
             part = cases[start : start + step]

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.models.tree.runs import EPSILON
+from engine.models.tree.segments import EPSILON
 
-_Z = -NormalDist().inv_cdf(0.25)  # standard deviations of pessimism for each unit of lambda
+_Z = -NormalDist().inv_cdf(0.25)  # standard deviations up, for each unit of lambda
 
 
 def confidence_of(lam: float) -> float:
@@ -27,7 +27,7 @@ def lambda_of(confidence: float) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Pessimism:
+class PessimisticError:
     """One strength for each of several trees."""
 
     z: Floats
@@ -44,7 +44,7 @@ class Pessimism:
         linear between.
 
         >>> cases = np.array([2.0, 3.0, 4.0])
-        >>> (Pessimism.of(np.ones(1)).errors(np.zeros(3), cases) / cases).round(3).tolist()
+        >>> (PessimisticError.of(np.ones(1)).errors(np.zeros(3), cases) / cases).round(3).tolist()
         [0.5, 0.37, 0.293]
         """
         z, n, e = self.z[tree], np.maximum(cases, EPSILON), np.maximum(wrong, 1)
