@@ -15,8 +15,7 @@ from engine.data.facts import BUILT_IN, Facts, load_facts
 from engine.errors import InputError
 from engine.labs.common import knob, knobs
 from engine.labs.common.knob import Knob
-from engine.labs.common.lab import Lab, Snapshot
-from engine.labs.common.learners import DIVERGED
+from engine.labs.common.lab import DIVERGED, Lab, Snapshot
 from engine.models.clustering import LINKAGES, Hierarchy, cluster
 from engine.models.mlp import MLP
 from engine.models.network.network import Network

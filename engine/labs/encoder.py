@@ -24,7 +24,7 @@ class Settings(knob.Settings):
     """The textbook's settings. Its rate of 0.3 is for half the squared error."""
 
     hidden: int = knobs.HIDDEN.at(3, high=SIZE, stops=())
-    lam: float = knobs.LAMBDA.at(0.0, stops=(0, *knob.ladder(0.001, 0.1)))
+    lam: float = knobs.LAMBDA.at(0.0, stops=(0, *knob.log_grid(0.001, 0.1)))
     seed: int = knobs.SEED.at(0)
     steps: int = knobs.STEPS.at(5000)
     rate: float = knobs.RATE.at(0.15)

@@ -15,7 +15,7 @@ import numpy as np
 
 from engine.labs.report import LAB
 from engine.labs.report.audit import audit
-from engine.labs.report.models import contest, without_rare_levels
+from engine.labs.report.candidates import contest, without_rare_levels
 from engine.threads import cores
 from tests.benchmarks.timing import best_of, print_table
 from tests.engine import traps
@@ -124,7 +124,7 @@ def table(make):
         random = np.random.default_rng(seed)
         known, fresh = (traps.write(folder / f"{k}.csv", make(random, k)) for k in (n, FRESH))
         report = fitted(data=known, predict=fresh, seed=seed)
-        return report, report.forecast.error
+        return report, report.new_rows.error
 
     return sample
 

@@ -3,7 +3,7 @@ import pytest
 
 from engine import InputError, Linear, cross_validate, run_lab
 from engine.data.worlds import WORLDS
-from engine.labs.common.repeats import Estimates
+from engine.labs.common.simulation import Estimates
 from engine.labs.estimate import LAB
 
 
@@ -40,7 +40,7 @@ def test_each_sample_scores_as_it_would_alone():
     run = LAB.result(data="sine", model="linear", lam=0.5, samples=6)
     data = WORLDS["sine"].sample(30, 0, stream=3 * 5)
     alone = cross_validate(Linear(3, lam=0.5), data.X, data.y, cv="loo")
-    assert run.estimator("loo").said[5] == pytest.approx(alone.errors[0])
+    assert run.estimator("loo").estimated[5] == pytest.approx(alone.errors[0])
 
 
 def test_more_samples_begin_with_the_same_ones():

@@ -187,14 +187,14 @@ def test_a_tree_deeper_than_pythons_stack_works():
 
 def test_post_pruned_rules_agree_with_a_plain_search():
     data = random_table(5, 300, numbers=2, categories=3, classes=3, noise=0.3)
-    estimate, rules = PessimisticError.of(np.ones(1)), leaf_rules(Tree(lam=0).grow(data))
+    limit, rules = PessimisticError.of(np.ones(1)), leaf_rules(Tree(lam=0).grow(data))
 
     def covered(conditions):
         return data.y[np.all([condition.holds(data.X) for condition in conditions], 0)]
 
     def estimate(conditions, label):
         y = covered(conditions)
-        return estimate.errors(np.sum(y != label) * 1.0, len(y) * 1.0) / len(y)
+        return limit.errors(np.sum(y != label) * 1.0, len(y) * 1.0) / len(y)
 
     def shortened(rule):
         kept = rule.conditions

@@ -126,7 +126,7 @@ def test_the_sentence_gives_the_answer_to_the_query():
 def test_strangers_are_shown_beside_the_usual_figure():
     session = played("faces", steps=20, n=60, group="person")
     session.press("5")
-    found, shown = session.run.strangers, screen(session)
+    found, shown = session.run.unseen, screen(session)
     assert f"seen in training {found.usual.error:.0%}" in shown
     assert f"strangers        {found.accuracy.error:.0%}" in shown
     assert all(name in shown for name in found.by_group)

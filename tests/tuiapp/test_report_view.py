@@ -51,7 +51,7 @@ def test_every_page_draws_at_every_stage_of_a_run(tmp_path, make):
     table = traps.with_column(make(np.random.default_rng(0), 40), "day", traps.days(40))
     session = opened(tmp_path, table, time="day", predict=str(tmp_path / "table.csv"))
     stages = {
-        (len(run.entries), bool(run.outcome), bool(run.forecast), bool(run.curve)): run
+        (len(run.entries), bool(run.outcome), bool(run.new_rows), bool(run.curve)): run
         for run in LAB.run(session.settings)
     }
     for run in stages.values():

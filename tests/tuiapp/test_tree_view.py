@@ -38,7 +38,7 @@ def test_a_cut_shows_the_errors_that_decided_it():
     assert "at confidence 0.25" in text
 
 
-def test_enter_folds_a_branch_and_the_arrows_pass_over_it():
+def test_enter_collapses_a_branch_and_the_arrows_pass_over_it():
     session = tree(data="playtennis")
     session.step(10**6)
     session.scroll(session.focused, 1, 0, 0)

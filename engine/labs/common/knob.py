@@ -124,7 +124,7 @@ class Settings:
         return {k.flag.replace("-", "_"): getattr(self, name) for name, k in self.knobs().items()}
 
 
-def ladder(low: float, high: float) -> tuple[float, ...]:
+def log_grid(low: float, high: float) -> tuple[float, ...]:
     """Stops at 1 and 3 times the powers of ten, from low to high."""
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     stops = (float(f"{digit}e{power}") for power in powers for digit in (1, 3))

@@ -1,6 +1,6 @@
 """The knobs that mean the same in every lab that has them."""
 
-from engine.labs.common.knob import Knob, ladder
+from engine.labs.common.knob import Knob, log_grid
 
 DATA = Knob("data", "A built-in name or a path", str)
 TARGET = Knob("target", "The column to predict (default: the last)", str)
@@ -11,7 +11,9 @@ TIME = Knob("time", "Train on earlier rows by this column, and test on later one
 TASK = Knob("task", "What kind of target it is", str, words=("classification", "regression"))
 MISSING = Knob("missing", "What to do with rows that lack an input", str, words=("impute", "drop"))
 
-LAMBDA = Knob("lambda", "Penalty strength", low=0, high=1e12, key="l", stops=(0, *ladder(0.1, 100)))
+LAMBDA = Knob(
+    "lambda", "Penalty strength", low=0, high=1e12, key="l", stops=(0, *log_grid(0.1, 100))
+)
 N = Knob(
     "n",
     "Number of training examples",

@@ -10,6 +10,8 @@ import numpy as np
 
 from engine.labs.common.knob import Settings
 
+DIVERGED = "Training diverged: use a smaller --rate."  # a note, in the labs that have a rate
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Snapshot:

@@ -6,26 +6,26 @@ from dataclasses import replace
 import numpy as np
 
 from engine.labs.common.lab import Lab
-from engine.labs.common.learners import weight_flags
+from engine.labs.common.weight_options import weight_flags
 from engine.labs.estimate.settings import MODEL, Settings
 from engine.labs.estimate.snapshot import Run
-from engine.labs.estimate.studies import STUDIES, Findings, Measured, validation_sizes
+from engine.labs.estimate.studies import STUDIES, Measured, Measurements, validation_sizes
 
 _BATCH = 120_000  # rows drawn or left out between two snapshots
 
 
 def run(asked: Settings) -> Iterator[Run]:
     settings = asked.filled()
-    ladder, study, total = settings.ladder(), STUDIES[settings.view], settings.samples or 0
+    path, study, total = settings.fit_path(), STUDIES[settings.view], settings.samples or 0
     splitting = settings.view == "split"
     trees = settings.world().classes and not weight_flags(settings)
     latest = Run(
         settings=settings,
         world=settings.world(),
-        unit="validation_rows" if splitting else ladder.unit,
-        rungs=validation_sizes(settings).astype(float) if splitting else ladder.rungs,
+        unit="validation_rows" if splitting else path.unit,
+        stages=validation_sizes(settings).astype(float) if splitting else path.stages,
         done=0,
-        found=Findings(),
+        found=Measurements(),
         progress=0,
         stops={"model": tuple(each for each in MODEL.words if trees or each != "tree")},
     )
@@ -39,7 +39,7 @@ def run(asked: Settings) -> Iterator[Run]:
         pairs = zip(
             vars(latest.found).values(), vars(study(settings, samples)).values(), strict=True
         )
-        found = Findings(*(_joined(old, new) for old, new in pairs))
+        found = Measurements(*(_joined(old, new) for old, new in pairs))
         yield (
             latest := replace(latest, found=found, done=samples.stop, progress=samples.stop / total)
         )

@@ -10,10 +10,11 @@ from engine.errors import InputError, suggest
 from engine.evaluation.folds import split_rows
 from engine.labs.common import knob, knobs
 from engine.labs.common.knob import Knob
-from engine.labs.common.learners import check_for_tree, quick_network, usual_hidden, weight_options
-from engine.labs.common.repeats import SAMPLES
-from engine.labs.estimate.bench import Ladder
+from engine.labs.common.simulation import SAMPLES
+from engine.labs.common.weight_options import check_for_tree, weight_options
+from engine.labs.estimate.experiment import FitPath
 from engine.models.linear import Linear
+from engine.models.presets import quick_network, usual_hidden
 from engine.models.tree import Tree
 
 VIEWS = ("estimators", "stopping", "split", "double-train", "double-validation", "unbiased")
@@ -78,13 +79,13 @@ class Settings(knob.Settings):
             noise=world.noise,
         )
 
-    def ladder(self) -> Ladder:
+    def fit_path(self) -> FitPath:
         task, options = self.world().task, weight_options(self)
         if self.hidden and self.steps:
             record = np.geomspace(1, self.steps, _RECORDED_STEPS).round().astype(int).tolist()
             net = quick_network(task, self.hidden, self.steps, self.seed, record, **options)
-            return Ladder(net, np.array([self.lam]))
+            return FitPath(net, np.array([self.lam]))
         least, most = (0.01, 100) if self.degree else (0.1, 30)
-        stops = knob.ladder(max(self.lam, least), max(10 * self.lam, most))
+        stops = knob.log_grid(max(self.lam, least), max(10 * self.lam, most))
         lambdas = np.array([*(stop for stop in stops[::-1] if stop > self.lam), self.lam])
-        return Ladder(Linear(self.degree, **options) if self.degree else Tree(), lambdas)
+        return FitPath(Linear(self.degree, **options) if self.degree else Tree(), lambdas)

@@ -8,9 +8,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.worlds import World
 from engine.labs.common.lab import Snapshot
-from engine.labs.common.repeats import Estimates, Mean
+from engine.labs.common.simulation import Estimates, Mean
 from engine.labs.estimate.settings import Settings
-from engine.labs.estimate.studies import Findings
+from engine.labs.estimate.studies import Measurements
 
 RULES = ("end", "first_rise", "lowest", "end_on_all", "folds")
 
@@ -20,16 +20,16 @@ class Run(Snapshot):
     settings: Settings
     world: World
     unit: str  # what the curves run over: "step", "lambda" or "validation_rows"
-    rungs: Floats
+    stages: Floats
     done: int  # samples
-    found: Findings
+    found: Measurements
 
     def first(self, count: int) -> "Run":
         """The run as it stood after `count` samples."""
         parts = (
             {name: each[:count] for name, each in p.items()} for p in vars(self.found).values()
         )
-        return replace(self, done=min(count, self.done), found=Findings(*parts))
+        return replace(self, done=min(count, self.done), found=Measurements(*parts))
 
     def estimator(self, name: str) -> Estimates:
         return Estimates(*self.found.estimators[name].T)
@@ -38,7 +38,7 @@ class Run(Snapshot):
         return self.found.curves[name].mean(0)
 
     def noise_band(self, name: str, truth: str) -> Floats:
-        """(2, rungs): where 80% of a curve's misses fall, laid around the mean true curve."""
+        """(2, stages): where 80% of a curve's misses fall, laid around the mean true curve."""
         misses = self.found.curves[name] - self.found.curves[truth]
         return self.curve(truth) + np.quantile(misses, [0.1, 0.9], axis=0)
 
@@ -47,7 +47,7 @@ class Run(Snapshot):
 
     def usual_stop(self, rule: str) -> float:
         """The median step, or lambda, at which a rule stops."""
-        return float(self.rungs[int(np.median(self.found.figures[f"{rule}_rung"]))])
+        return float(self.stages[int(np.median(self.found.figures[f"{rule}_stage"]))])
 
     def best_rules(self) -> list[str]:
         """The stopping rule with the lowest true error, then any that are not clearly worse."""
@@ -58,19 +58,19 @@ class Run(Snapshot):
     def best_splits(self) -> tuple[int, int, int]:
         """Validation sizes: that with the lowest true error, and the range not clearly worse."""
         true, best = self.found.curves["true"], int(self.curve("true").argmin())
-        close = self.rungs[[not Mean.of(each - true[:, best]).sign for each in true.T]]
-        return int(self.rungs[best]), int(close.min()), int(close.max())
+        close = self.stages[[not Mean.of(each - true[:, best]).sign for each in true.T]]
+        return int(self.stages[best]), int(close.min()), int(close.max())
 
     def table(self) -> dict[str, Any]:
         if self.found.curves:
-            return {self.unit: self.rungs} | {name: self.curve(name) for name in self.found.curves}
+            return {self.unit: self.stages} | {name: self.curve(name) for name in self.found.curves}
         columns: dict[str, Any] = {"sample": range(1, self.done + 1)}
         for name, each in self.found.estimators.items():
             columns |= {name: each[:, 0], f"{name}_true": each[:, 1]}
         return columns
 
     def results(self) -> dict[str, Any]:
-        figures = [name for name in self.found.figures if not name.endswith("_rung")]
+        figures = [name for name in self.found.figures if not name.endswith("_stage")]
         parts: dict[str, Any] = {
             "estimators": {name: self.estimator(name).results() for name in self.found.estimators},
             "curves": self.found.curves and self.table(),

@@ -13,11 +13,11 @@ from engine.errors import InputError
 from engine.evaluation.folds import fold_notes, most_folds
 from engine.evaluation.intervals import Interval, error_interval
 from engine.evaluation.metrics import confusion, row_errors
-from engine.labs.common.lab import Lab
-from engine.labs.common.learners import DIVERGED, weight_options
+from engine.labs.common.lab import DIVERGED, Lab
+from engine.labs.common.weight_options import weight_options
 from engine.labs.faces.protocol import FOLDS, Parts, divisions, held_out_errors, stopping_score
 from engine.labs.faces.settings import Settings
-from engine.labs.faces.snapshot import Frame, Mistake, Problem, Run, Score, Strangers, Training
+from engine.labs.faces.snapshot import Frame, Mistake, Problem, Run, Score, Training, UnseenGroups
 from engine.models.mlp import MLP
 from engine.models.network.network import Network
 
@@ -167,13 +167,13 @@ def _compare(
         yield replace(now, progress=(done + 2) / (len(each) + 2))
     mixed = replace(data, groups=None)
     (usual,) = held_out_errors(net, mixed, divisions(mixed, now.settings.n, net.seed)[:1])
-    strangers = Strangers(
+    unseen = UnseenGroups(
         _accuracy(errors, data.groups, len(each)),
         _accuracy(usual),
         {name: float(1 - errors[names == name].mean()) for name in np.unique(names).tolist()},
         tuple(np.unique(names[each[0].test]).tolist()),
     )
-    yield replace(now, strangers=strangers, progress=1.0)
+    yield replace(now, unseen=unseen, progress=1.0)
 
 
 def _accuracy(errors: Floats, groups: Ints | None = None, folds: int | None = None) -> Interval:

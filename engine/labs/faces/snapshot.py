@@ -64,7 +64,7 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class Strangers:
+class UnseenGroups:
     """Every group held out in its turn, beside the usual split that ignores groups."""
 
     accuracy: Interval
@@ -80,7 +80,7 @@ class Run(Snapshot):
     problem: Problem = _NO_PROBLEM
     training: Training | None = None
     score: Score | None = None
-    strangers: Strangers | None = None
+    unseen: UnseenGroups | None = None
 
     def results(self) -> dict[str, Any]:
         if not (self.training and self.score):
@@ -90,8 +90,8 @@ class Run(Snapshot):
             "test_accuracy": score.accuracy.error,
             "test_interval": {"low": score.accuracy.low, "high": score.accuracy.high},
             "baseline_accuracy": score.baseline,
-            "usual_accuracy": (self.strangers.usual if self.strangers else score.accuracy).error,
-            "strangers": self.strangers and _strangers(self.strangers),
+            "usual_accuracy": (self.unseen.usual if self.unseen else score.accuracy).error,
+            "strangers": self.unseen and _unseen_groups(self.unseen),
             "classes": classes,
             "picture": dict(zip(("height", "width"), self.problem.shape, strict=True)),
             "sizes": self.problem.sizes,
@@ -118,7 +118,7 @@ class Run(Snapshot):
         return {"step": run.steps, "train": run.train, "validation": run.validation} if run else {}
 
 
-def _strangers(found: Strangers) -> dict[str, Any]:
+def _unseen_groups(found: UnseenGroups) -> dict[str, Any]:
     return {
         **dict(zip(("accuracy", "low", "high"), found.accuracy, strict=True)),
         "by_group": found.by_group,

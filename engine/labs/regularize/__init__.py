@@ -16,8 +16,8 @@ from engine.evaluation.splitters import Split
 from engine.labs.common.lab import Lab
 from engine.labs.regularize import plan
 from engine.labs.regularize.path import Path, find_path
-from engine.labs.regularize.run import Run
 from engine.labs.regularize.settings import Settings
+from engine.labs.regularize.snapshot import Run
 from engine.models.learner import Fold
 from engine.models.linear import Linear
 from engine.models.linear.basis import TooAlike

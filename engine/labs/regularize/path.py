@@ -14,7 +14,7 @@ from engine.evaluation.cross_validation import CrossValidation, validate
 from engine.evaluation.folds import fold_notes, split_rows
 from engine.evaluation.metrics import row_errors, row_losses, true_loss
 from engine.labs.regularize import plan
-from engine.labs.regularize.cautions import cautions
+from engine.labs.regularize.diagnostics import diagnostics
 from engine.labs.regularize.settings import Settings, gather
 from engine.models.linear import Fits
 from engine.models.linear.description import Code, Description, likeliest_lambda
@@ -144,7 +144,7 @@ def find_path(settings: Settings, source: object) -> Path:
         tuple(scores.row_errors),
         learned,
         {"lam": plan.stops(lambdas, learned["cv"]), "n": n_stops},
-        (*data.notes, *fold_notes(data, folds), *cautions(model, data, Z)),
+        (*data.notes, *fold_notes(data, folds), *diagnostics(model, data, Z)),
     )
     path = replace(path, points=path.scored(scores))
     return path.including(learned.get("evidence", 0.0))[0]

@@ -8,7 +8,7 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.evaluation.folds import count_splits, most_folds
-from engine.labs.common.knob import ladder
+from engine.labs.common.knob import log_grid
 from engine.models.linear import Linear
 
 QUICK = 1e9  # arithmetic operations: a fraction of a second
@@ -63,7 +63,7 @@ def stops(lambdas: Floats, best: float) -> tuple[float, ...]:
     """The lambdas that a key steps through: few enough that the best is a few presses from 0."""
     near = min(best or lambdas[1], lambdas[-1] / 1e4)
     decades = [lam for lam in lambdas.tolist() if f"{lam:.2e}".startswith("1.00")]
-    fine = [lam for lam in ladder(near / 10, lambdas[-1]) if lam in lambdas]
+    fine = [lam for lam in log_grid(near / 10, lambdas[-1]) if lam in lambdas]
     return (0.0, *sorted({*fine, *(lam for lam in decades if lam > near / 99)}))
 
 

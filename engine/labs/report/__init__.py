@@ -17,10 +17,10 @@ from engine.evaluation.metrics import row_errors
 from engine.evaluation.selection import Selection, nest
 from engine.labs.common.lab import Lab
 from engine.labs.report.audit import Audit, audit
-from engine.labs.report.models import Contest, contest, without_rare_levels
-from engine.labs.report.outcome import Entry, Outcome, judged
+from engine.labs.report.candidates import Plan, make_plan, without_rare_levels
+from engine.labs.report.outcome import ModelScores, Outcome, judged
 from engine.labs.report.settings import Settings
-from engine.labs.report.snapshot import Forecast, Report
+from engine.labs.report.snapshot import NewRows, Report
 
 _NESTED, _REFITTED = 0.7, 0.85  # rough shares of the work
 
@@ -28,7 +28,7 @@ _NESTED, _REFITTED = 0.7, 0.85  # rough shares of the work
 def run(asked: Settings) -> Iterator[Report]:
     audited = audit(asked)
     audited = replace(audited, data=without_rare_levels(audited.data))
-    data, plan = audited.data, contest(audited.data, asked)
+    data, plan = audited.data, make_plan(audited.data, asked)
     report = _opening(asked, audited, plan)
     # Squared loss on the chances tells models apart where errors tie, as with a rare class.
     nesting = nest(
@@ -42,7 +42,7 @@ def run(asked: Settings) -> Iterator[Report]:
     for so_far in nesting:
         if len(so_far.by_model) > len(report.entries):
             scored = so_far.by_model.items()
-            entries = (Entry.of(own, so_far.scores[name], data) for name, own in scored)
+            entries = (ModelScores.of(own, so_far.scores[name], data) for name, own in scored)
             report = replace(report, entries=tuple(entries))
         yield replace(report, progress=_NESTED * so_far.progress)
     found = so_far.result
@@ -65,7 +65,7 @@ def run(asked: Settings) -> Iterator[Report]:
             yield replace(report, progress=_REFITTED + (0.99 - _REFITTED) * step)
 
 
-def _opening(asked: Settings, audited: Audit, plan: Contest) -> Report:
+def _opening(asked: Settings, audited: Audit, plan: Plan) -> Report:
     data, world, new = audited.data, audited.world, audited.new_rows
     settings = replace(
         asked,
@@ -104,7 +104,7 @@ def _concluded(report: Report, data: Dataset, found: Selection, scores: Scores) 
     return replace(report, findings=(*report.findings, *late))
 
 
-def _refitted(report: Report, entry: Entry, audited: Audit, choice: Choice) -> Report:
+def _refitted(report: Report, entry: ModelScores, audited: Audit, choice: Choice) -> Report:
     """With one model fitted to all rows: its training error, and what it says of other rows."""
     world, chosen = audited.world, entry.name == report.chosen.name
     others = world.population if world else audited.new_rows if chosen else None
@@ -112,8 +112,8 @@ def _refitted(report: Report, entry: Entry, audited: Audit, choice: Choice) -> R
     train = float(row_errors(report.labels, own).mean())
     done = replace(entry, train=train, true=float(world.true_error(predictions)) if world else None)
     if others is not None and audited.labelled is not None:
-        forecast = Forecast(others.without_inputs(), audited.labelled, predictions)
-        report = replace(report, forecast=forecast)
+        new_rows = NewRows(others.without_inputs(), audited.labelled, predictions)
+        report = replace(report, new_rows=new_rows)
     return replace(report, entries=tuple(done if e is entry else e for e in report.entries))
 
 

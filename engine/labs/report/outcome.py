@@ -21,7 +21,7 @@ WORST_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ModelScores:
     """One model, with its lambda and stopping step chosen as if it had no rivals."""
 
     name: str
@@ -38,7 +38,7 @@ class Entry:
     by_lambda: Floats | None = None  # plain cross-validation error, at each one's best step
 
     @classmethod
-    def of(cls, found: Selection, scores: Scores, data: Dataset) -> "Entry":
+    def of(cls, found: Selection, scores: Scores, data: Dataset) -> "ModelScores":
         choice = found.choice
         entry = cls(choice.name, None, choice.step or None, found.best_cv_error, found.estimate)
         if choice.name == "baseline":
@@ -47,7 +47,7 @@ class Entry:
         lambdas, curve = unit * choice.candidate.lambdas, np.fmin.reduce(scores.curves, 1)
         return replace(entry, lam=unit * choice.lam, lambdas=lambdas, by_lambda=curve)
 
-    def _as_commonest(self, found: Selection, data: Dataset) -> "Entry":
+    def _as_commonest(self, found: Selection, data: Dataset) -> "ModelScores":
         """Holding rows out makes their class rarer, so a refitted guess can be wrong every time."""
         errors = (data.y != np.bincount(data.y).argmax()).astype(float)
         nested = cv_interval(data, errors, found.fold_numbers)
@@ -71,7 +71,9 @@ class Entry:
         }
 
 
-def judged(entries: Sequence[Entry], found: Selection, labels: Dataset) -> tuple[Entry, ...]:
+def judged(
+    entries: Sequence[ModelScores], found: Selection, labels: Dataset
+) -> tuple[ModelScores, ...]:
     """Each model against the others, on the same held-out rows. The baseline is only a rival."""
     tested = np.flatnonzero(found.fold_numbers >= 0)
     errors = np.array([found.by_model[entry.name].row_errors[tested] for entry in entries])

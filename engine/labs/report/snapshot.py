@@ -11,12 +11,12 @@ from engine.evaluation.findings.finding import Finding
 from engine.evaluation.learning_curve import LearningCurve
 from engine.evaluation.metrics import row_errors
 from engine.labs.common.lab import Snapshot
-from engine.labs.report.outcome import Entry, Outcome
+from engine.labs.report.outcome import ModelScores, Outcome
 from engine.labs.report.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class NewRows:
     """The refitted model's predictions for a second file."""
 
     labels: Dataset
@@ -45,10 +45,10 @@ class Report(Snapshot):
     names: tuple[str, ...]  # of all the models to be tried
     findings: tuple[Finding, ...]
     floor: float | None  # a world's least possible error
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[ModelScores, ...] = ()
     outcome: Outcome | None = None
     curve: LearningCurve | None = None
-    forecast: Forecast | None = None
+    new_rows: NewRows | None = None
 
     @property
     def suspects(self) -> list[Finding]:
@@ -65,15 +65,15 @@ class Report(Snapshot):
         return self.entries[0].nested.error
 
     @property
-    def chosen(self) -> Entry:
+    def chosen(self) -> ModelScores:
         assert self.outcome
         return self.entries[self.names.index(self.outcome.model)]
 
     def table(self) -> dict[str, Any]:
-        return self.forecast.table() if self.forecast else self._held_out()
+        return self.new_rows.table() if self.new_rows else self._held_out()
 
     def results(self) -> dict[str, Any]:
-        outcome, data, forecast = self.outcome, self.labels, self.forecast
+        outcome, data, new_rows = self.outcome, self.labels, self.new_rows
         assert outcome and self.curve
         worst = outcome.worst
         every = np.ones(len(worst), bool)
@@ -102,8 +102,8 @@ class Report(Snapshot):
             "worst_rows": {"row": worst.row_numbers + 1}
             | _answers(worst, every, outcome.worst_predictions, every),
             "held_out": self._held_out(),
-            "predictions": forecast and forecast.table(),
-            "predictions_error": forecast and forecast.error,
+            "predictions": new_rows and new_rows.table(),
+            "predictions_error": new_rows and new_rows.error,
         }
 
     def _held_out(self) -> dict[str, Any]:

@@ -10,8 +10,8 @@ import numpy as np
 from engine.errors import InputError
 from engine.evaluation.folds import fold_notes
 from engine.labs.common.lab import Lab
-from engine.labs.common.learners import weight_flags
 from engine.labs.common.sample import Sample, draw_sample
+from engine.labs.common.weight_options import weight_flags
 from engine.labs.select import leaks
 from engine.labs.select.diagrams import Diagram, gallery, own_folds
 from engine.labs.select.seal import Seal

@@ -30,13 +30,13 @@ def one_sample(n: int, folds: int | str, seed: int, sample: int) -> Floats:
     models = Candidate("one input each", _OneInput(), np.arange(float(MODELS)))
     found = nested(data, [models], folds, seed=sample)
     peeked = replace(data, X=data.X[:, _most_telling(data.X, y)], features=_NOISE[:KEPT])
-    twins = np.arange(n) // 2
-    repeated = replace(data, X=data.X[:, :KEPT], features=_NOISE[:KEPT]).take(twins)
+    copies = np.arange(n) // 2
+    repeated = replace(data, X=data.X[:, :KEPT], features=_NOISE[:KEPT]).take(copies)
     return np.array(
         [
             [found.best_cv_error, found.nested_error],
             [error(_NearestMean(), peeked), error(_NearestMean(), data)],
-            [error(_Neighbour(), repeated), error(_Neighbour(), replace(repeated, groups=twins))],
+            [error(_Neighbour(), repeated), error(_Neighbour(), replace(repeated, groups=copies))],
         ]
     )
 

@@ -34,7 +34,7 @@ class Seal:
         return cls(rows, stamp, len(looks), stamp in looks)
 
     @property
-    def flattery(self) -> float:
+    def selection_bias(self) -> float:
         """About the most by which the best of the looks is expected to be too low."""
         if self.score is None:
             return math.nan

@@ -9,10 +9,11 @@ from engine.errors import InputError
 from engine.evaluation.choice import RULES, Candidate
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
-from engine.labs.common.learners import check_for_tree, quick_network, usual_hidden, weight_options
-from engine.labs.common.repeats import SAMPLES
+from engine.labs.common.simulation import SAMPLES
 from engine.labs.common.source import WorldOrFile
+from engine.labs.common.weight_options import check_for_tree, weight_options
 from engine.models.linear import Linear
+from engine.models.presets import quick_network, usual_hidden
 from engine.models.tree import Tree
 
 VIEW = Knob("view", "The page to compute", str, words=("map", "folds", "test", "leaks"))

@@ -10,7 +10,7 @@ from engine.data.dataset import Dataset
 from engine.data.worlds import World
 from engine.evaluation.folds import split_rows
 from engine.labs.common.lab import Snapshot
-from engine.labs.common.repeats import Estimates
+from engine.labs.common.simulation import Estimates
 from engine.labs.select import leaks
 from engine.labs.select.diagrams import TEST, Diagram
 from engine.labs.select.seal import Seal

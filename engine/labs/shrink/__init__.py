@@ -11,14 +11,14 @@ from engine.labs.common.lab import Lab
 from engine.labs.shrink.answers import answer_all, growth
 from engine.labs.shrink.settings import Settings
 from engine.labs.shrink.snapshot import Learning, Run
-from engine.labs.shrink.supply import Supply, supply
+from engine.labs.shrink.stream import Stream, read_stream
 from engine.models.one_number import Objective, Procedure
 
 MOST_EXAMPLES = 2_000_000  # passes × n
 
 
 def run(settings: Settings) -> Iterator[Run]:
-    settings, found = supply(settings)
+    settings, found = read_stream(settings)
     objective, m, lam, values = settings.objective, settings.prior_mean, settings.lam, found.values
     summed = (lam, lam * found.n)
     estimates = tuple(objective.minimum(values, each) for each in summed)
@@ -43,7 +43,7 @@ def run(settings: Settings) -> Iterator[Run]:
         settings=replace(settings, steps=passes),
         notes=tuple(notes),
         stops={"n": found.stops(), "prior_mean": _prior_stops(found)},
-        supply=found,
+        stream=found,
         estimates=estimates,
         growth=(growth(objective, found, lam, 0), growth(objective, found, 0, lam)),
         ordered=ordered,
@@ -67,8 +67,8 @@ def _divergence(learning: tuple[Learning, ...], settings: Settings) -> Iterator[
             yield f"Learn{version} diverges at this rate. Any rate up to {safe:.3g} is safe."
 
 
-def _prior_stops(found: Supply) -> tuple[float, ...]:
-    low, high = min(found.stream.min(), 0), max(found.stream.max(), 1)
+def _prior_stops(found: Stream) -> tuple[float, ...]:
+    low, high = min(found.all_values.min(), 0), max(found.all_values.max(), 1)
     return tuple(float(f"{stop:.3g}") for stop in np.linspace(low, high, 5).clip(-1e6, 1e6))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.labs.shrink.settings import Settings
-from engine.labs.shrink.supply import Supply
+from engine.labs.shrink.stream import Stream
 from engine.models.one_number import Objective, best_lambda, expected_error
 
 Curves = dict[str, Floats | Ints]  # the first is the horizontal axis
@@ -19,9 +19,9 @@ class Answer:
     objection: str = ""  # why there is no answer for these values
 
 
-def answer_all(settings: Settings, supply: Supply) -> dict[str, Answer]:
+def answer_all(settings: Settings, stream: Stream) -> dict[str, Answer]:
     """In the lecture's order. The first five are about the squared loss with the L2 penalty."""
-    ask = _Questions(settings, supply)
+    ask = _Questions(settings, stream)
     return {
         "out_of_the_sum": ask.out_of_the_sum(),
         "more_data": ask.more_data(),
@@ -34,12 +34,12 @@ def answer_all(settings: Settings, supply: Supply) -> dict[str, Answer]:
 
 
 class _Questions:
-    def __init__(self, settings: Settings, supply: Supply) -> None:
-        self.supply, self.values, self.n = supply, supply.values, supply.n
+    def __init__(self, settings: Settings, stream: Stream) -> None:
+        self.stream, self.values, self.n = stream, stream.values, stream.n
         self.m, self.lam, self.lam1 = settings.prior_mean, settings.lam, settings.lambda1
-        self.plain, self.sizes = Objective(self.m), supply.sizes()
+        self.plain, self.sizes = Objective(self.m), stream.sizes()
         self.lambdas = np.geomspace(0.01, 100 * self.n, 40)
-        self.source = supply.mean - self.m, supply.variance
+        self.source = stream.mean - self.m, stream.variance
 
     def out_of_the_sum(self) -> Answer:
         return Answer(
@@ -86,9 +86,9 @@ class _Questions:
             {"summed_lambda": summed, "estimate": self._at(summed)},
             {
                 "n": sizes,
-                "version 0": growth(self.plain, self.supply, self.lam, 0),
-                "version 1": growth(self.plain, self.supply, 0, self.lam1),
-                "both": growth(self.plain, self.supply, self.lam, self.lam1),
+                "version 0": growth(self.plain, self.stream, self.lam, 0),
+                "version 1": growth(self.plain, self.stream, 0, self.lam1),
+                "both": growth(self.plain, self.stream, self.lam, self.lam1),
             },
         )
 
@@ -131,7 +131,7 @@ class _Questions:
         return np.array([objective.minimum(self.values, lam) for lam in lambdas.tolist()])
 
 
-def growth(objective: Objective, supply: Supply, once: float, each: float) -> Floats:
-    """The estimate at each of the supply's sizes, with one lambda charged once and one each."""
-    sizes = supply.sizes().tolist()
-    return np.array([objective.minimum(supply.stream[:n], once + n * each) for n in sizes])
+def growth(objective: Objective, stream: Stream, once: float, each: float) -> Floats:
+    """The estimate at each of the stream's sizes, with one lambda charged once and one each."""
+    sizes = stream.sizes().tolist()
+    return np.array([objective.minimum(stream.all_values[:n], once + n * each) for n in sizes])

@@ -7,7 +7,7 @@ from engine.arrays import Floats
 from engine.labs.common.lab import Snapshot
 from engine.labs.shrink.answers import Answer
 from engine.labs.shrink.settings import Settings
-from engine.labs.shrink.supply import Supply
+from engine.labs.shrink.stream import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,9 @@ class Run(Snapshot):
     """Pairs are for versions 0 and 1."""
 
     settings: Settings
-    supply: Supply
+    stream: Stream
     estimates: tuple[float, ...]
-    growth: tuple[Floats, ...]  # at each of the supply's sizes
+    growth: tuple[Floats, ...]  # at each of the stream's sizes
     ordered: Floats  # the values as the procedures see them
     learning: tuple[Learning, ...]
     answers: dict[str, Answer]
@@ -51,7 +51,7 @@ class Run(Snapshot):
         return self.total / len(self.ordered)
 
     def table(self) -> dict[str, Any]:
-        return {"n": self.supply.sizes(), "version0": self.growth[0], "version1": self.growth[1]}
+        return {"n": self.stream.sizes(), "version0": self.growth[0], "version1": self.growth[1]}
 
     def results(self) -> dict[str, Any]:
         return {

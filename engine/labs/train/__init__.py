@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
-from engine.labs.common.knob import ladder
+from engine.labs.common.knob import log_grid
 from engine.labs.common.lab import Lab
 from engine.labs.common.sample import draw_sample
 from engine.labs.common.trace import choose_folds, trace_folds
@@ -54,7 +54,7 @@ def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
     """The same network from the same start, from no penalty up to one that flattens it."""
     n = len(score.sample.train)
     flattens = n / net.prior.summed(1.0, n)
-    lambdas = (0.0, *ladder(flattens / 1e5, flattens))
+    lambdas = (0.0, *log_grid(flattens / 1e5, flattens))
     fold = Fold(np.arange(n), np.arange(len(score.rows)), np.array(lambdas))
     (predictions,) = replace(net, record=()).predict_folds(score.rows, [fold])
     return lambdas, score(predictions[:, -1])

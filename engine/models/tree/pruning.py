@@ -113,7 +113,7 @@ class PessimisticPruner:
             return as_leaf if self.raising else np.full(len(nodes), np.inf)
         raised: Ints = np.full(size, -1)
         raised[nodes[tried]] = largest[tried]
-        # The raised branch's own cases stay where they are, unless missing values must be shared anew.
+        # The raised branch's own cases stay put, unless missing values must be shared anew.
         anew = np.zeros(size, bool)
         anew[here.node[self.incomplete[here.row]]] = True
         parent = self.parent[below.node]

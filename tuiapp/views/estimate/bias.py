@@ -62,7 +62,7 @@ def against_truth(scene: Scene[Run], run: Run) -> Picture:
     top = 0.7 if run.world.classes else ceiling(1.5 * float(np.quantile(pairs[0][1].true, 0.9)))
     inks = ("validation", "train")
     series = [Series([0, top], [0, top], "ghost", "a perfect estimate")] + [
-        Series(found.true, found.said, ink, _names(run)[key].lower(), style="points")
+        Series(found.true, found.estimated, ink, _names(run)[key].lower(), style="points")
         for (key, found), ink in zip(pairs, inks, strict=True)
     ]
     lines = chart(scene, series, Axis("true error", 0, top), Axis("estimate", 0, top))

@@ -31,10 +31,10 @@ def _error_axis(run: Run) -> Axis:
 
 def _curves(scene: Scene[Run], run: Run, title: str, suffix: str = "") -> Picture:
     """The curves averaged over the samples. Lambda falls to the right, so that fits get closer."""
-    x, across = run.rungs, Axis("step", log=True)
+    x, across = run.stages, Axis("step", log=True)
     if run.unit == "lambda":
-        x = np.arange(len(run.rungs), dtype=float)
-        across = Axis("lambda, falling", ticks=dict(enumerate(map(number, run.rungs))))
+        x = np.arange(len(run.stages), dtype=float)
+        across = Axis("lambda, falling", ticks=dict(enumerate(map(number, run.stages))))
     series = [Series(x, run.curve(name + suffix), name, name) for name in _CURVES]
     if run.settings.view == "double-validation":  # the means are alike; the noise is the point
         low, high = run.noise_band("validation" + suffix, "true" + suffix)
@@ -89,9 +89,9 @@ def stopping_answer(run: Run) -> Line:
 
 def split_costs(scene: Scene[Run], run: Run) -> Picture:
     series = [
-        Series(run.rungs, run.curve("best_true"), "faint", "if it stopped perfectly"),
-        Series(run.rungs, run.curve("true"), "true", "true error of the choice"),
-        Series(run.rungs, run.curve("miss"), "validation", "estimate is off by"),
+        Series(run.stages, run.curve("best_true"), "faint", "if it stopped perfectly"),
+        Series(run.stages, run.curve("true"), "true", "true error of the choice"),
+        Series(run.stages, run.curve("miss"), "validation", "estimate is off by"),
     ]
     total = run.settings.n + run.settings.validation
     across, best = Axis(f"validation rows, of {total}", 0, total), run.best_splits()[0]
@@ -102,11 +102,11 @@ def split_costs(scene: Scene[Run], run: Run) -> Picture:
 def split_table(scene: Scene[Run], run: Run) -> Picture:
     total = run.settings.n + run.settings.validation
     rows = [
-        [" training rows", *(number(total - size) for size in run.rungs)],
+        [" training rows", *(number(total - size) for size in run.stages)],
         [" true error", *(amount(run, value) for value in run.curve("true"))],
         [" estimate is off by", *(amount(run, value) for value in run.curve("miss"))],
     ]
-    header = [" validation rows", *map(number, run.rungs)]
+    header = [" validation rows", *map(number, run.stages)]
     return Picture("Each way to divide", table(header, rows, scene.width, "<" + ">" * 9))
 
 

@@ -1,6 +1,6 @@
 """How the estimate lab writes its numbers."""
 
-from engine.labs.common.repeats import Mean
+from engine.labs.common.simulation import Mean
 from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.text import Line, Span, number
 from tuiapp.views.common.words import error_figure

@@ -6,7 +6,7 @@ from engine.labs.faces.snapshot import Run
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.faces import gallery, mistakes, scores, strangers
+from tuiapp.views.faces import gallery, mistakes, scores, unseen_groups
 from tuiapp.views.faces.frames import frame_at, is_result, playable
 from tuiapp.views.faces.words import with_interval
 
@@ -54,7 +54,7 @@ def sentence(scene: Scene[Run]) -> Line:
 
 
 def verdict(scene: Scene[Run]) -> Line:
-    run, score, found = scene.run, scene.run.score, scene.run.strangers
+    run, score, found = scene.run, scene.run.score, scene.run.unseen
     if not (score and run.training):
         return "Training…"
     if found:
@@ -130,7 +130,7 @@ VIEW = View(
         Page("Inputs", [Row([INPUTS])], sentence=gallery.inputs_sentence, when=_loaded),
         Page(
             "Strangers",
-            [Row([Pane(strangers.picture)])],
+            [Row([Pane(unseen_groups.picture)])],
             sentence=verdict,
             when=lambda run: _loaded(run) and bool(run.settings.group),
         ),

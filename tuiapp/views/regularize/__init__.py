@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from engine.evaluation.calibration import Reliability
-from engine.labs.regularize.run import Run
+from engine.labs.regularize.snapshot import Run
 from tuiapp.drawing.text import Line, Span, number
 from tuiapp.views.common.cursors import measure_cursor
 from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import data_title, verdict_sentence
-from tuiapp.views.regularize import along, fit, meaning
+from tuiapp.views.regularize import fit, meaning, paths
 
 ABOUT = """
 A flexible model fitted to few examples follows their noise. Press L: the penalty pulls the weights
@@ -83,11 +83,11 @@ def next_rule(scene: Scene[Run]) -> dict[str, Any]:
     return {"lam": rules[rules.index(scene.run.rule) + 1]}
 
 
-FIT, ERRORS = Pane(fit.the_fit), Pane(along.errors)
-PATHS, TABLE = Pane(along.weight_paths, share=6), Pane(fit.coefficients, share=7)
-BITS, PRIOR = Pane(along.bits, share=3), Pane(meaning.prior, share=2)
-RELIABILITY, CHANCES, SURENESS = Pane(reliability), Pane(fit.chances), Pane(along.sureness)
-CHOICES, ELSEWHERE = Pane(meaning.choices), Pane(meaning.elsewhere)
+FIT, ERRORS = Pane(fit.the_fit), Pane(paths.errors)
+PATHS, TABLE = Pane(paths.weight_paths, share=6), Pane(fit.coefficients, share=7)
+BITS, PRIOR = Pane(paths.bits, share=3), Pane(meaning.prior, share=2)
+RELIABILITY, CHANCES, CONFIDENCE = Pane(reliability), Pane(fit.chances), Pane(paths.confidence)
+CHOICES, LIBRARIES = Pane(meaning.choices), Pane(meaning.other_libraries)
 
 VIEW = View(
     title,
@@ -103,12 +103,12 @@ VIEW = View(
         ),
         Page(
             "Choose",
-            [Row([CHOICES], 7), Row([ELSEWHERE, ERRORS], 12)],
-            large=[Row([ERRORS], 3), Row([CHOICES, ELSEWHERE])],
+            [Row([CHOICES], 7), Row([LIBRARIES, ERRORS], 12)],
+            large=[Row([ERRORS], 3), Row([CHOICES, LIBRARIES])],
         ),
         Page(
             "Confidence",
-            [Row([RELIABILITY, SURENESS], 11), Row([CHANCES], 8)],
+            [Row([RELIABILITY, CONFIDENCE], 11), Row([CHANCES], 8)],
             sentence=lambda scene: reliability_sentence(_held_out(scene.run)),
             when=lambda run: bool(run.shown.classes),
         ),

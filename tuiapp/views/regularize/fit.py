@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.labs.regularize.path import CHANCE_EDGES
-from engine.labs.regularize.run import Run
+from engine.labs.regularize.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.chart import Series, chart, legend
@@ -14,7 +14,7 @@ from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
 from tuiapp.views.common.histograms import binned
 from tuiapp.views.common.plane import curve_picture, numeric_inputs, regions_picture
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.regularize.along import TAGS, drawn_terms
+from tuiapp.views.regularize.paths import TAGS, drawn_terms
 
 
 def the_fit(scene: Scene[Run]) -> Picture:

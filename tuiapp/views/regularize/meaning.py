@@ -1,11 +1,11 @@
 """What the current lambda means: as a prior, beside other choices, and in other libraries."""
 
-from engine.labs.regularize.run import Run
+from engine.labs.regularize.snapshot import Run
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, number, paragraphs
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.regularize.along import held_out_name
+from tuiapp.views.regularize.paths import held_out_name
 
 _RULES = {
     "cv": "cv: lowest held-out error",
@@ -76,7 +76,7 @@ def choices(scene: Scene[Run]) -> Picture:
     )
 
 
-def elsewhere(scene: Scene[Run]) -> Picture:
+def other_libraries(scene: Scene[Run]) -> Picture:
     found = scene.run.translation
     parts: list[Line] = [
         [Span(f"{library}: ", "accent"), code]

@@ -94,7 +94,7 @@ VIEW = View(
         Page(
             "Predictions",
             [Row([Pane(rows.predictions)])],
-            sentence=words.forecast_sentence,
+            sentence=words.predictions_sentence,
             when=lambda run: bool(run.settings.predict),
         ),
     ],

@@ -53,12 +53,12 @@ def calibration(scene: Scene[Report]) -> Picture:
 
 
 def predictions(scene: Scene[Report]) -> Picture:
-    forecast = scene.run.forecast
-    if forecast is None:
+    new_rows = scene.run.new_rows
+    if new_rows is None:
         return waiting("Predictions")
-    shown, count = slice(_MOST_LISTED), len(forecast.labels)
-    known = forecast.labelled[shown].tolist()
-    columns = _answers(forecast.labels.take(shown), forecast.predictions[shown], known)
+    shown, count = slice(_MOST_LISTED), len(new_rows.labels)
+    known = new_rows.labelled[shown].tolist()
+    columns = _answers(new_rows.labels.take(shown), new_rows.predictions[shown], known)
     some = f"the first {_MOST_LISTED} of {count:,}" * (count > _MOST_LISTED)
     return _listed("Predictions", columns, scene.width, some)
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from engine.evaluation.intervals import Interval
-from engine.labs.report.outcome import Entry
+from engine.labs.report.outcome import ModelScores
 from engine.labs.report.snapshot import Report
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, measure, number, paragraphs
@@ -63,7 +63,7 @@ def models(scene: Scene[Report]) -> Picture:
     return Picture(title, lines, [header], Span("* chosen", "faint"))
 
 
-def _cells(run: Report, entry: Entry, roomy: bool) -> dict[str, Line]:
+def _cells(run: Report, entry: ModelScores, roomy: bool) -> dict[str, Line]:
     chosen = run.outcome and run.outcome.model == entry.name
     error, low, high = (amount(run, each) for each in entry.nested)
     fit: Line = "" if entry.name == "baseline" else "…"

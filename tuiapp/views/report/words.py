@@ -101,16 +101,16 @@ def calibration_sentence(scene: Scene[Report]) -> Line:
     return reliability_sentence(outcome.reliability) if outcome and outcome.reliability else _WAIT
 
 
-def forecast_sentence(scene: Scene[Report]) -> Line:
-    run, forecast = scene.run, scene.run.forecast
-    if forecast is None:
+def predictions_sentence(scene: Scene[Report]) -> Line:
+    run, new_rows = scene.run, scene.run.new_rows
+    if new_rows is None:
         return _WAIT
     scored = (
-        f" On the {forecast.labelled.sum():,} with a target, its error is "
-        f"{amount(run, forecast.error)}."
+        f" On the {new_rows.labelled.sum():,} with a target, its error is "
+        f"{amount(run, new_rows.error)}."
     )
     return (
         f"The {NAMES.get(run.chosen.name, run.chosen.name)}, refitted on all {len(run.labels):,} "
-        f"rows, predicts {len(forecast.labels):,} more.{scored * (forecast.error is not None)} "
+        f"rows, predicts {len(new_rows.labels):,} more.{scored * (new_rows.error is not None)} "
         "--csv PATH saves the predictions."
     )

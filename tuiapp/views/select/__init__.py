@@ -8,7 +8,7 @@ from tuiapp.drawing.text import Line
 from tuiapp.views.common.cursors import sample_cursor
 from tuiapp.views.common.view import Action, Page, Pane, Row, View
 from tuiapp.views.common.words import data_title
-from tuiapp.views.select import diagrams, leaks, maps, seal, worth
+from tuiapp.views.select import diagrams, estimates, leaks, maps, seal
 
 ABOUT = """
 The map shows the cross-validation error of every candidate: lambda across, and a second choice
@@ -33,18 +33,21 @@ def title(run: Run) -> Line:
 
 
 MAP, CHOICES = Pane(maps.held_out_map, 27), Pane(maps.fold_choices, 13)
-SLICE, WORTH = Pane(maps.along_lambda, 19), Pane(worth.picture, 21)
-REFITTED, ENVELOPE = Pane(maps.refitted_map, 27), Pane(seal.envelope)
+SLICE, ESTIMATES = Pane(maps.along_lambda, 19), Pane(estimates.picture, 21)
+REFITTED, TEST_SET = Pane(maps.refitted_map, 27), Pane(seal.picture)
 OWN, GALLERY = Pane(diagrams.own), Pane(diagrams.gallery)
 
 VIEW: View[Any] = View(
     title,
-    worth.sentence,
+    estimates.sentence,
     [
         Page(
             "map",
-            [Row([MAP, CHOICES], 11), Row([SLICE, WORTH], 9)],
-            large=[Row([MAP, REFITTED], 31), Row([SLICE, WORTH, Pane(maps.fold_choices, 8)], 12)],
+            [Row([MAP, CHOICES], 11), Row([SLICE, ESTIMATES], 9)],
+            large=[
+                Row([MAP, REFITTED], 31),
+                Row([SLICE, ESTIMATES, Pane(maps.fold_choices, 8)], 12),
+            ],
         ),
         Page(
             "folds",
@@ -54,8 +57,8 @@ VIEW: View[Any] = View(
         ),
         Page(
             "test",
-            [Row([ENVELOPE], 10), Row([WORTH], 9)],
-            large=[Row([ENVELOPE], 9), Row([MAP], 17), Row([WORTH], 17)],
+            [Row([TEST_SET], 10), Row([ESTIMATES], 9)],
+            large=[Row([TEST_SET], 9), Row([MAP], 17), Row([ESTIMATES], 17)],
             sentence=seal.sentence,
         ),
         Page("leaks", [Row([Pane(leaks.picture, cursor="sample")])], sentence=leaks.sentence),

@@ -50,7 +50,7 @@ def picture(scene: Scene[LeaksRun]) -> Picture:
     for leak, (title, *ways) in enumerate(_LEAKS):
         for right, way in zip((False, True), ways, strict=True):
             found = run.estimates(leak, right).first(scene.at["sample"] + 1)
-            mean = f"{found.mean:.2f}" if len(found.said) else ""
+            mean = f"{found.mean:.2f}" if len(found.estimated) else ""
             words: list[Line] = [["  ", tick(right), fit(f" {way}", 23), Span(mean, "bold")]]
             heading = "" if right else Span(f" {title}", "bold")
             each.append(

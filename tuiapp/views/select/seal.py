@@ -35,11 +35,11 @@ def sentence(scene: Scene[SearchRun]) -> Line:
     return [
         Span(f"Look {seal.looks}: ", "bad bold"),
         f"the test error is {score}. If you keep your best look, that is a choice too, "
-        f"and may be too low by up to about {value(run, seal.flattery)}.",
+        f"and may be too low by up to about {value(run, seal.selection_bias)}.",
     ]
 
 
-def envelope(scene: Scene[SearchRun]) -> Picture:
+def picture(scene: Scene[SearchRun]) -> Picture:
     run, seal = scene.run, scene.run.seal
     free, width = len(run.labels), scene.width - 3
     left = min(max(round(width * free / (free + seal.rows)), 22), width - 22)

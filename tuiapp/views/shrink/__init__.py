@@ -29,7 +29,7 @@ ASK = [
 ]
 
 VIEW = View(
-    lambda run: run.supply.name,
+    lambda run: run.stream.name,
     versions.sentence,
     [
         Page(

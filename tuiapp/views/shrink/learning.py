@@ -12,7 +12,7 @@ from tuiapp.views.shrink.versions import INKS, figure, operand
 UPDATE = Cursor[Run](
     "update",
     count=lambda run: run.learning[0].trace.size,
-    label=lambda run, at: f"pass {at // (2 * run.supply.n) + 1} of {run.settings.steps}",
+    label=lambda run, at: f"pass {at // (2 * run.stream.n) + 1} of {run.settings.steps}",
     seconds=8,
 )
 
@@ -28,14 +28,14 @@ def learn1(scene: Scene[Run]) -> Picture:
 def _path(scene: Scene[Run], version: int) -> Picture:
     run, learning = scene.run, scene.run.learning[version]
     p = np.r_[run.settings.prior_mean, learning.trace.ravel()]
-    passes, seen = np.arange(len(p)) / (2 * run.supply.n), scene.at["update"] + 2
+    passes, seen = np.arange(len(p)) / (2 * run.stream.n), scene.at["update"] + 2
     goals = [learning.closed_form, run.settings.prior_mean]
     reach = 10 * (np.ptp([*goals, run.ordered.min(), run.ordered.max()]) or 1)
     every = np.r_[p[np.abs(p - goals[0]) < reach], goals]
     y = Axis("p", every.min(), every.max())
     if learning.settles is None:
         y = Axis("p", goals[0] - reach, goals[0] + reach)
-    ends = slice(2 * run.supply.n, seen, 2 * run.supply.n)
+    ends = slice(2 * run.stream.n, seen, 2 * run.stream.n)
     span = [0, passes[-1]]
     marks = [
         Series(span, [learning.closed_form] * 2, "true", f"closed form {figure(goals[0])}"),
@@ -52,7 +52,7 @@ def _path(scene: Scene[Run], version: int) -> Picture:
 
 
 def updates(scene: Scene[Run]) -> Picture:
-    run, n = scene.run, scene.run.supply.n
+    run, n = scene.run, scene.run.stream.n
     m, rate, half = run.settings.prior_mean, run.settings.rate, (scene.width - 12) // 2
 
     def update(version: int, at: int) -> Line:

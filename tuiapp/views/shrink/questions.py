@@ -113,7 +113,7 @@ def picture(scene: Scene[Run]) -> Picture:
         Series(x, y, class_ink(i), label, _MARKERS.get(label, label[0]))
         for i, (label, y) in enumerate(curves)
     ]
-    now = {"lambda": run.settings.lam, "n": run.supply.n}.get(across, run.mean)
+    now = {"lambda": run.settings.lam, "n": run.stream.n}.get(across, run.mean)
     rules = [Rule("now", x=now, ink="accent")]
     lines = chart(scene, series, Axis(across, log=across in ("lambda", "n")), question.y, rules)
     return Picture(question.title, lines, legend=legend(series))

@@ -30,7 +30,7 @@ def version0(scene: Scene[Run]) -> Picture:
     run, lam, m = scene.run, scene.run.settings.lam, scene.run.settings.prior_mean
     lines = [
         "p = (λm + k)/(λ + n)",
-        f"  = ({figure(lam)}×{operand(m)} + {operand(run.total)})/({figure(lam)} + {run.supply.n})",
+        f"  = ({figure(lam)}×{operand(m)} + {operand(run.total)})/({figure(lam)} + {run.stream.n})",
     ]
     return _side(scene, 0, lines, lam)
 
@@ -41,7 +41,7 @@ def version1(scene: Scene[Run]) -> Picture:
         "p = (λm + k/n)/(1 + λ)",
         f"  = ({figure(lam)}×{operand(m)} + {operand(run.mean)})/(1 + {figure(lam)})",
     ]
-    return _side(scene, 1, lines, lam * run.supply.n)
+    return _side(scene, 1, lines, lam * run.stream.n)
 
 
 def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) -> Picture:
@@ -51,7 +51,7 @@ def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) ->
     result = Span(number(run.estimates[version], 6), f"{INKS[version]} bold")
     lines: list[Line] = [[Span("minimise " * (len(goal) + 10 < scene.width), "faint"), goal]]
     if settings.objective.mixes:
-        weight = pseudo / (pseudo + run.supply.n)
+        weight = pseudo / (pseudo + run.stream.n)
         exact = len(formula[1] + result.text) + 5 <= scene.width
         lines += [
             formula[0],
@@ -84,20 +84,20 @@ def _how(run: Run) -> str:
 
 
 def as_n_grows(scene: Scene[Run]) -> Picture:
-    run, sizes = scene.run, scene.run.supply.sizes()
-    m, mean = run.settings.prior_mean, run.supply.mean
+    run, sizes = scene.run, scene.run.stream.sizes()
+    m, mean = run.settings.prior_mean, run.stream.mean
     series = [
         Series(sizes, curve, INKS[i], f"version {i}", str(i)) for i, curve in enumerate(run.growth)
     ]
     ghosts = (
-        [Series(scene.ghost.supply.sizes(), c, "ghost") for c in scene.ghost.growth]
+        [Series(scene.ghost.stream.sizes(), c, "ghost") for c in scene.ghost.growth]
         if scene.ghost
         else []
     )
     rules = [
         Rule("m", y=m),
         Rule("mean" if run.settings.p is None else "true chance", y=mean),
-        Rule(f"n {run.supply.n}", x=run.supply.n, ink="accent"),
+        Rule(f"n {run.stream.n}", x=run.stream.n, ink="accent"),
     ]
     every = [m, mean, *run.growth[0], *run.growth[1]]
     y = Axis("p", min(every), max(every))
@@ -110,6 +110,6 @@ def sentence(scene: Scene[Run]) -> Line:
     if not run.settings.lam:
         return f"With lambda 0 there is no prior, and both versions give {once}. Press L."
     return (
-        f"These {run.supply.n:,} values sum to k = {figure(run.total)}. Press N for more: "
+        f"These {run.stream.n:,} values sum to k = {figure(run.total)}. Press N for more: "
         f"the prior's pull will fade in version 0 (now {once}), but stay in version 1 ({each})."
     )

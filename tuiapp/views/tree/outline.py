@@ -91,7 +91,7 @@ def outline(scene: Scene[Run]) -> Picture:
     return Picture(
         f"{counted(len(nodes), 'node')}, {counted(leaves, 'leaf', 'leaves')}",
         Lazy(len(listed), draw),
-        legend=Span("cases/wrong · ↑↓, enter collapses", "faint"),
+        legend=Span("cases/wrong · ↑↓, enter hides", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,
     )
 

@@ -13,7 +13,7 @@ from engine.models.linear.ridge import Axes
 _MOST_NAMED = 6
 
 
-def cautions(model: Linear, data: Dataset, Z: Floats) -> Iterator[str]:
+def diagnostics(model: Linear, data: Dataset, Z: Floats) -> Iterator[str]:
     """For the centred (rows, terms) of the data."""
     terms = model.terms(data)
     names, lengths = np.array(terms.names), np.linalg.norm(Z, axis=0)

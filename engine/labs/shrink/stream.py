@@ -14,11 +14,11 @@ _FAR = 1000  # how far n is followed, at least
 
 
 @dataclass(frozen=True, eq=False)
-class Supply:
+class Stream:
     """The values, and those that more data would bring."""
 
     name: str
-    stream: Floats
+    all_values: Floats
     n: int
     mean: float  # the true ones for a coin; otherwise those of all the values
     variance: float
@@ -27,19 +27,21 @@ class Supply:
 
     @property
     def values(self) -> Floats:
-        return self.stream[: self.n]
+        return self.all_values[: self.n]
 
     def sizes(self) -> Ints:
         """Numbers of values to plot, evenly on a log scale."""
-        sizes = np.geomspace(1, len(self.stream), 50).round().astype(int)
+        sizes = np.geomspace(1, len(self.all_values), 50).round().astype(int)
         return np.unique([*(sizes - sizes % self.period).clip(self.period), self.n])
 
     def stops(self) -> tuple[int, ...]:
         doubled = (self.period * 2**i for i in range(12))
-        return tuple(sorted({*(n for n in doubled if n < len(self.stream)), len(self.stream)}))
+        return tuple(
+            sorted({*(n for n in doubled if n < len(self.all_values)), len(self.all_values)})
+        )
 
 
-def supply(settings: Settings) -> tuple[Settings, Supply]:
+def read_stream(settings: Settings) -> tuple[Settings, Stream]:
     """The values, and the settings with what was left open filled in."""
     name = (settings.data or "").casefold()
     coin = name == "coin" or (not name and settings.p is not None)
@@ -53,25 +55,25 @@ def supply(settings: Settings) -> tuple[Settings, Supply]:
     return replace(settings, n=found.n), found
 
 
-def _typed(settings: Settings) -> tuple[Settings, Supply]:
+def _typed(settings: Settings) -> tuple[Settings, Stream]:
     if settings.values == ():
         raise InputError("--values needs at least one number, as in --values 1,1,1,0.")
     typed = np.array(values := settings.values or (1, 1, 1, 0), float)
     n = settings.n or len(typed)
     stream = np.resize(typed, max(n, len(typed) * max(_FAR // len(typed), 10)))
     name = "values " + ",".join(f"{value:g}" for value in typed[:8]) + ",…" * (len(typed) > 8)
-    found = Supply(name, stream, n, typed.mean(), typed.var(), period=len(typed))
+    found = Stream(name, stream, n, typed.mean(), typed.var(), period=len(typed))
     return replace(settings, values=values), found
 
 
-def _flipped(settings: Settings) -> tuple[Settings, Supply]:
+def _flipped(settings: Settings) -> tuple[Settings, Stream]:
     p, seed, n = 0.7 if settings.p is None else settings.p, settings.seed or 0, settings.n or 16
     flips = np.random.default_rng(seed).random(max(n, _FAR)) < p
-    found = Supply(f"a coin with P(1) = {p:g}", flips.astype(float), n, p, p * (1 - p))
+    found = Stream(f"a coin with P(1) = {p:g}", flips.astype(float), n, p, p * (1 - p))
     return replace(settings, p=p, seed=seed), found
 
 
-def _read(settings: Settings) -> tuple[Settings, Supply]:
+def _read(settings: Settings) -> tuple[Settings, Stream]:
     table = load_table(str(settings.data))
     column = table.column(settings.target) if settings.target else table.columns[-1]
     known, notes = column.known, list(table.notes)
@@ -89,5 +91,5 @@ def _read(settings: Settings) -> tuple[Settings, Supply]:
     if gaps := len(table) - len(known):
         notes.append(f"Set aside {gaps:,} of {len(table):,} rows, which have no value.")
     name = f"{Path(str(settings.data)).name} → {column.name}"
-    found = Supply(name, known, settings.n or len(known), known.mean(), known.var(), 1, (*notes,))
+    found = Stream(name, known, settings.n or len(known), known.mean(), known.var(), 1, (*notes,))
     return replace(settings, target=column.name), found

@@ -10,7 +10,7 @@ from tuiapp.views.faces.words import with_interval
 
 
 def picture(scene: Scene[Run]) -> Picture:
-    found, title = scene.run.strangers, f"Accuracy on each {scene.run.settings.group} as a stranger"
+    found, title = scene.run.unseen, f"Accuracy on each {scene.run.settings.group} as a stranger"
     if not found:
         return message(scene, title, "Holding out each in turn…")
     columns = 2 if scene.width >= 70 and len(found.by_group) > scene.height - 3 else 1

@@ -40,19 +40,19 @@ class Mean(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """What one way of estimating said on each sample, and the truth there."""
+    """What one way of estimating gave on each sample, and the truth there."""
 
-    said: Floats
+    estimated: Floats
     true: Floats
     covered: Floats | None = None  # 1 where its 95% interval held the truth
 
     @property
     def misses(self) -> Floats:
-        return self.said - self.true
+        return self.estimated - self.true
 
     @property
     def mean(self) -> float:
-        return Mean.of(self.said).mean
+        return Mean.of(self.estimated).mean
 
     @property
     def bias(self) -> Mean:
@@ -60,7 +60,7 @@ class Estimates:
 
     @property
     def spread(self) -> float:
-        return self.bias.standard_error * math.sqrt(len(self.said))
+        return self.bias.standard_error * math.sqrt(len(self.estimated))
 
     @property
     def coverage(self) -> float:
@@ -75,11 +75,11 @@ class Estimates:
 
     def first(self, count: int) -> "Estimates":
         covered = None if self.covered is None else self.covered[:count]
-        return Estimates(self.said[:count], self.true[:count], covered)
+        return Estimates(self.estimated[:count], self.true[:count], covered)
 
     def counts(self, edges: Floats, misses: bool) -> Floats:
         """A histogram of the misses, or of the estimates. The end bins take what lies beyond."""
-        values = self.misses if misses else self.said
+        values = self.misses if misses else self.estimated
         return np.histogram(values.clip(edges[0], edges[-1]), edges)[0].astype(float)
 
     def results(self) -> dict[str, Any]:

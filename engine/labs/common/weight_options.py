@@ -1,27 +1,11 @@
-"""For labs that make their own learners: a quick network, and the knobs on its weights."""
+"""The knobs on a model's weights: the penalty and the scaling. A tree has none of them."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from engine.errors import InputError
 from engine.labs.common.knob import Settings
-from engine.models.mlp import MLP
-
-DIVERGED = "Training diverged: use a smaller --rate."
 
 _ON_WEIGHTS = ("penalty", "l1_share", "prior_mean", "penalty_version", "no_scale")
-
-
-def quick_network(
-    task: str, hidden: int, steps: int, seed: int, record: Iterable[int] = (), **options: Any
-) -> MLP:
-    """For labs that train thousands: small, and quick to overfit."""
-    rate = 0.05 if task == "regression" else 0.5
-    return MLP(hidden, "tanh", steps=steps, rate=rate, seed=seed, record=tuple(record), **options)
-
-
-def usual_hidden(data: str) -> int:
-    return 4 if data.casefold() == "bits" else 8
 
 
 def weight_options(settings: Settings) -> dict[str, Any]:

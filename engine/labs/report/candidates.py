@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.evaluation.choice import Candidate
 from engine.evaluation.folds import count_splits, most_folds
-from engine.labs.common.knob import ladder
+from engine.labs.common.knob import log_grid
 from engine.labs.report.settings import Settings
 from engine.models.baseline import Baseline
 from engine.models.boosting import BoostedTrees
@@ -31,7 +31,7 @@ _BOOSTED = np.array([1.0, 100.0])
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Plan:
     candidates: tuple[Candidate, ...]  # the simplest first
     folds: int | str
     steps: int
@@ -40,7 +40,7 @@ class Contest:
     notes: tuple[str, ...]
 
 
-def contest(data: Dataset, settings: Settings) -> Contest:
+def make_plan(data: Dataset, settings: Settings) -> Plan:
     n, width = len(data), len(data.design_names())
     large = n > LARGE or n * width > LARGE_CELLS
     folds = settings.folds or max(min(3 if large else 5, most_folds(data)), 2)
@@ -77,7 +77,7 @@ def contest(data: Dataset, settings: Settings) -> Contest:
     if n > _CURVE_ROWS * 1.25:
         notes.append(f"The learning curve refits on up to {_CURVE_ROWS:,} rows a fold.")
     choosing = max(min(_CHOOSING_ROWS, 1_000_000 // (width * max(data.outputs - 1, 1))), 2000)
-    return Contest(tuple(candidates), folds, network.steps, choosing, _CURVE_ROWS, tuple(notes))
+    return Plan(tuple(candidates), folds, network.steps, choosing, _CURVE_ROWS, tuple(notes))
 
 
 def without_rare_levels(data: Dataset) -> Dataset:
@@ -99,7 +99,7 @@ def without_rare_levels(data: Dataset) -> Dataset:
 def _linear_lambdas(data: Dataset, width: int) -> np.ndarray:
     largest = 10_000 if width > 100 else 1000
     # Least squares costs the same for any number of lambdas, and logistic regression does not.
-    return np.array(ladder(0.01, largest)[::2] if data.classes else ladder(0.001, largest))
+    return np.array(log_grid(0.01, largest)[::2] if data.classes else log_grid(0.001, largest))
 
 
 def _lasso(data: Dataset, width: int) -> list[Candidate]:
@@ -108,7 +108,7 @@ def _lasso(data: Dataset, width: int) -> list[Candidate]:
         return []
     # At about this lambda, no input of pure noise gets a weight.
     quiet = math.sqrt(2 * len(data) * math.log(width)) * (0.5 if data.classes else 2)
-    lambdas = ladder(quiet / (12 if data.classes else 40), 2 * quiet)
+    lambdas = log_grid(quiet / (12 if data.classes else 40), 2 * quiet)
     return [Candidate("lasso", ScreenedLasso(_short_list(data)), np.array(lambdas))]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Floats
-from engine.labs.regularize.run import Run
+from engine.labs.regularize.snapshot import Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.inks import class_ink
@@ -86,7 +86,7 @@ def bits(scene: Scene[Run]) -> Picture:
     return Picture("Description length", _chart(scene, series, y, rules), legend=legend(series))
 
 
-def sureness(scene: Scene[Run]) -> Picture:
+def confidence(scene: Scene[Run]) -> Picture:
     found = [point.confidence.held_out for point in scene.run.points if point.confidence]
     lambdas = scene.run.curve("lam")
     series = [

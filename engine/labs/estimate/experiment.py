@@ -16,7 +16,7 @@ from engine.models.mlp import MLP
 
 
 @dataclass(frozen=True, eq=False)
-class Ladder:
+class FitPath:
     """Ever closer fits, the last being the model itself: a network's steps, or falling lambdas."""
 
     learner: Learner
@@ -27,32 +27,32 @@ class Ladder:
         return "step" if isinstance(self.learner, MLP) else "lambda"
 
     @property
-    def rungs(self) -> Floats:
+    def stages(self) -> Floats:
         return np.array(self.learner.stages, float) if self.unit == "step" else self.lambdas
 
-    def last(self) -> "Ladder":
+    def last(self) -> "FitPath":
         learner = self.learner
         alone = replace(learner, record=()) if isinstance(learner, MLP) else learner
-        return Ladder(alone, self.lambdas[-1:])
+        return FitPath(alone, self.lambdas[-1:])
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    errors: Floats  # (samples, rungs, rows): on each of the sample's rows
-    true: Floats  # (samples, rungs)
+    errors: Floats  # (samples, stages, rows): on each of the sample's rows
+    true: Floats  # (samples, stages)
 
     def on(self, rows: Ints) -> Floats:
-        """(samples, rungs): the mean error on some rows."""
+        """(samples, stages): the mean error on some rows."""
         return self.errors[..., rows].mean(-1)
 
 
-class Bench:
+class Experiment:
     """Each sample has parts of the given sizes. Making one part larger changes no other row."""
 
     def __init__(
-        self, world: World, ladder: Ladder, seed: int, samples: range, sizes: Sequence[int]
+        self, world: World, path: FitPath, seed: int, samples: range, sizes: Sequence[int]
     ) -> None:
-        self.world, self.ladder, self.samples, self.size = world, ladder, samples, sum(sizes)
+        self.world, self.path, self.samples, self.size = world, path, samples, sum(sizes)
         self.parts = np.split(np.arange(self.size), np.cumsum(sizes)[:-1])
         drawn = [
             world.sample(size, seed, stream=3 * sample + part)
@@ -64,30 +64,30 @@ class Bench:
         self._population = np.arange(len(samples) * self.size, len(self.data))
         self._labels = self.data.without_inputs()
 
-    def fit(self, train: Ints, ladder: Ladder | None = None) -> Fitted:
-        """Fit these rows of each sample, and score every rung on all its rows and in truth."""
-        ladder, errors, true = ladder or self.ladder, [], []
+    def fit(self, train: Ints, path: FitPath | None = None) -> Fitted:
+        """Fit these rows of each sample, and score every stage on all its rows and in truth."""
+        path, errors, true = path or self.path, [], []
         requests = (
-            (own, Fold(own[train], np.append(own, self._population), ladder.lambdas, sample))
+            (own, Fold(own[train], np.append(own, self._population), path.lambdas, sample))
             for sample, own in zip(self.samples, self._rows(np.arange(self.size)), strict=True)
         )
-        for own, predictions in predict_each(ladder.learner, self.data, requests):
-            rungs = predictions.reshape(-1, *predictions.shape[2:])
-            errors.append(row_errors(self._labels.take(own), rungs[:, : self.size]))
-            true.append(self.world.true_error(rungs[:, self.size :]))
+        for own, predictions in predict_each(path.learner, self.data, requests):
+            stages = predictions.reshape(-1, *predictions.shape[2:])
+            errors.append(row_errors(self._labels.take(own), stages[:, : self.size]))
+            true.append(self.world.true_error(stages[:, self.size :]))
         return Fitted(np.array(errors), np.array(true))
 
-    def hold_out(self, splits: Iterable[Split], ladder: Ladder) -> tuple[Floats, Ints]:
-        """Held-out errors (samples, rungs, rows) in the order tested, and each row's fold."""
+    def hold_out(self, splits: Iterable[Split], path: FitPath) -> tuple[Floats, Ints]:
+        """Held-out errors (samples, stages, rows) in the order tested, and each row's fold."""
         tests: list[Ints] = []
 
         def folds() -> Iterable[Fold]:
             for train, test in splits:
                 tests.append(test)
                 for sample, start in zip(self.samples, self._starts, strict=True):
-                    yield Fold(start + train, start + test, ladder.lambdas, sample)
+                    yield Fold(start + train, start + test, path.lambdas, sample)
 
-        answers, count = [*ladder.learner.predict_folds(self.data, folds())], len(self.samples)
+        answers, count = [*path.learner.predict_folds(self.data, folds())], len(self.samples)
         by_sample = np.concatenate([a for i in range(count) for a in answers[i::count]], axis=-2)
         errors = row_errors(self._labels.take(self._rows(np.concatenate(tests)).ravel()), by_sample)
         fold = np.arange(len(tests)).repeat([*map(len, tests)])

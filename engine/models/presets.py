@@ -1,0 +1,21 @@
+"""A network for the labs that train thousands: small, and quick to overfit."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from engine.models.mlp import MLP
+
+# A linear output's gradient is not bounded as a sigmoid's is, so a number needs smaller steps.
+_RATE_FOR_CLASSES, _RATE_FOR_NUMBERS = 0.5, 0.05
+
+
+def quick_network(
+    task: str, hidden: int, steps: int, seed: int, record: Iterable[int] = (), **options: Any
+) -> MLP:
+    rate = _RATE_FOR_NUMBERS if task == "regression" else _RATE_FOR_CLASSES
+    return MLP(hidden, "tanh", steps=steps, rate=rate, seed=seed, record=tuple(record), **options)
+
+
+def usual_hidden(data: str) -> int:
+    """Enough units to overfit the built-in world of this name, or a file."""
+    return 4 if data.casefold() == "bits" else 8
