@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the engine passes around."""
+"""Names for the kinds of array that the engine passes around, and for the limits of a float."""
 
 from typing import Any
 
@@ -8,3 +8,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+ROUNDING = 1e-12  # results this close are equal: they differ only by the order of their arithmetic
+TINY = 1e-300  # stands in for 0 in a divisor or a logarithm

@@ -1,6 +1,6 @@
 """The one error that users are meant to read, and help with the wording of messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -15,6 +15,16 @@ def suggest(name: str, known: Iterable[str], most: int = 12) -> str:
         return f"Did you mean {by_case[nearest[0]]!r}?"
     more = ", ..." if len(by_case) > most else ""
     return f"Choose from: {', '.join(list(by_case.values())[:most])}{more}."
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """The first few names, and a count of the rest.
+
+    >>> listed(["a", "b", "c", "d"], most=2)
+    'a, b and 2 more'
+    """
+    first = ", ".join(names[:most])
+    return f"{first} and {len(names) - most:,} more" if len(names) > most else first
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -30,6 +30,8 @@ def printout(
             yield plain(
                 joined([[f"{lab.capitalize()}: ", view.title(run)], _knobs(run.settings)], " · ")
             )
+            if run.lambda_meaning:
+                yield run.lambda_meaning
             yield from (plain(f"Note: {note}") for note in run.notes)
         for draw in (pane.draw for row in each.rows for pane in row.panes):
             if draw not in shown:

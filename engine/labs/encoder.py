@@ -10,6 +10,7 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset, Feature
 from engine.labs.common import knob, knobs
 from engine.labs.common.lab import Lab, Snapshot
+from engine.labs.common.weight_options import describe_penalty
 from engine.models.mlp import MLP
 
 SIZE = 8
@@ -39,6 +40,10 @@ class Run(Snapshot):
     outputs: Floats  # (frames, patterns, outputs)
     weights: Floats  # (frames, 1 + inputs, units): the bias first
     diverged: bool
+
+    @property
+    def lambda_meaning(self) -> str:
+        return describe_penalty()
 
     @property
     def output_errors(self) -> Floats:

@@ -101,11 +101,17 @@ def test_turning_lambda_reuses_the_path_but_a_changed_file_does_not(on_file):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_rules_that_learn_lambda(seed):
-    best, simple = (run_lab("regularize", lam=rule, seed=seed, n=60) for rule in ("cv", "1se"))
+    best, simple = (run_lab("regularize", lam=rule, seed=seed, n=60) for rule in ("cv", "one-se"))
     path, at = best["path"], best["path"]["lambda"].index(best["lambda"])
     assert best["cv_error"] <= min(path["cv"]) * 1.001
     assert simple["lambda"] >= best["lambda"] == best["settings"]["lambda"]
     assert simple["cv_error"] <= best["cv_error"] + path["cv_standard_error"][at]
+
+
+def test_glmnets_spelling_of_the_rule_is_taken_too():
+    ours, theirs = (run_lab("regularize", lam=rule) for rule in ("one-se", "1se"))
+    assert ours["lambda"] == theirs["lambda"] == ours["learned_lambdas"]["1se"]
+    assert theirs["lambda_rule"] == "1se" and LAB.result(lam="1se").next_rule == "evidence"
 
 
 def test_evidence_maximises_the_marginal_likelihood():

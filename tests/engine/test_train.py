@@ -1,4 +1,4 @@
-"""The workbench's claims, each over many seeds."""
+"""The train lab's claims, each over many seeds."""
 
 from collections import Counter
 from dataclasses import replace

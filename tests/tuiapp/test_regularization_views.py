@@ -44,6 +44,6 @@ def test_classes_get_a_reliability_plot():
 
 def test_one_key_tries_each_rule_and_lambda_steps_on_from_its_choice():
     session = opened("regularize")
-    assert [press(session, "a").rule for _ in range(4)] == ["cv", "1se", "evidence", "cv"]
+    assert [press(session, "a").rule for _ in range(4)] == ["cv", "one-se", "evidence", "cv"]
     chosen = session.run.point.lam
     assert chosen < press(session, "L").point.lam <= 10 * chosen

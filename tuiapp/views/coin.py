@@ -2,6 +2,7 @@
 
 from math import comb
 
+from engine.arrays import ROUNDING
 from engine.labs.coin import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import bar
@@ -20,6 +21,7 @@ On HTHT it is wrong every time, because hiding a head leaves tails in the majori
 sequence shows no bias. Weigh every sequence by its chance, and the average score is exactly the
 true error of the learner after m − 1 flips. Page 2 shows this for every m.
 """
+_BESIDE_FLIPS, _BESIDE_BARS = 58, 46  # columns that the rest of a line takes
 
 
 def sentence(scene: Scene[Run]) -> Line:
@@ -35,7 +37,7 @@ def sentence(scene: Scene[Run]) -> Line:
 
 def trace(scene: Scene[Run]) -> Picture:
     run, seen, running = scene.run, scene.at["flip"] + 1, scene.run.running_errors
-    flips, shown = run.settings.flips, min(run.m, max(scene.width - 58, 1))
+    flips, shown = run.settings.flips, min(run.m, max(scene.width - _BESIDE_FLIPS, 1))
     digits = len(str(run.m))
 
     def line(at: int) -> Line:
@@ -55,11 +57,11 @@ def trace(scene: Scene[Run]) -> Picture:
 
 
 def sequences(scene: Scene[Run]) -> Picture:
-    run, size = scene.run, max((scene.width - 46) // 2, 3)
+    run, size = scene.run, max((scene.width - _BESIDE_BARS) // 2, 3)
     likeliest = run.chances.max()
     rows: list[list[Line]] = [
         [
-            Span(f"{'▸' * (heads == run.heads)} {heads}", "key" if heads == run.heads else ""),
+            Span(f"▸ {heads}", "key") if heads == run.heads else f" {heads}",
             number(comb(run.m, heads)),
             f"{chance:.4f}",
             bar(chance / likeliest, size, "faint"),
@@ -110,7 +112,7 @@ def verdicts(scene: Scene[Run]) -> Picture:
     run, expected = scene.run, scene.run.expected
     gap = expected["loo"] - expected["true_m"]
     against_m = f"too high by {gap:.3g}, which is what the last flip teaches."
-    if gap < 1e-12:
+    if gap < ROUNDING:
         against_m = f"no gap, as flip {run.m} teaches nothing. Try HTHTH at p 0.7."
     parts: list[Line] = [
         [

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Mask
+from engine.errors import listed
 from engine.labs.concepts import APART, YES, Frame, Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.bars import bar, sparkline, tenths
@@ -68,7 +69,7 @@ def tree_sentence(scene: Scene[Run]) -> Line:
     return [
         Span("Branches that match an attribute: ", "bold"),
         f"{found}.",
-        drift * (tidiest is not now),
+        "" if tidiest is now else drift,
     ]
 
 
@@ -76,17 +77,16 @@ def ask_sentence(scene: Scene[Run]) -> Line:
     run, outputs = scene.run, _now(scene).answers
     yes, true = outputs > YES, run.facts.holds[run.question]
 
-    def listed(which: Mask) -> str:
-        names = [run.facts.attributes[i] for i in np.argsort(-outputs) if which[i]]
-        return ", ".join(names[:4]) + f" and {len(names) - 4:,} more" * (len(names) > 4)
+    def names(which: Mask) -> str:
+        return listed([run.facts.attributes[i] for i in np.argsort(-outputs) if which[i]], most=4)
 
-    missed, invented = listed(true & ~yes), listed(yes & ~true)
+    missed, invented = names(true & ~yes), names(yes & ~true)
     return [
         Span(f"Asked '{run.settings.query}': ", "bold"),
-        f"the network answers {listed(yes) or 'nothing'}.",
-        f" It misses {missed}." * bool(missed),
-        f" It is wrong about {invented}." * bool(invented),
-        " That is just what the facts say." * (not missed and not invented),
+        f"the network answers {names(yes) or 'nothing'}.",
+        f" It misses {missed}." if missed else "",
+        f" It is wrong about {invented}." if invented else "",
+        "" if missed or invented else " That is just what the facts say.",
     ]
 
 

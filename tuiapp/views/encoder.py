@@ -27,6 +27,7 @@ The plots show each output's squared error, summed over the patterns; the hidden
 chosen input; and the nine weights into the chosen unit (b is its bias). A digit on a curve names
 its output, unit or input. A step is one pass over the patterns, with an update after each.
 """
+_ONE_UNIT = "One unit puts the patterns on a line, and an output can single out only its ends."
 
 
 def sentence(scene: Scene[Run]) -> Line:
@@ -38,12 +39,12 @@ def sentence(scene: Scene[Run]) -> Line:
     if correct < SIZE and run.steps[frame] < run.settings.steps:
         return [Span("Learning: ", "bold"), f"{right} so far."]
     if correct < SIZE:
-        why = "One unit puts the patterns on a line, and an output can single out only its ends."
-        advice = (
-            why
-            if run.settings.hidden == 1
-            else f"Try another seed{' or less lambda' * bool(run.settings.lam)}, or more steps."
-        )
+        if run.settings.hidden == 1:
+            advice = _ONE_UNIT
+        elif run.settings.lam:
+            advice = "Try another seed or less lambda, or more steps."
+        else:
+            advice = "Try another seed, or more steps."
         return [Span("Not learned: ", "bad bold"), f"{right}. {advice}"]
     how = "8 different codes: it has invented a binary code."
     if codes < SIZE:
@@ -63,7 +64,7 @@ def code_table(scene: Scene[Run]) -> Picture:
             Span(f" {pattern}", "selected" if i == scene.at["input"] else ""),
             arrow,
             joined((Span(share(value), shade(value)) for value in run.hidden[frame, i]), " "),
-            Span(f" {code}" * with_codes, "faint"),
+            Span(f" {code}" if with_codes else "", "faint"),
             [arrow, PATTERNS[output], " ", tick(output == i)],
         ]
         for i, (pattern, code, output) in enumerate(
@@ -74,7 +75,8 @@ def code_table(scene: Scene[Run]) -> Picture:
     header: Line = [
         Span(" input      ", "faint"),
         names,
-        Span(" " * (units + 1) * with_codes + "  output", "faint"),
+        " " * (units + 1) if with_codes else "",
+        Span("  output", "faint"),
     ]
     return Picture(
         "Hidden values",

@@ -20,6 +20,7 @@ class Knob:
     low: float = -1e9
     high: float = 1e9
     words: tuple[str, ...] = ()  # a str's choices, or words allowed in place of a number
+    synonyms: tuple[str, ...] = ()  # other words that are taken, but never offered
     many: bool = False  # a tuple, typed with commas
     key: str = ""  # a letter: lower case steps down, upper case up
     stops: tuple[Any, ...] = ()  # where the key stops; its words, if there are none
@@ -46,14 +47,17 @@ class Knob:
             return ",".join(map(self.write, value))
         if isinstance(value, bool):
             return "yes" if value else "no"
-        return "" if value is None else str(value).removesuffix(".0" * isinstance(value, float))
+        if isinstance(value, float):
+            return str(value).removesuffix(".0")
+        return "" if value is None else str(value)
 
     def turn(self, value: Any, up: bool, stops: Sequence[Any] = ()) -> Any:
         """The next stop. Numbers end at the last one; choices go round."""
         stops = stops or self.stops or self.words or ((False, True) if self.kind is bool else ())
         if self.kind in (str, bool) or isinstance(value, str):
-            here = stops.index(value) if value in stops else -up
-            return stops[(here + (1 if up else -1)) % len(stops)]
+            if value not in stops:
+                return stops[0 if up else -1]
+            return stops[(stops.index(value) + (1 if up else -1)) % len(stops)]
         if not stops:
             return min(max(value + (1 if up else -1), int(self.low)), int(self.high))
         beyond = [s for s in stops if not isinstance(s, str) and (s > value if up else s < value)]
@@ -61,7 +65,7 @@ class Knob:
 
     def _read_one(self, given: Any) -> Any:
         word = str(given).strip().casefold()
-        if word in self.words:
+        if word in self.words or word in self.synonyms:
             return word
         if self.kind is str and not self.words:
             return str(given)

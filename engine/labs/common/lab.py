@@ -22,6 +22,11 @@ class Snapshot:
     notes: tuple[str, ...] = ()  # what the user must be told: columns left out, limits applied
     stops: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # that suit this data
 
+    @property
+    def lambda_meaning(self) -> str:
+        """Which penalty lambda weighs, and in which version. Empty for a run without one."""
+        return ""
+
     def results(self) -> dict[str, Any]:
         """The lab's own JSON fields. Arrays may stay arrays."""
         raise NotImplementedError

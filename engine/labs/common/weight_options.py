@@ -6,6 +6,12 @@ from engine.errors import InputError
 from engine.labs.common.knob import Settings
 
 _ON_WEIGHTS = ("penalty", "l1_share", "prior_mean", "penalty_version", "no_scale")
+PRUNES = "Lambda is the strength of pruning. A tree has no penalty, and so no penalty version."
+
+
+def describe_penalty(kind: str = "l2", version: int = 0) -> str:
+    charged = "once for each example" if version == 1 else "once"
+    return f"Penalty: {kind}, version {version}, which charges lambda {charged}."
 
 
 def weight_options(settings: Settings) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from engine.arrays import Floats
 from engine.data.worlds import World
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.simulation import Estimates, Mean
+from engine.labs.common.weight_options import PRUNES, describe_penalty
 from engine.labs.estimate.settings import Settings
 from engine.labs.estimate.studies import Measurements
 
@@ -23,6 +24,12 @@ class Run(Snapshot):
     stages: Floats
     done: int  # samples
     found: Measurements
+
+    @property
+    def lambda_meaning(self) -> str:
+        if self.settings.model == "tree":
+            return PRUNES
+        return describe_penalty(self.settings.penalty, self.settings.penalty_version)
 
     def first(self, count: int) -> "Run":
         """The run as it stood after `count` samples."""

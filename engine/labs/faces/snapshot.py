@@ -10,6 +10,7 @@ from engine.data.images.image_set import Pixels
 from engine.data.images.sources import Progress
 from engine.evaluation.intervals import Interval
 from engine.labs.common.lab import Snapshot
+from engine.labs.common.weight_options import describe_penalty
 from engine.labs.faces.settings import Settings
 
 
@@ -81,6 +82,10 @@ class Run(Snapshot):
     training: Training | None = None
     score: Score | None = None
     unseen: UnseenGroups | None = None
+
+    @property
+    def lambda_meaning(self) -> str:
+        return describe_penalty(self.settings.penalty, self.settings.penalty_version)
 
     def results(self) -> dict[str, Any]:
         if not (self.training and self.score):

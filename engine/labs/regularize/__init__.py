@@ -16,7 +16,7 @@ from engine.evaluation.splitters import Split
 from engine.labs.common.lab import Lab
 from engine.labs.regularize import plan
 from engine.labs.regularize.path import Path, find_path
-from engine.labs.regularize.settings import Settings
+from engine.labs.regularize.settings import SYNONYMS, Settings
 from engine.labs.regularize.snapshot import Run
 from engine.models.learner import Fold
 from engine.models.linear import Linear
@@ -34,12 +34,14 @@ _UNSETTLED = "The search stopped short of the minimum. Try a larger lambda, or a
 
 def explore(settings: Settings) -> Iterator[Run]:
     path = _path(settings)
-    rule = settings.lam if isinstance(settings.lam, str) else None
-    if rule and rule not in path.learned:
+    if isinstance(settings.lam, str):
+        rule, lam = settings.lam, path.learned.get(SYNONYMS.get(settings.lam, settings.lam))
+    else:
+        rule, lam = None, settings.lam
+    if lam is None:
         raise InputError(
             "--lambda evidence is for a numeric target under the L2 penalty. Use --lambda cv."
         )
-    lam = path.learned[settings.lam] if isinstance(settings.lam, str) else settings.lam
     path, at = path.including(lam)
     settings, data = replace(path.settings, lam=lam), path.data
     shown = np.random.default_rng(0).permutation(len(data))[:_MOST_SHOWN]

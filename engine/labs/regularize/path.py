@@ -131,7 +131,7 @@ def find_path(settings: Settings, source: object) -> Path:
     candidates = [Candidate("linear", model, lambdas)]
     learned = {
         "cv": choose(candidates, [scores]).lam,
-        "1se": choose(candidates, [scores], "one-se").lam,
+        "one-se": choose(candidates, [scores], "one-se").lam,
     }
     if not data.classes and not model.prior.r:
         learned["evidence"] = min(likeliest_lambda(model, data), 1e12)

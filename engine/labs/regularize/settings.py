@@ -11,7 +11,8 @@ from engine.labs.common import knobs
 from engine.labs.common.source import WorldOrFile
 from engine.models.linear import Linear
 
-RULES = ("cv", "1se", "evidence")
+RULES = ("cv", "one-se", "evidence")
+SYNONYMS = {"1se": "one-se"}  # glmnet's spelling, which --lambda takes and the JSON gives too
 _BY_WORLD = {"bits": (60, 1), "sine": (15, 12), "vowels": (120, 2), "spiral": (120, 5)}  # n, degree
 _OTHER_WORLDS = (60, 5)
 
@@ -20,7 +21,10 @@ _OTHER_WORLDS = (60, 5)
 class Settings(WorldOrFile):
     data: str = knobs.DATA.at("sine")
     lam: float | str = knobs.LAMBDA.at(
-        0.0, words=RULES, help="Penalty strength, or a rule that learns it"
+        0.0,
+        words=RULES,
+        synonyms=tuple(SYNONYMS),
+        help="Penalty strength, or a rule that learns it",
     )
     n: int | None = knobs.N.at(None, help="Number of examples (default: all of a file)")
     degree: int | None = knobs.DEGREE.at(None)

@@ -10,8 +10,9 @@ from engine.data.dataset import Dataset
 from engine.data.worlds import World
 from engine.evaluation.overfitting import Verdict
 from engine.labs.common.lab import Snapshot
+from engine.labs.common.weight_options import describe_penalty
 from engine.labs.regularize.path import Point
-from engine.labs.regularize.settings import Settings
+from engine.labs.regularize.settings import SYNONYMS, Settings
 from engine.models.linear.translation import Translation
 
 _CURVES = ("train", "cv", "cv_standard_error", "true", "train_loss", "cv_loss", "true_loss")
@@ -24,7 +25,7 @@ class Run(Snapshot):
     shown: Dataset  # the rows to draw: all of them, unless they are very many
     points: tuple[Point, ...]
     at: int
-    rule: str | None  # that chose lambda
+    rule: str | None  # that chose lambda, as it was typed
     learned: dict[str, float]
     verdict: Verdict
     tested: int  # rows that cross-validation held out
@@ -32,6 +33,10 @@ class Run(Snapshot):
     loo: float | None = None
     loo_method: str | None = None  # "closed form" or "refitting"
     fixed_design_loo: float | None = None
+
+    @property
+    def lambda_meaning(self) -> str:
+        return describe_penalty(self.settings.penalty, self.settings.penalty_version)
 
     @property
     def point(self) -> Point:
@@ -49,6 +54,14 @@ class Run(Snapshot):
     def units(self) -> tuple[str, ...]:
         """What each weighted sum speaks for: the target, the second of two classes, or a class."""
         return (self.shown.classes or (self.shown.target,))[-self.point.fit.bias.size :]
+
+    @property
+    def next_rule(self) -> str:
+        """The rule after the one that chose lambda, going round."""
+        rules = list(self.learned)
+        if self.rule is None:
+            return rules[0]
+        return rules[(rules.index(SYNONYMS.get(self.rule, self.rule)) + 1) % len(rules)]
 
     def curve(self, name: str) -> Floats:
         return np.array([getattr(point, name) for point in self.points])
@@ -71,7 +84,7 @@ class Run(Snapshot):
 
     def table(self) -> dict[str, Any]:
         return self._curves() | {
-            f"weight {name}" + f" for {unit}" * (len(self.units) > 1): path
+            f"weight {name} for {unit}" if len(self.units) > 1 else f"weight {name}": path
             for unit, paths in zip(self.units, self.weights().transpose(1, 2, 0), strict=True)
             for name, path in zip(self.names, paths, strict=True)
         }
@@ -82,7 +95,8 @@ class Run(Snapshot):
         return {
             "lambda": point.lam,
             "lambda_rule": self.rule,
-            "learned_lambdas": self.learned,
+            "learned_lambdas": self.learned
+            | {word: self.learned[r] for word, r in SYNONYMS.items()},
             "classes": self.shown.classes or None,
             "intercept": self._by_unit(intercept),
             "coefficients": self._by_term(coefficients),

@@ -51,6 +51,10 @@ class Report(Snapshot):
     new_rows: NewRows | None = None
 
     @property
+    def lambda_meaning(self) -> str:
+        return "Each penalty on weights is version 0, which charges lambda once."
+
+    @property
     def suspects(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.suspect]
 

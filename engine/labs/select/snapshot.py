@@ -11,6 +11,7 @@ from engine.data.worlds import World
 from engine.evaluation.folds import split_rows
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.simulation import Estimates
+from engine.labs.common.weight_options import PRUNES, describe_penalty
 from engine.labs.select import leaks
 from engine.labs.select.diagrams import TEST, Diagram
 from engine.labs.select.seal import Seal
@@ -35,6 +36,12 @@ class DataRun(Run):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SearchRun(DataRun):
     search: Search
+
+    @property
+    def lambda_meaning(self) -> str:
+        if self.settings.axis == "leaf":
+            return PRUNES
+        return describe_penalty(self.settings.penalty, self.settings.penalty_version)
 
     @property
     def chosen(self) -> Cell | None:

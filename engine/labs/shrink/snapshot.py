@@ -43,6 +43,10 @@ class Run(Snapshot):
     answers: dict[str, Answer]
 
     @property
+    def lambda_meaning(self) -> str:
+        return f"Penalty: {self.settings.penalty}, in both version 0 and version 1."
+
+    @property
     def total(self) -> float:
         return float(self.ordered.sum())
 

@@ -1,4 +1,4 @@
-"""The workbench: train a network, try the other lambdas beside it, then leave each example out."""
+"""Train a network, try the other lambdas beside it, then leave each example out."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The workbench's knobs, and the values that suit each world."""
+"""The train lab's knobs, and the values that suit each world."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""The workbench's snapshot: one network at each recorded step, and what is known about it."""
+"""The train lab's snapshot: one network at each recorded step, and what is known about it."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +13,7 @@ from engine.evaluation.overfitting import Verdict, judge, judge_held_out
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.sample import Sample
 from engine.labs.common.trace import Trace
+from engine.labs.common.weight_options import describe_penalty
 from engine.labs.train.scores import Scores, stacked
 from engine.labs.train.settings import Settings
 from engine.models.mlp import Network
@@ -29,6 +30,10 @@ class Run(Snapshot):
     trace: Trace
     rival_lambdas: tuple[float, ...] = ()
     rival_scores: Scores | None = None  # after the last step, at each of those lambdas
+
+    @property
+    def lambda_meaning(self) -> str:
+        return describe_penalty(self.settings.penalty, self.settings.penalty_version)
 
     @property
     def steps(self) -> list[int]:

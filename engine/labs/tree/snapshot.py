@@ -11,6 +11,7 @@ from engine.evaluation.metrics import row_errors
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.sample import Sample
 from engine.labs.common.trace import Trace
+from engine.labs.common.weight_options import PRUNES
 from engine.labs.tree.history import Cut, History, entropy
 from engine.labs.tree.scores import Curves, Errors
 from engine.labs.tree.settings import Settings
@@ -28,6 +29,10 @@ class Run(Snapshot):
     trace: Trace  # empty if there are no folds
     rule_list: tuple[Rule, ...] = ()  # post-pruned, the default rule last
     rule_errors: Errors | None = None
+
+    @property
+    def lambda_meaning(self) -> str:
+        return PRUNES
 
     @cached_property
     def tree(self) -> FlatTrees:

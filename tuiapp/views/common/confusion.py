@@ -10,8 +10,9 @@ from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, crop, fit, inked, joined, measure
 from tuiapp.views.common.view import Picture
 
-_LONGEST_NAME = 12
-_TALLEST = 5
+_LONGEST_NAME = 12  # columns
+_TALLEST = 5  # lines of a cell
+_MOST_LISTED = 6  # classes that one class is mistaken for
 
 
 def confusion_picture(
@@ -55,10 +56,10 @@ def _grid(
 
     def line(true: int, written: bool) -> Line:
         total = max(counts[true].sum(), 1)
-        cells = [
-            inked(cell(f"{count or '·'}" * written, size), _ink(count / total, true == called))
-            for called, (count, size) in enumerate(zip(counts[true], widths, strict=True))
-        ]
+        cells: list[Line] = []
+        for called, (count, size) in enumerate(zip(counts[true], widths, strict=True)):
+            text = str(count or "·") if written else ""
+            cells.append(inked(cell(text, size), _ink(count / total, true == called)))
         return [names[true + 1] if written else margin, cells]
 
     margin = " " * measure(names[0])
@@ -70,12 +71,14 @@ def _grid(
 
 
 def _ink(share: float, right: bool) -> str:
-    return f"{shade(share)} {'ghost' if not share else '' if right else 'bad bold'}"
+    if not share:
+        return f"{shade(share)} ghost"
+    return shade(share) if right else f"{shade(share)} bad bold"
 
 
 def _listing(counts: Ints, classes: Sequence[str], width: int) -> list[Line]:
     def mistaken(true: int) -> Line:
-        others = (i for i in np.argsort(-counts[true], kind="stable")[:6] if i != true)
+        others = (i for i in np.argsort(-counts[true], kind="stable")[:_MOST_LISTED] if i != true)
         return joined(
             (f"{classes[i]} ({counts[true, i]})" for i in others if counts[true, i]), ", "
         )

@@ -29,8 +29,8 @@ def measure_cursor(has_loss: Callable[[Any], bool] = lambda run: True) -> Cursor
     """At 0 the curves show the error, and at 1 the loss."""
     return Cursor(
         "measure",
-        count=lambda run: 1 + has_loss(run),
+        count=lambda run: 2 if has_loss(run) else 1,
         label=lambda run, at: ("error", "loss")[at],
         key="y",
-        help="Plot the error, or the loss that training minimises",
+        help="Plot the error, or the loss (without the penalty)",
     )

@@ -29,7 +29,7 @@ def histograms(
     scene: Scene[Any], each: Sequence[Histogram], edges: Floats, x: str, rule: Rule, margin: int
 ) -> list[Line]:
     """Lines that fill the scene. `margin` is the width of the words."""
-    headings = sum(bool(one.heading) for one in each)
+    headings = len([one for one in each if one.heading])
     height, spare = divmod(max(scene.height - 2 - headings, len(each)), len(each))
     room = replace(scene, width=scene.width - margin, height=height + 2)
     across = Axis(x, edges[0], edges[-1])
@@ -41,7 +41,8 @@ def histograms(
         drawn = chart(room, [bars], across, up, [rule if one is each[0] else bare])
         if lines and (spare := spare - 1) >= 0:  # rows left over become gaps
             lines.append("")
-        lines += [one.heading] if one.heading else []
+        if one.heading:
+            lines.append(one.heading)
         rows = drawn if one is each[-1] else drawn[:height]
         words = [*[""] * max((height - len(one.words) + 1) // 2, 0), *one.words][:height]
         lines += [[fit(left, margin), row] for left, row in zip_longest(words, rows, fillvalue="")]

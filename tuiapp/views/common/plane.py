@@ -17,7 +17,9 @@ from tuiapp.views.common.view import Picture, Scene
 
 Predict = Callable[[Floats], Floats]  # (rows, features) -> (rows, outputs)
 
-_SHADING = " .:+#@"
+_SHADING = " .:+#@"  # stands in for depth of colour
+_TEXTURES = " .-'~,`_:/"  # and these for the classes' colours
+_SURE = 0.8  # a class with more than this chance gets the deeper tint
 
 
 def numeric_inputs(data: Dataset) -> int:
@@ -37,11 +39,7 @@ def regions_picture(scene: Scene[Any], data: Dataset, predict: Predict, extent: 
             cells = [shaded(scene, v) for v in ((predictions[:, 0] - low) / (high - low)).tolist()]
         return [cells[start : start + len(xs)] for start in range(0, len(cells), len(xs))]
 
-    points = [
-        Series(X[:, 0], X[:, 1], f"{class_ink(i)} bold", name, CLASS_MARKERS[i % 10], "points")
-        for i, name in enumerate(data.classes)
-        for X in [data.X[data.y == i]]
-    ] or [Series(data.X[:, 0], data.X[:, 1], "validation", "examples", "o", "points")]
+    points = _examples(data)
     key = legend(points)
     below = wrap([" ", key], scene.width, indent=1)[:3] if measure(key) > scene.width - 2 else []
     room = replace(scene, height=scene.height - len(below))
@@ -87,11 +85,22 @@ def input_axis(data: Dataset, column: int) -> Axis:
     return Axis(data.features[column].name, *_span(data.X[:, column], margin=0.02))
 
 
+def _examples(data: Dataset) -> list[Series]:
+    if not data.classes:
+        return [Series(data.X[:, 0], data.X[:, 1], "validation", "examples", "o", "points")]
+    points = []
+    for i, name in enumerate(data.classes):
+        X, marker = data.X[data.y == i], CLASS_MARKERS[i % len(CLASS_MARKERS)]
+        points.append(Series(X[:, 0], X[:, 1], f"{class_ink(i)} bold", name, marker, "points"))
+    return points
+
+
 def _class_cells(scene: Scene[Any], predictions: Floats) -> list[Span]:
-    winners = zip(predictions.argmax(1).tolist(), (predictions.max(1) > 0.8).tolist(), strict=True)
+    confident = predictions.max(1) > _SURE
+    winners = zip(predictions.argmax(1).tolist(), confident.tolist(), strict=True)
     if scene.look.colour:
         return [Span(" ", tint(winner, sure)) for winner, sure in winners]
-    return [Span(" .-'~,`_:/"[winner % 10], "faint") for winner, _ in winners]
+    return [Span(_TEXTURES[winner % len(_TEXTURES)], "faint") for winner, _ in winners]
 
 
 def _span(values: Floats, margin: float) -> tuple[float, float]:

@@ -10,6 +10,9 @@ from engine.data.worlds import World
 from engine.evaluation.overfitting import Verdict
 from tuiapp.drawing.text import Line, Span, number
 
+_MOST_INPUTS = 40  # of an example: more than a line has room for
+_LEAST_FIXED, _MOST_FIXED = 0.005, 10  # errors between these read well to a few decimal places
+
 
 def data_title(name: str, data: Dataset, world: World | None) -> str:
     """The world and its noise, or the file and its target."""
@@ -35,10 +38,10 @@ def error_figure(value: float, is_rate: bool, sign: str = "") -> str:
 
 def example(data: Dataset, row: int) -> str:
     """A row's inputs. Bits are run together, as the lecture writes them."""
-    values = data.X[row, :40]
+    features, values = data.features[:_MOST_INPUTS], data.X[row, :_MOST_INPUTS]
     values = np.where(np.abs(values) > 0.1, values.round(2), values)  # a glimpse, not a record
-    shown = [f.show(value) for f, value in zip(data.features, values, strict=False)]
-    return ("" if all(f.levels == ("0", "1") for f in data.features[:40]) else " ").join(shown)
+    shown = [f.show(value) for f, value in zip(features, values, strict=True)]
+    return ("" if all(f.levels == ("0", "1") for f in features) else " ").join(shown)
 
 
 def answer(data: Dataset, value: float) -> str:
@@ -52,7 +55,7 @@ def tick(right: bool) -> Span:
 
 def pair(a: float, b: float) -> tuple[str, str]:
     """Two errors, to as few places as still tell them apart."""
-    if not 0.005 <= max(a, b) < 10:
+    if not _LEAST_FIXED <= max(a, b) < _MOST_FIXED:
         return number(a), number(b)
     places = next((p for p in (2, 3, 4) if round(a, p) != round(b, p)), 2)
     return f"{a:.{places}f}", f"{b:.{places}f}"
@@ -88,7 +91,7 @@ def verdict_sentence(verdict: Verdict, rival: str, held_out: int | None) -> Line
         return _shortfall(verdict, own)
     others = f"{rival} has {rival_error}" if ahead else "nothing else tried has less"
     if verdict.kind == "fits":
-        close = ", which is no real gain" * ahead
+        close = ", which is no real gain" if ahead else ""
         return [Span("Fits well: ", "good bold"), f"{own}; {others}{close}."]
     chance = ", but that could be chance" if ahead else ", but so few rows could hide a gap"
     return [Span("Cannot tell: ", "bold"), f"{own}; {others}{chance}."]

@@ -11,7 +11,8 @@ from tuiapp.views.common.histograms import Histogram, histograms
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.estimate.words import amount, with_error
 
-_MARGIN = 34
+_MARGIN = 34  # columns for the words beside each histogram
+_MOST = 0.9  # squared errors have no bound, so an axis leaves room around this share of them
 _INKS = {"no clear bias": "good", "cannot tell": "faint"}
 
 
@@ -32,7 +33,7 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
     reach = 0.5
     if run.world.task == "regression":
         sizes = [np.abs(scene.run.estimator(key).misses) for key in _names(run)]
-        reach = ceiling(1.5 * float(np.quantile(sizes, 0.9)))
+        reach = ceiling(1.5 * float(np.quantile(sizes, _MOST)))
     edges = np.linspace(-reach, reach, max(scene.width - _MARGIN, 4) // (1 + scene.width // 100))
     each = []
     for key, name in _names(run).items():
@@ -59,7 +60,7 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
 def against_truth(scene: Scene[Run], run: Run) -> Picture:
     keys = ("loo" if run.settings.view == "estimators" else "test", "train")
     pairs = [(key, run.estimator(key)) for key in keys]
-    top = 0.7 if run.world.classes else ceiling(1.5 * float(np.quantile(pairs[0][1].true, 0.9)))
+    top = 0.7 if run.world.classes else ceiling(1.5 * float(np.quantile(pairs[0][1].true, _MOST)))
     inks = ("validation", "train")
     series = [Series([0, top], [0, top], "ghost", "a perfect estimate")] + [
         Series(found.true, found.estimated, ink, _names(run)[key].lower(), style="points")
@@ -92,7 +93,7 @@ def _says(run: Run, key: str) -> Line:
     if run.estimator(key).verdict == "cannot tell":
         return "is too erratic to judge"
     size = amount(run, abs(bias.mean))
-    return ("shows no clear bias", f"is {size} too high", f"is {size} too low")[bias.sign]
+    return {0: "shows no clear bias", 1: f"is {size} too high", -1: f"is {size} too low"}[bias.sign]
 
 
 def estimators_answer(run: Run) -> Line:

@@ -20,6 +20,7 @@ _RULES = {
     "oracle": "If the truth were known",
 }
 _CURVES = ("train", "validation", "true")
+_DIRECTIONS = {0: "same", 1: "up", -1: "down"}
 
 
 def _error_axis(run: Run) -> Axis:
@@ -78,7 +79,8 @@ def stopping_answer(run: Run) -> Line:
         "folds": "averaging the folds' curves",
     }
     best, *close = run.best_rules()
-    other = close[0] if close else "lowest" if best == "first_rise" else "first_rise"
+    usual_rival = "lowest" if best == "first_rise" else "first_rise"
+    other = close[0] if close else usual_rival
     return [
         Span("How many updates? " if run.unit == "step" else "How close a fit? ", "bold"),
         f"Best here is {ways[best]}, with true error {amount(run, run.figure(best).mean)}; ",
@@ -151,7 +153,7 @@ def changes(scene: Scene[Run], run: Run) -> Picture:
             f" {name}",
             *(amount(run, run.figure(f"{key}_{when}").mean) for when in ("before", "after")),
             with_error(run, change := run.figure(f"{key}_change"), "+"),
-            Span(("same", "up", "down")[change.sign], "bold" if change.sign else "faint"),
+            Span(_DIRECTIONS[change.sign], "bold" if change.sign else "faint"),
         ]
         for key, name in names.items()
         if f"{key}_change" in run.found.figures
@@ -163,7 +165,7 @@ def changes(scene: Scene[Run], run: Run) -> Picture:
 def _moves(run: Run, key: str) -> str:
     change = run.figure(f"{key}_change")
     size = amount(run, abs(change.mean))
-    return ("shows no clear change", f"rises by {size}", f"falls by {size}")[change.sign]
+    return {0: "shows no clear change", 1: f"rises by {size}", -1: f"falls by {size}"}[change.sign]
 
 
 def double_train_answer(run: Run) -> Line:

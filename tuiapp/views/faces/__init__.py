@@ -29,6 +29,7 @@ For the real photographs run `overfit-tui faces cmu-faces`, or press o and type 
 taken by Tom Mitchell's group at Carnegie Mellon University. A folder of your own works too, with
 one subfolder of pictures for each class.
 """
+_FEW_CLASSES = 6  # the confusion matrix of more needs a page of its own
 
 
 def title(run: Run) -> Line:
@@ -80,7 +81,7 @@ def waiting(scene: Scene[Run]) -> Picture:
 
 
 def _step_label(run: Run, at: int) -> str:
-    kept = "kept " * is_result(run, at)
+    kept = "kept " if is_result(run, at) else ""
     return f"{kept}step {playable(run)[at].step} of {run.settings.steps}" if run.training else ""
 
 
@@ -93,11 +94,11 @@ def _loaded(run: Run) -> bool:
 
 
 def _few_classes(run: Run) -> bool:
-    return _loaded(run) and len(run.problem.classes) <= 6
+    return _loaded(run) and len(run.problem.classes) <= _FEW_CLASSES
 
 
 def _many_classes(run: Run) -> bool:
-    return len(run.problem.classes) > 6
+    return len(run.problem.classes) > _FEW_CLASSES
 
 
 UNITS = Pane(gallery.hidden_units, share=2, cursor="step")

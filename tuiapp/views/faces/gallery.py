@@ -16,6 +16,7 @@ from tuiapp.views.faces.scores import curves
 
 _NARROWEST = 24  # three to a line of 80
 _WEIGHTS_LISTED = 4
+_LEAST_CHART = 8  # lines: with this many to spare, the error curves are drawn below the units
 
 
 def hidden_units(scene: Scene[Run]) -> Picture:
@@ -30,7 +31,7 @@ def hidden_units(scene: Scene[Run]) -> Picture:
         return [Span(f"h{unit + 1}", "bold"), *weights, *out]
 
     lines = _gallery(scene, count, 1 + listed, tile)
-    if (spare := scene.height - len(lines) - 1) >= 8:
+    if (spare := scene.height - len(lines) - 1) >= _LEAST_CHART:
         below = curves(replace(scene, height=spare - 1))
         lines = [*lines, "", below.legend, *below.lines]
     units = len(frame.to_classes)

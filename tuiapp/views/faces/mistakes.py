@@ -10,6 +10,8 @@ from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.faces.words import SEALED
 
+_WIDE = 60  # columns that leave room for the files' names
+
 
 def sentence(scene: Scene[Run]) -> Line:
     score, problem = scene.run.score, scene.run.problem
@@ -29,7 +31,9 @@ def listing(scene: Scene[Run]) -> Picture:
     score, classes, at = scene.run.score, scene.run.problem.classes, scene.at["mistake"]
     if not score or not score.mistakes:
         return message(scene, "Mistakes", "Every test picture is right." if score else SEALED)
-    names = ["true", "called", "sure", "picture"][: 4 if scene.width >= 60 else 3]
+    names = ["true", "called", "sure"]
+    if scene.width >= _WIDE:
+        names.append("picture")
     rows = [
         [classes[m.label], classes[m.predicted], f"{m.chances[m.predicted]:.0%}", _file(m)]
         for m in score.mistakes
@@ -55,11 +59,10 @@ def _outputs(scene: Scene[Run], wrong: Mistake, width: int) -> list[Line]:
     """The likeliest classes, and always the true one."""
     ranked = (-wrong.chances).argsort().tolist()
     others = [i for i in ranked if i != wrong.label][: max(scene.height // 3 - 1, 1)]
+    marks = {wrong.label: ("✓ ", "good"), wrong.predicted: ("✗ ", "bad")}
     lines: list[Line] = []
     for i in (i for i in ranked if i == wrong.label or i in others):
-        mark, ink = {wrong.label: ("✓ ", "good"), wrong.predicted: ("✗ ", "bad")}.get(
-            i, ("", "faint")
-        )
+        mark, ink = marks.get(i, ("", "faint"))
         chance: Line = [f"{wrong.chances[i]:4.0%} ", bar(wrong.chances[i], width - 5, ink)]
         lines += [fit([Span(mark, ink), scene.run.problem.classes[i]], width), chance, ""]
     return lines[:-1]

@@ -19,8 +19,9 @@ in, the training error rises, and the true error falls. Go too far and the model
 to let the data choose lambda. The top line shows the objective's two terms.
 
 Fit: the model over the data, and its errors at every lambda. "min" marks the lowest held-out error,
-and "1se" the largest lambda within one standard error of it. Every fold is imputed and standardised
-on its own training rows. True error is measured against noisy labels, so it has a floor.
+and "one-se" the largest lambda within one standard error of it. Every fold is imputed and
+standardised on its own training rows. True error is measured against noisy labels, so it has a
+floor.
 
 Weights: each weight's path. L2 shrinks them all; L1 (press P) sets them exactly to the prior mean,
 one after another. The table gives each weight as the penalty sees it, and as a coefficient in the
@@ -60,7 +61,7 @@ def weights_sentence(scene: Scene[Run]) -> Line:
     run, m = scene.run, scene.run.settings.prior_mean
     weights = run.weights()
     largest, free = (number(np.abs(weights[at] - m).max()) for at in (run.at, 0))
-    reach = f"the largest weight is {largest}" + f" from {m:g}" * bool(m)
+    reach = f"the largest weight is {largest}" + (f" from {m:g}" if m else "")
     if not run.point.lam:
         return f"With no penalty {reach}. Press L and watch them shrink."
     at_rest = f"Exactly {m:g}: {np.sum(weights[run.at] == m):,} of {weights[0].size:,} weights"
@@ -79,8 +80,7 @@ def _held_out(run: Run) -> Reliability:
 
 
 def next_rule(scene: Scene[Run]) -> dict[str, Any]:
-    rules = [None, *scene.run.learned, "cv"]
-    return {"lam": rules[rules.index(scene.run.rule) + 1]}
+    return {"lam": scene.run.next_rule}
 
 
 FIT, ERRORS = Pane(fit.the_fit), Pane(paths.errors)
@@ -124,5 +124,5 @@ VIEW = View(
         ),
         measure_cursor(lambda run: bool(run.shown.classes)),
     ],
-    [Action("a", "auto", "Learn lambda by the next rule: cv, 1se or evidence", next_rule)],
+    [Action("a", "auto", "Learn lambda by the next rule: cv, one-se or evidence", next_rule)],
 )

@@ -75,8 +75,9 @@ def coefficients(scene: Scene[Run]) -> Picture:
     here: Line = [" " * int(np.abs(strip - run.at).argmin()), Span("▼", "accent")]
     titles = (Span(title, "faint") for title in ("", "term", "in units", "weight"))
     what = {1: "Coefficients for", 2: "Log odds of"}.get(run.shown.outputs, "Score of")
+    whose = f"{run.shown.target} = {run.units[unit]}" if run.shown.classes else run.shown.target
     return Picture(
-        f"{what} {run.shown.target}" + f" = {run.units[unit]}" * bool(run.shown.classes),
+        f"{what} {whose}",
         Lazy(len(names), draw),
         [row(*titles, here), row("", "bias", number(intercept[unit], digits), "", "")],
         Span(f"bars: along lambda; · is exactly {run.settings.prior_mean:g}", "faint"),

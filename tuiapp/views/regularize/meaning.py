@@ -9,7 +9,7 @@ from tuiapp.views.regularize.paths import held_out_name
 
 _RULES = {
     "cv": "cv: lowest held-out error",
-    "1se": "1se: within a standard error",
+    "one-se": "one-se: within a standard error",
     "evidence": "evidence: marginal likelihood",
 }
 
@@ -57,7 +57,7 @@ def choices(scene: Scene[Run]) -> Picture:
         (Span("now", "accent"), run.point.lam),
         *((_RULES[r], lam) for r, lam in run.learned.items()),
     ]
-    shown = ("train", "cv", "true")[: 3 if run.world else 2]
+    shown = ("train", "cv", "true") if run.world else ("train", "cv")
     rows: list[list[Line]] = [
         [name, number(lam), *(number(getattr(by_lambda[lam], each), 4) for each in shown)]
         for name, lam in named

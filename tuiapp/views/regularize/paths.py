@@ -16,23 +16,24 @@ from tuiapp.views.common.words import error_name
 
 TAGS = "abcdefghijklmnopqrstuvwxyz"
 _MOST_CURVES = 20
+_WIDE_RANGE = 8  # errors that reach this many times the lowest get a log axis
+_REACH = 30  # times a typical value: what lies further would flatten the rest of a chart
 
 
 def errors(scene: Scene[Run]) -> Picture:
     run = scene.run
     loss = "_loss" if run.shown.classes and scene.at["measure"] else ""
     series = _by_source(run, [run.curve(name + loss) for name in ("train", "cv", "true")])
-    rules = [
-        Rule(name, x=run.learned[rule], ink="validation")
-        for rule, name in (("1se", "1se"), ("cv", "min"))
-        if not loss and (rule == "cv" or run.learned[rule] != run.learned["cv"])
-    ]
+    # Where the two rules choose the same lambda, it is marked as the minimum.
+    chosen = {run.learned["one-se"]: "one-se"} | {run.learned["cv"]: "min"}
+    rules = [] if loss else [Rule(name, x=lam, ink="validation") for lam, name in chosen.items()]
     values = np.array([each.y for each in series])
     y = Axis(
         f"{run.settings.loss} loss" if loss else error_name(run.shown), 0, ceiling(values.max())
     )
-    if (best := values[1].min()) > 0 and values.max() > 8 * best:
-        low, high = max(values.min() * 0.8, best / 30), min(values.max(), 30 * values[:, -1].max())
+    if (best := values[1].min()) > 0 and values.max() > _WIDE_RANGE * best:
+        low = max(values.min() * 0.8, best / _REACH)
+        high = min(values.max(), _REACH * values[:, -1].max())
         y = Axis(y.label, low, high, log=True)
     elif values.min() > values.max() / 2:
         y = Axis(y.label)
@@ -44,12 +45,13 @@ def errors(scene: Scene[Run]) -> Picture:
 def weight_paths(scene: Scene[Run]) -> Picture:
     run, weights = scene.run, scene.run.weights()[:, scene.at["unit"]]
     # Weights soar as lambda nears 0, so past a typical size the axis turns logarithmic.
-    typical = np.abs(weights[np.searchsorted(run.curve("lam"), run.learned["1se"])]).max()
+    typical = np.abs(weights[np.searchsorted(run.curve("lam"), run.learned["one-se"])]).max()
     knee = 10.0 ** math.floor(math.log10(typical or np.median(np.abs(weights).max(1)) or 1))
     weights = np.where(np.abs(weights) > 3 * np.abs(weights[1:]).max(), np.nan, weights)
     y = Axis("weight")
-    if (reach := np.nanmax(np.abs(weights))) > 30 * knee:
-        powers = range(0, math.ceil(math.log10(reach / knee)), 1 + (reach > 1e5 * knee))
+    if (reach := np.nanmax(np.abs(weights))) > _REACH * knee:
+        decades = math.ceil(math.log10(reach / knee))
+        powers = range(0, decades, 2 if decades > 5 else 1)
         marks = [0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
         y = Axis("weight", ticks={math.asinh(3 * mark): number(mark * knee) for mark in marks})
         weights = np.arcsinh(3 * weights / knee)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from engine.labs.report.snapshot import Report
 from tuiapp.drawing.text import Line
 from tuiapp.views.common.view import Action, Page, Pane, Row, Scene, View
@@ -37,7 +37,7 @@ def title(run: Report) -> Line:
     settings, count = run.settings, len(run.inputs)
     parts = [
         data_title(settings.data, run.labels, settings.world()),
-        f"{len(run.labels):,} rows, {count:,} input{'s' * (count > 1)}",
+        f"{len(run.labels):,} rows, {counted(count, 'input')}",
         settings.group and f"grouped by {settings.group}",
         settings.time and f"forward in {settings.time}",
     ]

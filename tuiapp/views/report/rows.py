@@ -22,8 +22,8 @@ def mistakes(scene: Scene[Report]) -> Picture:
         return waiting("Confusion" if data.classes else "Residuals")
     if outcome.confusion is not None:
         return confusion_picture(outcome.confusion, data.classes, scene.width, height=scene.height)
-    said = outcome.predictions[:, 0]
-    points = Series(said, data.y - said, "validation", marker="•", style="points")
+    predicted = outcome.predictions[:, 0]
+    points = Series(predicted, data.y - predicted, "validation", marker="•", style="points")
     lines = chart(scene, [points], Axis("predicted"), Axis("residual"), [Rule(y=0)])
     return Picture("Residuals", lines, legend=Span("actual − predicted", "faint"))
 
@@ -59,19 +59,20 @@ def predictions(scene: Scene[Report]) -> Picture:
     shown, count = slice(_MOST_LISTED), len(new_rows.labels)
     known = new_rows.labelled[shown].tolist()
     columns = _answers(new_rows.labels.take(shown), new_rows.predictions[shown], known)
-    some = f"the first {_MOST_LISTED} of {count:,}" * (count > _MOST_LISTED)
+    some = f"the first {_MOST_LISTED} of {count:,}" if count > _MOST_LISTED else ""
     return _listed("Predictions", columns, scene.width, some)
 
 
-def _answers(data: Dataset, said: Floats, known: list[bool]) -> list[list[Line]]:
+def _answers(data: Dataset, predicted: Floats, known: list[bool]) -> list[list[Line]]:
     """Columns, each with its heading first."""
-    guesses = said.argmax(1) if data.classes else said[:, 0]
+    guesses = predicted.argmax(1) if data.classes else predicted[:, 0]
     actual = (answer(data, y) if given else "?" for y, given in zip(data.y, known, strict=True))
     columns: list[list[Line]] = [["row", *(str(row + 1) for row in data.row_numbers)]]
-    columns += [["actual", *actual]] if any(known) else []
+    if any(known):
+        columns.append(["actual", *actual])
     columns.append(["predicted", *(Span(answer(data, each), "validation") for each in guesses)])
     if data.classes:
-        columns.append(["sure", *(f"{chance:.0%}" for chance in said.max(1))])
+        columns.append(["sure", *(f"{chance:.0%}" for chance in predicted.max(1))])
     elif all(known):
         columns.append(["miss", *map(number, data.y - guesses)])
     return columns

@@ -19,7 +19,8 @@ _FITS = {
     "cannot-tell": Span("unclear", "faint"),
 }
 _GIVE_WAY = ("won", "step", "95% interval", "true", "lambda")  # in a narrow window, in this order
-_LEAST_PLOT = 14
+_LEAST_PLOT = 14  # columns, for drawing the intervals
+_ROOMY = 110  # columns that leave room to name the model that does better
 _KEY = "Best CV picks the luckiest of many tries. Nested corrects for that luck."
 _LEAKS, _REPEATS = {"leak", "unused-leak"}, {"duplicates", "near-duplicates"}
 
@@ -27,7 +28,7 @@ _LEAKS, _REPEATS = {"leak", "unused-leak"}, {"duplicates", "near-duplicates"}
 def models(scene: Scene[Report]) -> Picture:
     run, outcome = scene.run, scene.run.outcome
     entries = list(run.entries)
-    rows = [_cells(run, entry, scene.width >= 110) for entry in entries]
+    rows = [_cells(run, entry, scene.width >= _ROOMY) for entry in entries]
     if outcome:
         whole = replace(run.chosen, best_cv=outcome.best_cv, nested=outcome.estimate)
         scores = _cells(run, whole, False)
@@ -59,7 +60,9 @@ def models(scene: Scene[Report]) -> Picture:
     header, *lines = table(heads, [[r.get(h, "") for h in heads] for r in rows], scene.width, align)
     title = "Errors" if run.labels.classes else "Mean squared errors"
     if (free := scene.height - len(lines) - 1) > 0 and scene.width >= len(_KEY):
-        lines += [*[""] * (free > 1), Span(_KEY, "faint")]
+        if free > 1:
+            lines.append("")
+        lines.append(Span(_KEY, "faint"))
     return Picture(title, lines, [header], Span("* chosen", "faint"))
 
 
@@ -68,8 +71,9 @@ def _cells(run: Report, entry: ModelScores, roomy: bool) -> dict[str, Line]:
     error, low, high = (amount(run, each) for each in entry.nested)
     fit: Line = "" if entry.name == "baseline" else "…"
     if entry.fit:
-        beaten = roomy and entry.fit.kind in ("overfit", "underfit")
-        fit = [_FITS[entry.fit.kind], Span(f": {entry.rival} does better" * beaten, "faint")]
+        fit = _FITS[entry.fit.kind]
+        if roomy and entry.fit.kind in ("overfit", "underfit"):
+            fit = [fit, Span(f": {entry.rival} does better", "faint")]
     return {
         "model": Span(f"* {entry.name}", "bold") if chosen else f"  {entry.name}",
         "train": Span(amount(run, entry.train), "train"),
@@ -105,17 +109,20 @@ def findings(scene: Scene[Report]) -> Picture:
         for each in sorted(run.findings, key=lambda each: not each.suspect)
     ]
     parts += _passed(run) if run.floor is None else _about_world(run)
-    legend = Span("! may make the estimate too good" * bool(run.suspects), "faint")
+    legend = Span("! may make the estimate too good", "faint") if run.suspects else ""
     return Picture("Findings", paragraphs(parts, scene.width, 2), legend=legend)
 
 
 def _passed(run: Report) -> list[Line]:
     """The checks that were made and found nothing."""
     settings, found = run.settings, {finding.kind for finding in run.findings}
-    found |= {"group"} if settings.group or settings.time else set()
-    found |= {"date"} if settings.time else set()
-    found |= set() if run.labels.classes else {"tiny-class"}
-    other = "other " * bool(settings.trust)
+    if settings.group or settings.time:
+        found.add("group")
+    if settings.time:
+        found.add("date")
+    if not run.labels.classes:
+        found.add("tiny-class")
+    other = "other " if settings.trust else ""
     checks = {
         f"No {other}column gives the target away, by value or by being missing.": _LEAKS,
         "Rows repeat no more than the columns' variety explains.": _REPEATS,

@@ -27,14 +27,14 @@ def verdict_sentence(scene: Scene[Report]) -> Line:
         scoring = run.names[min(len(run.entries), len(run.names) - 1)]
         return f"Scoring the {NAMES.get(scoring, scoring)} on rows that it has not seen…"
     error, low, high = (amount(run, each) for each in run.outcome.estimate)
-    what, blind = "a mean squared error of", "the mean"
+    what, baseline = "a mean squared error of", "the mean"
     if run.labels.classes:
-        what, blind = "an error of", "the commonest class"
+        what, baseline = "an error of", "the commonest class"
     return [
         "Cross-validation gives " if run.suspects else "On new rows expect ",
         Span(f"{what} {error}", "bold"),
         f" (95% interval {low} to {high}), against {amount(run, run.baseline_error)} for always "
-        f"guessing {blind}: ",
+        f"guessing {baseline}: ",
         _verdict(run, run.outcome),
     ]
 
@@ -80,19 +80,19 @@ def mistakes_sentence(scene: Scene[Report]) -> Line:
     outcome = scene.run.outcome
     if outcome is None:
         return _WAIT
-    said = {
+    text = {
         name: f"undefined ({figure.reason})" if figure.value is None else number(figure.value)
         for name, figure in outcome.figures.items()
     }
     if outcome.confusion is None:
         return (
-            f"Half of the held-out predictions miss by less than {said['median_absolute_error']}. "
-            f"The root mean squared error is {said['rmse']}, and R² is {said['r2']}."
+            f"Half of the held-out predictions miss by less than {text['median_absolute_error']}. "
+            f"The root mean squared error is {text['rmse']}, and R² is {text['r2']}."
         )
-    blind = number(1 / max((outcome.confusion.sum(1) > 0).sum(), 1))
+    baseline = number(1 / max((outcome.confusion.sum(1) > 0).sum(), 1))
     return (
-        f"Balanced accuracy, which counts each class equally, is {said['balanced_accuracy']}; a "
-        f"guess gets {blind}. AUC, which scores the ranking, is {said['auc']}; a guess gets 0.5."
+        f"Balanced accuracy, which counts each class equally, is {text['balanced_accuracy']}; a "
+        f"guess gets {baseline}. AUC, which scores the ranking, is {text['auc']}; a guess gets 0.5."
     )
 
 

@@ -21,6 +21,7 @@ _USES = (
     "never trains on the future",
     "chooses without the o rows",
 )
+_LEAST_HEIGHT = 5  # of a diagram: its name, its letters and three splits
 _ADVICE = "Rows of one person need --group, and rows in time order need --time."
 
 
@@ -53,10 +54,10 @@ def own(scene: Scene[FoldsRun]) -> Picture:
 
 def _block(diagram: Diagram, use: str, zoom: int, height: int) -> list[Line]:
     width = zoom * diagram.roles.shape[1]
-    title = [Span(diagram.name, "bold"), Span(f"  {use}" * (zoom > 2), "faint")]
+    title = [Span(diagram.name, "bold"), Span(f"  {use}" if zoom > 2 else "", "faint")]
     letters = Span("".join(letter.ljust(zoom) for letter in diagram.key), "faint")
     strips = (_strip(roles, width) for roles in diagram.roles)
-    lines = [fit(title, width), *[letters] * bool(diagram.key), *strips]
+    lines = [fit(title, width), letters, *strips] if diagram.key else [fit(title, width), *strips]
     if len(lines) > height:
         lines[height - 1 :] = [Span("and so on", "faint")]
     return lines
@@ -67,11 +68,12 @@ def gallery(scene: Scene[FoldsRun]) -> Picture:
     rows = diagrams[0].roles.shape[1]
     across = 2 if scene.height >= 23 else min(max(width // (rows + 1), 1), 4)
     zoom, bands = max((width // across - 1) // rows, 1), -(-len(diagrams) // across)
-    height = max((scene.height + 1) // bands - 1, 5)
+    height = max((scene.height + 1) // bands - 1, _LEAST_HEIGHT)
     blocks = [_block(*each, zoom, height) for each in zip(diagrams, _USES, strict=True)]
     gap = min((width - across * zoom * rows) // max(across - 1, 1), 6)
     lines: list[Line] = []
     for first in range(0, len(blocks), across):
-        lines += [""] * (first > 0 and scene.height > 5 * bands)
+        if first > 0 and scene.height > _LEAST_HEIGHT * bands:
+            lines.append("")
         lines += inset(beside(blocks[first : first + across], gap))
     return Picture(f"Every splitter, on {rows} rows", lines)

@@ -38,9 +38,11 @@ def picture(scene: Scene[SearchRun]) -> Picture:
     found = [
         ("Own score", Interval(own, own, own), "•", "train"),
         ("Nested", selection.estimate, "+", "validation"),
-        *([("Test set", run.seal.score, "+", "accent")] if run.seal.score else []),
-        *([("Truth", Interval(true, true, true), "*", "true")] if true is not None else []),
     ]
+    if run.seal.score:
+        found.append(("Test set", run.seal.score, "+", "accent"))
+    if true is not None:
+        found.append(("Truth", Interval(true, true, true), "*", "true"))
     gap = min(max((scene.height - 3) // (len(found) - 1), 1), 4)
     wide = scene.width > 60
     margin = 36 if wide else 18
@@ -51,9 +53,10 @@ def picture(scene: Scene[SearchRun]) -> Picture:
         left, at, right = (
             np.nan_to_num(scale.place([low, error, high])).clip(0, 0.999) * strip.width
         )
-        strip.put(int(left), 0, f"├{'─' * (int(right) - int(left) - 1)}┤" * (low < high), ink)
+        if low < high:
+            strip.put(int(left), 0, f"├{'─' * (int(right) - int(left) - 1)}┤", ink)
         strip.put(int(at), 0, mark, f"{ink} bold")
-        span = f"  {value(run, low)} to {value(run, high)}" * (wide and low < high)
+        span = f"  {value(run, low)} to {value(run, high)}" if wide and low < high else ""
         words: Line = [f" {name:10}", Span(value(run, error), "bold"), Span(span, "faint")]
         edge = Span("│", "ghost")
         lines += [[fit(words, margin), edge, strip.lines()[0]]]

@@ -17,7 +17,8 @@ _LEAKS = (
     (f"Keeping {KEPT} of {FEATURES:,} inputs", "before splitting", "inside each fold"),
     ("Every row appears twice", "copies in any fold", "copies kept together"),
 )
-_MARGIN, _HIGHEST = 31, 0.8
+_MARGIN = 31  # columns for the words beside each histogram
+_HIGHEST = 0.8  # the axis's end: coin flips are seldom scored worse
 
 
 def sentence(scene: Scene[LeaksRun]) -> Line:

@@ -15,6 +15,7 @@ from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.select.words import value
 
 _LABEL = 7  # the width of the second axis's values
+_SHADED = 0.8  # the share of the errors that the shades span; a few huge ones would flatten them
 
 
 def _map(
@@ -25,19 +26,25 @@ def _map(
     width = (scene.width - _LABEL) // len(search.lambdas)
     height = max((scene.height - 1) // len(search.levels), 1)
     known = errors[np.isfinite(errors)]
-    low, high = (known.min(), np.quantile(known, 0.8)) if known.size else (0, 1)
+    low, high = (known.min(), np.quantile(known, _SHADED)) if known.size else (0, 1)
     roomy = width > 6 and (low >= 0.01 or bool(run.labels.classes)) and high < 1e4
-    unit = (
-        1 if roomy or run.labels.classes or low <= 0 else 10 ** (np.floor(np.log10(low * 1.5)) - 1)
-    )
+    unit = 1.0
+    if not roomy and not run.labels.classes and low > 0:
+        unit = 10 ** (np.floor(np.log10(low * 1.5)) - 1)  # so that the lowest has two digits
+
+    def figure(error: float) -> str:
+        if roomy:
+            text = value(run, error)
+        else:
+            text = share(error) if run.labels.classes else f"{error / unit:.0f}"
+        if len(text) >= max(width, 4):
+            return "+++"
+        return text.lstrip(".") if width < 4 else text
 
     def cell(at: Cell, written: bool) -> Line:
         if at[0] >= len(errors):
-            return fit(Span("·" * written, "ghost"), width, "^")
-        text = share(errors[at]) if run.labels.classes else f"{errors[at] / unit:.0f}"
-        text = value(run, errors[at] / unit) if roomy else text
-        text = "+++" if len(text) >= max(width, 4) else text.lstrip("." * (width < 4))
-        text = f"{text[: width - 1]}{marks.get(at, ' ')}" * written
+            return fit(Span("·" if written else "", "ghost"), width, "^")
+        text = figure(errors[at])[: width - 1] + marks.get(at, " ") if written else ""
         ink = shade(float(np.nan_to_num(1 - (errors[at] - low) / (high - low or 1))))
         return Span(text.rjust(min(width, 4)).center(width), f"{ink} bold" if at in marks else ink)
 
@@ -48,7 +55,7 @@ def _map(
     lines: list[Line] = [Span(f"{run.settings.axis:>{_LABEL - 1}}↓" + "".join(lambdas), "faint")]
     for row, level in enumerate(search.levels):
         for written in (line == (height - 1) // 2 for line in range(height)):
-            label = fit(Span(f"{level} " * written, "faint"), _LABEL, ">")
+            label = fit(Span(f"{level} " if written else "", "faint"), _LABEL, ">")
             lines.append([label, [cell((row, i), written) for i in range(len(search.lambdas))]])
     return lines, "" if unit == 1 else f" (×{number(unit)})"
 

@@ -49,7 +49,8 @@ def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) ->
     loss, penalty = _LOSSES[settings.loss], _PENALTIES[settings.penalty]
     goal = f"Σ [{loss} + λ{penalty}]" if version else f"Σ {loss} + λ{penalty}"
     result = Span(number(run.estimates[version], 6), f"{INKS[version]} bold")
-    lines: list[Line] = [[Span("minimise " * (len(goal) + 10 < scene.width), "faint"), goal]]
+    verb = "minimise " if len(f" minimise {goal}") < scene.width else ""
+    lines: list[Line] = [[Span(verb, "faint"), goal]]
     if settings.objective.mixes:
         weight = pseudo / (pseudo + run.stream.n)
         exact = len(formula[1] + result.text) + 5 <= scene.width

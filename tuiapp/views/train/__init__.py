@@ -1,4 +1,4 @@
-"""The workbench."""
+"""A network as it trains: its error curves, hidden units, regions and confidence."""
 
 from engine.labs.train.snapshot import Run
 from tuiapp.drawing.text import Line

@@ -9,6 +9,8 @@ from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import error_name
 
+_WIDE = 60  # columns that leave the legend room to name the run before
+
 
 def error_curves(scene: Scene[Run]) -> Picture:
     return _curves(scene, loss=bool(scene.at["measure"]))
@@ -38,14 +40,14 @@ def _curves(scene: Scene[Run], loss: bool) -> Picture:
     y = Axis(
         f"{run.settings.loss} loss" if loss else error_name(run.sample.train), 0, ceiling(highest)
     )
-    key = legend(
-        [*series, *(Series([], [], "faint", "before") for _ in ghosts[:1] if scene.width > 60)]
-    )
+    key = legend(series)
+    if ghosts and scene.width > _WIDE:
+        key = legend([*series, Series([], [], "faint", "before")])
     return Picture(
         "Loss" if loss else "Error", chart(scene, [*ghosts, *series], x, y, rules), legend=key
     )
 
 
 def _by_name(run: Run, loss: bool) -> dict[str, Floats]:
-    names = ("train", "validation", "true")[: 3 if run.sample.world else 2]
+    names = ("train", "validation", "true") if run.sample.world else ("train", "validation")
     return {name: getattr(run.scores, f"{name}_loss" if loss else name) for name in names}

@@ -20,6 +20,8 @@ from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.train.units import unit_depth
 
+_MOST_UNITS = 64  # the pictures of more would be too small to read
+
 
 def plain_inputs(run: Run) -> int:
     return numeric_inputs(run.sample.train)
@@ -32,7 +34,7 @@ def regions(scene: Scene[Run]) -> Picture:
 def responses(scene: Scene[Run]) -> Picture:
     """Each hidden unit's value over the same plane, as small pictures."""
     run = scene.run
-    units = min((run.settings.hidden or 1) * run.settings.layers, 64)
+    units = min((run.settings.hidden or 1) * run.settings.layers, _MOST_UNITS)
     across = max(
         range(1, units + 1),
         key=lambda k: min(scene.width // k - 1, 2 * (scene.height // math.ceil(units / k) - 1)),

@@ -29,31 +29,32 @@ def unit_table(scene: Scene[Run]) -> Picture:
     spare = scene.width - output - 7
     # Short of room, a unit shrinks to one digit; only then are units left to the zoomed pane.
     least_input = _input_width(run) if _input_width(run) <= 10 else 5
-    cell = 4 if 4 * _units(run) - 1 <= spare - least_input else 1
+    roomy = 4 * _units(run) - 1 <= spare - least_input
     units = min(_units(run), max(spare - 5, 1))
-    inputs = max(min(_input_width(run), spare - cell * units + (cell > 1)), 5)
+    values_width = 4 * units - 1 if roomy else units
+    inputs = max(min(_input_width(run), spare - values_width), 5)
 
     def line(row: int) -> Line:
         values = zip(hidden[row, :units].tolist(), depth[row].tolist(), strict=False)
-        cells = [Span(_value(run, v) if cell > 1 else tenths(d), shade(d)) for v, d in values]
-        said: Line = answer(data, answers[row])
+        cells = [Span(_value(run, v) if roomy else tenths(d), shade(d)) for v, d in values]
+        predicted: Line = answer(data, answers[row])
         if data.classes and errors[row]:
-            said = [inked(fit(said, output - 2), "bad"), " ", tick(False)]
+            predicted = [inked(fit(predicted, output - 2), "bad"), " ", tick(False)]
         return [
             " ",
             fit(example(data, row), inputs),
             _ARROW,
-            joined(cells, " " * (cell > 1)),
+            joined(cells, " " if roomy else ""),
             _ARROW,
-            said,
+            predicted,
         ]
 
-    names = " ".join(f"h{i + 1}".ljust(3) for i in range(units)) if cell > 1 else f"h1-h{units}"
+    names = " ".join(f"h{i + 1}".ljust(3) for i in range(units)) if roomy else f"h1-h{units}"
     header: Line = [
         " ",
         fit("input", inputs),
         "   ",
-        fit(names, cell * units - (cell > 1)),
+        fit(names, values_width),
         "   ",
         "out",
     ]

@@ -73,7 +73,8 @@ def step_label(run: Run, step: int) -> str:
 def trace(scene: Scene[Run]) -> Picture:
     if scene.run.settings.folds is None:
         return message(scene, "Leave one out", "Not run. Press = and set folds.")
-    return trace_picture(scene, scene.run.trace, when=", by the rules" * scene.run.settings.rules)
+    how = ", by the rules" if scene.run.settings.rules else ""
+    return trace_picture(scene, scene.run.trace, when=how)
 
 
 TREE = Pane(outline, share=9, cursor=STEP, selects=NODE, places=places)

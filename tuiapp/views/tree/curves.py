@@ -16,7 +16,7 @@ def error_curves(scene: Scene[Run]) -> Picture:
     run, ghosts = scene.run, [scene.ghost] if scene.ghost else []
     low, high = _error_range([run, *ghosts])
     series = _series(run, scene.at[STEP], high)
-    before = [Series(g.curves.size, _entering(_telling(g), high), "ghost") for g in ghosts]
+    before = [Series(g.curves.size, _clipped(_most_honest(g), high), "ghost") for g in ghosts]
     single = [replace(each, style="points") for each in series if np.size(each.x) == 1]
     x = Axis("nodes", 0, max(5, *(each.curves.size.max() for each in (run, *ghosts))))
     rules = [Rule("noise floor", y=run.sample.world.floor)] if run.sample.world else []
@@ -30,22 +30,22 @@ def _series(run: Run, step: int, high: float) -> list[Series]:
     out, back = slice(min(now, top) + 1), slice(top if now > top else now + 1, now + 1)
     names = {} if len(run.sample.validation) else {"validation": "folds"}
     series = [
-        Series(curves.size[out], _entering(errors, high)[out], name, names.get(name, name))
+        Series(curves.size[out], _clipped(errors, high)[out], name, names.get(name, name))
         for name, errors in _known(run).items()
     ]
     if run.history.cuts:  # pruning retraces the same sizes, so only one of its errors is drawn
-        size, errors = curves.size[back], _telling(run)[back]
+        size, errors = curves.size[back], _most_honest(run)[back]
         series.insert(-1, Series(size, errors, "accent", "pruned", marker="◀"))
         series.append(Series(size[-1:], errors[-1:], "accent bold", marker="◀"))
     return series
 
 
-def _entering(errors: Floats, high: float) -> Floats:
+def _clipped(errors: Floats, high: float) -> Floats:
     """Without the stretch above the chart, which would be drawn as a plateau along its top."""
     return np.where(np.minimum(errors, np.append(errors[1:], 0)) > high, np.nan, errors)
 
 
-def _telling(run: Run) -> Floats:
+def _most_honest(run: Run) -> Floats:
     return list(_known(run).values())[-1]
 
 

@@ -26,7 +26,7 @@ def examples(scene: Scene[Run]) -> Picture:
             " ",
         ]
         line = apart([number, example(data, row)], ending, scene.width)
-        return inked(line, "selected" * (row == scene.at[EXAMPLE]))
+        return inked(line, "selected") if row == scene.at[EXAMPLE] else line
 
     room = max(scene.height, 1)
     rows = range(len(data))[scene.at[EXAMPLE] // room * room :][:room]
@@ -39,11 +39,12 @@ def path(scene: Scene[Run]) -> Picture:
     run, data, row = scene.run, scene.run.sample.train, scene.at[EXAMPLE]
     passed, labels = run.path(row), labels_of(run.tree)
     steps = [entry for entry in entries(run.tree) if entry.node in passed]
-    values = [_value(data, row, entry.way, passed[entry.node]) for entry in steps]
+    values = [_value(data, row, entry.condition, passed[entry.node]) for entry in steps]
     column = min(max(map(measure, ["value", *values])), 12)
     lines: list[Line] = []
     for entry, value in zip(steps, values, strict=True):
-        corner = entry._replace(guides=(" " * entry.depth + "└ ")[1:][-GUIDES:] * bool(entry.depth))
+        guides = " " * (entry.depth - 1) + "└ " if entry.depth else ""
+        corner = entry._replace(guides=guides[-GUIDES:])
         branch = branch_line(data, run.tree, labels, corner, scene.width - column - 3)
         lines.append([" ", fit(Span(value, "accent"), column), " ", branch])
     header = apart(f" {'value':<{column}} branch", "cases/wrong ", scene.width)
@@ -58,11 +59,13 @@ def sentence(scene: Scene[Run]) -> Line:
         label(data, answer),
         f" ({run.chances[row, answer]:.2f}), and the label is ",
         [label(data, data.y[row]), " ", tick(not run.wrong[row])],
-        " Where its value is missing, it takes every branch in part." * divided,
+        " Where its value is missing, it takes every branch in part." if divided else "",
     ]
 
 
-def _value(data: Dataset, row: int, way: Condition | None, weight: float) -> str:
+def _value(data: Dataset, row: int, condition: Condition | None, weight: float) -> str:
     """The row's value for the test, and how much of the row comes this way."""
-    value = data.features[way.feature].show(data.X[row, way.feature]) if way else ""
+    value = (
+        data.features[condition.feature].show(data.X[row, condition.feature]) if condition else ""
+    )
     return value if weight == 1 else f"{value} {weight:.0%}"

@@ -8,7 +8,7 @@ from engine.data.dataset import Dataset
 from engine.errors import counted
 from engine.labs.tree.history import History
 from engine.labs.tree.snapshot import Run
-from engine.models.tree.flat_trees import FlatTrees
+from engine.models.tree.flat_trees import FlatTrees, mistakes
 from engine.models.tree.rules import Condition, branches
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, apart, crop, inked, measure
@@ -16,11 +16,12 @@ from tuiapp.views.common.view import Picture, Scene
 
 STEP, NODE = "step", "node"
 GUIDES = 64  # levels of indentation that are remembered
+NO_CASES = 0.05  # a weight that `cases` writes as 0
 
 
 class Entry(NamedTuple):
     node: int
-    way: Condition | None  # from the parent
+    condition: Condition | None  # from the parent
     depth: int
     guides: str
 
@@ -38,8 +39,8 @@ def entries(tree: FlatTrees, collapsed: frozenset[int] = frozenset()) -> list[En
         if entry.node not in collapsed:
             stem = entry.guides[-2 * GUIDES :].replace("├", "│").replace("└", " ")
             stack += [
-                Entry(child, way, entry.depth + 1, stem + ("├ " if i else "└ "))
-                for i, (child, way) in enumerate(reversed(list(branches(tree, entry.node))))
+                Entry(child, condition, entry.depth + 1, stem + ("├ " if i else "└ "))
+                for i, (child, condition) in enumerate(reversed(list(branches(tree, entry.node))))
             ]
     return listed
 
@@ -83,7 +84,8 @@ def outline(scene: Scene[Run]) -> Picture:
     def draw(at: int) -> Line:
         line = branch_line(run.sample.train, tree, labels, listed[at], scene.width - 2, collapsed)
         chosen = at == selected and (selected > 0 or active is None)
-        return [Span("▶" if at == active else " ", "accent"), inked(line, "selected" * chosen)]
+        mark = Span("▶" if at == active else " ", "accent")
+        return [mark, inked(line, "selected") if chosen else line]
 
     nodes = entries(tree)
     leaves = sum(not tree.width[entry.node] for entry in nodes)
@@ -110,20 +112,24 @@ def branch_line(
     collapsed: Collection[int] = (),
 ) -> Line:
     node, counts = entry.node, tree.counts[entry.node]
-    name = data.features[entry.way.feature].name if entry.way else "root"
-    words: list[Line] = [name, entry.way.show(data.features)[len(name) :] if entry.way else ""]
+    name = data.features[entry.condition.feature].name if entry.condition else "root"
+    words: list[Line] = [
+        name,
+        entry.condition.show(data.features)[len(name) :] if entry.condition else "",
+    ]
     tally = cases(counts.sum())
     if not tree.width[node]:
         words += [Span(": ", "faint"), crop(label(data, labels[node]), 18)]
-        tally += f"/{cases(wrong)}" if (wrong := counts.sum() - counts.max()) >= 0.05 else ""
+        if (wrong := mistakes(counts)) >= NO_CASES:
+            tally += f"/{cases(float(wrong))}"
     elif node in collapsed:
         words.append(Span(" ▸ …", "accent bold"))
-    guides, most = entry.guides, width * 2 // 5 & ~1
+    guides, most = entry.guides, 2 * (width // 5)
     if 2 * entry.depth > most:
         guides = f"{entry.depth}…".ljust(4) + guides[-max(most - 4, 2) :]
     # Where room is short the tally goes first, then the middle of the attribute's name.
     room = width - len(guides) - measure(words[1:])
-    tally = f" {tally}" * (room - len(tally) > min(measure(name), 12))
+    tally = f" {tally}" if room - len(tally) > min(measure(name), 12) else ""
     if (kept := max(room - len(tally), 5)) < measure(name):
         words[0] = [crop(name, kept // 2 + 1), name[-((kept - 1) // 2) :]]
     return apart([Span(guides, "ghost"), words], Span(tally, "faint"), width)

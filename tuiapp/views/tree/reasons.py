@@ -8,12 +8,14 @@ from engine.labs.tree.history import Candidate, Cut, entropy
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.flat_trees import FlatTrees, mistakes
 from engine.models.tree.rules import Condition
+from engine.models.tree.segments import EPSILON
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, joined, number, paragraphs
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.tree.outline import (
+    NO_CASES,
     NODE,
     STEP,
     cases,
@@ -37,8 +39,8 @@ def reasons(scene: Scene[Run]) -> Picture:
 
 
 def _place(data: Dataset, tree: FlatTrees, node: int) -> str:
-    way = next(entry.way for entry in entries(tree) if entry.node == node)
-    return way.show(data.features) if way else "the root"
+    condition = next(entry.condition for entry in entries(tree) if entry.node == node)
+    return condition.show(data.features) if condition else "the root"
 
 
 def _mixture(tree: FlatTrees, node: int) -> Line:
@@ -71,7 +73,9 @@ def _gains(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
         )
         lines.append([" ", Span(f"{counted(others, 'other')}: {why}", "faint")])
     origin = run.history.origin(tree, node)
-    title = f"Gains at {_place(data, tree, node)}" + ", before it was raised" * (origin != node)
+    title = f"Gains at {_place(data, tree, node)}"
+    if origin != node:
+        title += ", before it was raised"
     return Picture(title, lines, [head], _mixture(run.history.grown, origin))
 
 
@@ -85,9 +89,9 @@ def _leaf(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
     run, data, counts = scene.run, scene.run.sample.train, tree.counts[node]
     if run.history.grown.width[node]:
         why = "It was pruned." if scene.at[STEP] > len(run.history.splits) else "It will be split."
-    elif counts.sum() < 0.05:
+    elif counts.sum() < NO_CASES:
         why = "No training case comes here, so it answers as its parent would."
-    elif mistakes(counts) < 1e-6:
+    elif mistakes(counts) < EPSILON:
         why = "Its cases are all of one class, so there is nothing to split."
     else:
         why = "No split is allowed here, or none gets more training cases right."
@@ -106,7 +110,9 @@ def _cut(scene: Scene[Run], cut: Cut) -> Picture:
     simpler = "as one leaf" if cut.raised < 0 else "with only its largest branch"
     if run.confidence is None:
         charge = (float(run.settings.lam or 0) - 1) / 2
-        measure = "Errors on the rows set aside" + f", {charge:+g} for each leaf" * bool(charge)
+        measure = "Errors on the rows set aside"
+        if charge:
+            measure += f", {charge:+g} for each leaf"
     else:
         measure = f"Errors expected on new cases, at confidence {number(run.confidence, 2)}"
     most, width = max(cut.before, cut.after, 1e-9), scene.width // 4
@@ -114,7 +120,7 @@ def _cut(scene: Scene[Run], cut: Cut) -> Picture:
         [f"with the test on {test}", f"{cut.before:.2f}", bar(cut.before / most, width, "faint")],
         [Span(simpler, "bold"), f"{cut.after:.2f}", bar(cut.after / most, width, "accent")],
     ]
-    ending = "no worse" if cut.after <= cut.before + 1e-6 else "within 0.1"
+    ending = "no worse" if cut.after <= cut.before + EPSILON else "within 0.1"
     lines = [
         Span(f"{measure}:", "faint"),
         *table(["", "", ""], rows, scene.width - 2, "<>")[1:],

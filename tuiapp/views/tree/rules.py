@@ -39,7 +39,7 @@ def sentence(scene: Scene[Run]) -> Line:
         f"{_size(run.rules)} became {_size(run.rule_list[:-1])} and a default. ",
         Span(f"{measures[name]} error: ", f"{name} bold"),
         f"{by_list} by the list, {by_tree} by the tree.",
-        " Lambda 0 drops no test." * (not run.settings.lam),
+        "" if run.settings.lam else " Lambda 0 drops no test.",
     ]
 
 
