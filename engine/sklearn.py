@@ -1,32 +1,39 @@
 """The engine's learners as scikit-learn estimators, for pipelines, searches, joblib and Dask."""
 
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.data.dataset import Dataset, Feature
+from engine.data.coerce import check_levels, read_inputs
+from engine.data.dataset import Dataset
+from engine.data.python_values import as_array, as_times, days, frame_columns, missing, unmasked
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
 from engine.models.tree.rules import leaf_rules, post_prune, predict_by_rules
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-    from sklearn.utils import _safe_indexing, check_array, check_random_state
+    from sklearn.utils import check_array, check_random_state, check_X_y
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        "engine.sklearn needs scikit-learn 1.6 or later: pip install 'overfit-tui[sklearn]'"
+        "engine.sklearn needs scikit-learn 1.9 or later: pip install 'overfit-tui[sklearn]'"
     ) from error
 
 __all__ = ["C45Classifier", "MLPClassifier", "MLPRegressor"]
 
 
 class _Estimator(BaseEstimator):
-    """Its parameters are those of the engine's learner, with `random_state` for `seed`."""
+    """Its parameters are those of the engine's learner, with `random_state` for `seed`.
+
+    It reads X as `engine.cross_validate` does. A category that training did not see is missing.
+    """
+
+    _digits_are_codes = False
 
     def _keep(self, arguments: dict[str, Any]) -> None:
         for name in self._get_param_names():
@@ -40,8 +47,28 @@ class _Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+    def _training_rows(self, X: Any, y: Any) -> Dataset:
+        """With y as it was given: a classifier has yet to make classes of it."""
+        table = self._table(X, reset=True)
+        X, features, self._levels = read_inputs(table, digits_are_codes=self._digits_are_codes)
+        if y is not None and missing(np.asarray(unmasked(y)).ravel()).any():
+            raise ValueError("Input y contains NaN or a masked value. Leave those rows out.")
+        X, y = check_X_y(X, y, ensure_all_finite="allow-nan", estimator=self)
+        return Dataset(X, y, features, "regression")
+
+    def _new_rows(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return read_inputs(self._table(X, reset=False), self._levels)[0]
+
+    def _table(self, X: Any, reset: bool) -> Any:
+        """X with its shape and its names checked, and each column still of its own kind."""
+        if frame_columns(X) is None:
+            X = as_array(X, "X") if isinstance(X, list | tuple) else unmasked(X)
+            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+        return validate_data(self, X, reset=reset, skip_check_array=True)
 
 
 class _Classifier(ClassifierMixin):
@@ -49,10 +76,10 @@ class _Classifier(ClassifierMixin):
         chances = self.predict_proba(X)
         return self.classes_[chances.argmax(1)]
 
-    def _examples(self, X: Floats, y: Any, features: tuple[Feature, ...]) -> Dataset:
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        return Dataset(X, codes, features, "classification", tuple(map(str, self.classes_)))
+    def _labelled(self, rows: Dataset) -> Dataset:
+        check_classification_targets(rows.y)
+        self.classes_, codes = np.unique(rows.y, return_inverse=True)
+        return replace(rows, y=codes, task="classification", classes=tuple(map(str, self.classes_)))
 
 
 class _MLP(_Estimator):
@@ -76,10 +103,8 @@ class _MLP(_Estimator):
     ) -> None:
         self._keep(locals())
 
-    def _checked(self, *arrays: Any, **options: Any) -> Any:
-        return validate_data(self, *arrays, dtype=float, ensure_all_finite="allow-nan", **options)
-
     def _train(self, data: Dataset) -> Self:
+        check_levels(data.features)
         network = MLP(**self._settings()).fit(data)
         if network.diverged:
             raise ValueError(f"Training diverged at rate {self.rate}: use a lower rate.")
@@ -87,8 +112,8 @@ class _MLP(_Estimator):
         return self
 
     def _outputs(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return self.network_.predict(replace(self._form, X=self._checked(X, reset=False)))
+        X = self._new_rows(X)
+        return self.network_.predict(replace(self._form, X=X))
 
 
 class MLPClassifier(_Classifier, _MLP):
@@ -100,8 +125,7 @@ class MLPClassifier(_Classifier, _MLP):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._checked(X, y)
-        data = self._examples(X, y, _numbers(X))
+        data = self._labelled(self._training_rows(X, y))
         if data.outputs < 2:
             raise ValueError("y holds one class, so there is nothing to tell apart.")
         return self._train(data)
@@ -119,8 +143,9 @@ class MLPRegressor(RegressorMixin, _MLP):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._checked(X, y, y_numeric=True)
-        return self._train(Dataset(X, y.astype(float), _numbers(X), "regression"))
+        rows = self._training_rows(X, y)
+        times = as_times(rows.y, "y")
+        return self._train(replace(rows, y=rows.y.astype(float) if times is None else days(times)))
 
     def predict(self, X: Any) -> Floats:
         return self._outputs(X)[:, 0]
@@ -129,8 +154,7 @@ class MLPRegressor(RegressorMixin, _MLP):
 class C45Classifier(_Classifier, _Estimator):
     """`engine.Tree`. Text and categorical columns get a branch for each value, with no encoder.
 
-    NaN and None are missing, and so is a category that training did not see. `rules_` has a rule
-    for each leaf or, with `rules=True`, the post-pruned list that then predicts.
+    `rules_` has a rule for each leaf or, with `rules=True`, the post-pruned list that predicts.
 
     >>> X = [["sun", 30], ["sun", 25], ["rain", 28], ["rain", 12], ["sun", None]] * 2
     >>> tree = C45Classifier().fit(X, ["go", "go", "stay", "stay", "go"] * 2)
@@ -140,6 +164,8 @@ class C45Classifier(_Classifier, _Estimator):
     if x1 = rain then stay
     if x1 = sun then go
     """
+
+    _digits_are_codes = True
 
     def __init__(
         self,
@@ -154,27 +180,14 @@ class C45Classifier(_Classifier, _Estimator):
         self._keep(locals())
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, tree = _keeping_types(X), Tree(**self._settings())
-        table, y = validate_data(self, X, y, dtype=None, ensure_all_finite=False)
-        declared = {i for i, kind in enumerate(getattr(X, "dtypes", ())) if str(kind) == "category"}
-        self.categories_ = {
-            i: sorted({v for v in column if isinstance(v, str | Real) and v == v}, key=str)
-            for i, column in enumerate(table.T)
-            if i in declared or _holds_text(column)
-        }
-        features = list(_numbers(table, getattr(self, "feature_names_in_", None)))
-        for i, levels in self.categories_.items():
-            features[i] = Feature(features[i].name, tuple(map(str, levels)))
-        data = self._examples(self._coded(X, table), y, tuple(features))
+        tree, data = Tree(**self._settings()), self._labelled(self._training_rows(X, y))
         self.tree_, self._features, self._by_rules = tree.grow(data), data.features, tree.rules
         rules = leaf_rules(self.tree_)
         self.rules_ = post_prune(rules, data, tree.lam) if tree.rules else rules
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        X = _keeping_types(X)
-        X = self._coded(X, validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False))
+        X = self._new_rows(X)
         if self._by_rules:
             return predict_by_rules(self.rules_, X)
         return self.tree_.answer(X)
@@ -183,28 +196,3 @@ class C45Classifier(_Classifier, _Estimator):
         """The rules, one to a line."""
         check_is_fitted(self)
         return "\n".join(rule.show(self._features, self.classes_.tolist()) for rule in self.rules_)
-
-    def _coded(self, X: Any, table: Any) -> Floats:
-        coded = np.empty(table.shape)
-        for i, levels in self.categories_.items():
-            codes = {level: code for code, level in enumerate(levels)}
-            coded[:, i] = [codes.get(value, np.nan) for value in table[:, i]]
-        if numeric := [i for i in range(table.shape[1]) if i not in self.categories_]:
-            # A data frame's own columns say what its missing numbers look like.
-            numbers = _safe_indexing(X if hasattr(X, "dtypes") else table, numeric, axis=1)
-            coded[:, numeric] = check_array(numbers, dtype=float, ensure_all_finite="allow-nan")
-        return coded
-
-
-def _numbers(X: Any, names: Any = None) -> tuple[Feature, ...]:
-    numbered = (f"x{i + 1}" for i in range(X.shape[1]))
-    return tuple(map(Feature, numbered if names is None else names))
-
-
-def _keeping_types(X: Any) -> Any:
-    """Numpy would turn the numbers in a list of mixed rows into text."""
-    return np.array(X, object) if isinstance(X, list | tuple) else X
-
-
-def _holds_text(column: Any) -> bool:
-    return column.dtype.kind in "OU" and any(isinstance(value, str) for value in column)

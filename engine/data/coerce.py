@@ -1,17 +1,32 @@
 """From what people hold in Python (lists, arrays, data frames) to a Dataset."""
 
+import re
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset, Feature, Task
+from engine.data.python_values import (
+    as_array,
+    as_numbers,
+    as_times,
+    days,
+    frame_columns,
+    is_categorical,
+    missing,
+)
 from engine.errors import InputError
 
 _FEW_CLASSES = 20  # up to this many whole numbers are labels without question
-_MOST_LEVELS = 1000
+_LABELS_REPEAT, _AMOUNTS_REPEAT = 2, 3  # rows a value: labels have as many, and amounts fewer
+_MOST_LEVELS = 1000  # a column with more says who a row is, and would become as many inputs
+_DIGITS, _LEADING_ZERO = re.compile(r"\d+"), re.compile(r"0\d+")
+
+Levels = Sequence[Any] | None  # a category's values, in order; None for a column of numbers
 
 
 def as_dataset(
@@ -23,7 +38,7 @@ def as_dataset(
     *,
     expect_classes: bool = False,
 ) -> Dataset:
-    """Text and categorical columns become categories. None and NaN are missing inputs.
+    """Text and categorical columns become categories. None, NaN and masked values are missing.
 
     Without a task, whole numbers in y are labels if they look it, or if `expect_classes`.
 
@@ -31,8 +46,9 @@ def as_dataset(
     >>> data.X.tolist(), data.features[1].levels, data.classes
     ([[1.5, 1.0], [nan, 0.0]], ('blue', 'red'), ('no', 'yes'))
     """
-    inputs, features = _inputs(X)
+    inputs, features, _ = read_inputs(X)
     n = len(inputs)
+    check_levels(features)
     if not inputs.size:
         raise InputError(f"X has {n} rows and {inputs.shape[1]} columns: it needs some of each.")
     targets, kind, classes, notes = _targets(y, n, task, expect_classes)
@@ -48,11 +64,57 @@ def as_dataset(
     )
 
 
-def count_rows(X: Any) -> int:
-    try:
-        return int(X.shape[0]) if hasattr(X, "shape") else len(X)
-    except (TypeError, IndexError):
-        raise InputError(f"X is a table with one row an example, not {_kind(X)}.") from None
+def read_inputs(
+    X: Any, levels: Sequence[Levels] | None = None, digits_are_codes: bool = False
+) -> tuple[Floats, tuple[Feature, ...], Sequence[Levels]]:
+    """(rows, columns) of numbers and category codes, the features, and each column's levels.
+
+    Given the `levels` of an earlier table, this one is read as that was; a new level is missing.
+    Text of digits alone is a category in a data frame, and elsewhere if `digits_are_codes`.
+    """
+    columns = frame_columns(X)
+    if columns is not None:
+        digits_are_codes = True
+    elif (table := as_array(X, "X")).ndim > 2:
+        raise InputError(f"X has the shape {table.shape}. Flatten it: X.reshape(len(X), -1).")
+    elif table.ndim == 1:
+        columns = [("x1", X)]
+    else:
+        columns = [(f"x{i + 1}", column) for i, column in enumerate(table.T)]
+        plain = table.dtype.kind in "biuf" and not np.isinf(table).any()
+        if plain and all(each is None for each in levels or ()):
+            features = tuple(Feature(name) for name, _ in columns)
+            return table.astype(float, copy=False), features, [None] * len(columns)
+
+    inputs, found = np.full((len(X), len(columns)), np.nan), []
+    for i, (name, given) in enumerate(columns):
+        where = f"Column {name!r}"
+        values = as_array(given, where)
+        known = ~missing(values)
+        if levels is not None:
+            own, inputs[known, i] = levels[i], _as_before(values[known], where, levels[i])
+        elif is_categorical(given):
+            own, inputs[known, i] = _distinct(values[known])
+        else:
+            own, inputs[known, i] = _numbers_or_categories(values[known], where, digits_are_codes)
+        if np.isinf(inputs[:, i]).any():
+            raise InputError(f"{where} holds infinity. Use NaN for a missing value.")
+        found.append(own)
+    features = tuple(
+        Feature(name, None if own is None else tuple(map(_label, own)))
+        for (name, _), own in zip(columns, found, strict=True)
+    )
+    return inputs, features, found
+
+
+def check_levels(features: Sequence[Feature]) -> None:
+    for feature in features:
+        if (count := len(feature.levels or ())) > _MOST_LEVELS:
+            raise InputError(
+                f"Column {feature.name!r} has {count:,} categories, and the limit is "
+                f"{_MOST_LEVELS:,}. Leave it out; if it says who a row belongs to, "
+                "pass it as groups=."
+            )
 
 
 def as_codes(values: Any, name: str, rows: int | None = None) -> Ints:
@@ -63,42 +125,25 @@ def as_codes(values: Any, name: str, rows: int | None = None) -> Ints:
 def as_moments(times: Any, rows: int) -> Ints:
     """(rows,): each time's place in order. Text must be ISO dates, since others sort wrongly."""
     values = _column(times, "time", rows)
+    if (dates := as_times(values, "time", read_text=True)) is not None:
+        return _distinct(dates)[1]
     if values.dtype == object and any(isinstance(value, str) for value in values):
+        numbers = as_numbers(values, "time")
         try:
-            numbers = _numbers(values)
             values = values.astype(str).astype("datetime64") if numbers is None else numbers
         except ValueError:
             raise InputError("Times are numbers, dates, or text such as 2024-03-01.") from None
     return _distinct(values)[1]
 
 
-def _kind(value: Any) -> str:
-    return "None" if value is None else f"a {type(value).__name__}"
-
-
-def _array(values: Any, name: str) -> NDArray[Any]:
-    if hasattr(values, "toarray"):
-        raise InputError(f"{name} is a sparse matrix. Pass {name}.toarray().")
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError(f"The rows of {name} differ in length. Use None for a gap.") from None
-    if not array.ndim:
-        raise InputError(f"{name} is a list, an array or a data frame, not {_kind(values)}.")
-    if array.dtype.kind in "cV":
-        raise InputError(f"{name} holds {array.dtype} values. Use real numbers or text.")
-    # Among text, numpy would turn a list's NaN into the word "nan".
-    return np.asarray(values, dtype=object) if array.dtype.kind in "US" else array
-
-
 def _column(values: Any, name: str, rows: int | None) -> NDArray[Any]:
     """One value for each row, with none missing."""
-    array = _array(values, name)
+    array = as_array(values, name)
     if array.shape[1:] not in ((), (1,)):
         raise InputError(f"{name} has one value for each row, not the shape {array.shape}.")
     _check_length(array, name, rows)
     array = array.reshape(len(array))
-    if (gaps := _missing(array)).any():
+    if (gaps := missing(array)).any():
         raise InputError(
             f"{name} is missing in {gaps.sum()} of the rows, first at index {gaps.argmax()}. "
             "Leave those rows out, or fill them in."
@@ -111,23 +156,10 @@ def _check_length(array: NDArray[Any], name: str, rows: int | None) -> None:
         raise InputError(f"X has {rows} rows but {name} has {len(array)}: they must match.")
 
 
-def _missing(values: NDArray[Any]) -> Mask:
-    if values.dtype != object:
-        return values != values
-    return np.fromiter(map(_is_missing, values), bool, len(values))
-
-
-def _is_missing(value: Any) -> bool:
-    if isinstance(value, str | np.ndarray):
-        return False
-    # pandas's NA is known by name, because it refuses to be compared.
-    return value is None or type(value).__name__ == "NAType" or value != value
-
-
 def _distinct(values: NDArray[Any]) -> tuple[list[Any], Ints]:
     if values.dtype != object:
         distinct, codes = np.unique(values, return_inverse=True)
-        return distinct.tolist(), codes
+        return list(distinct) if values.dtype.kind in "mM" else distinct.tolist(), codes
     try:
         seen = set(values)
     except TypeError:
@@ -140,63 +172,48 @@ def _distinct(values: NDArray[Any]) -> tuple[list[Any], Ints]:
     return ordered, np.fromiter(map(place.get, values), int, len(values))
 
 
-def _numbers(values: NDArray[Any]) -> Floats | None:
-    """The values as numbers, if they all are. Dates count days."""
-    if values.dtype.kind in "mM":
-        since = values - np.datetime64(0, "D") if values.dtype.kind == "M" else values
-        return since / np.timedelta64(1, "D")
-    try:
-        return values.astype(float, copy=False)
-    except (TypeError, ValueError):
-        return None
+def _amounts(values: NDArray[Any], where: str) -> Floats | None:
+    """An input's values as numbers, if they are numbers or dates, or text that spells them."""
+    times = as_times(values, where, read_text=True)
+    return as_numbers(values, where) if times is None else days(times)
 
 
-def _inputs(X: Any) -> tuple[Floats, tuple[Feature, ...]]:
-    if hasattr(X, "columns"):
-        series = X.items() if hasattr(X, "items") else ((name, X[name]) for name in X.columns)
-        columns = [_input(str(name), values) for name, values in series]
-    else:
-        table = _array(X, "X")
-        if table.ndim > 2:
-            raise InputError(f"X has the shape {table.shape}. Flatten it: X.reshape(len(X), -1).")
-        table = table[:, None] if table.ndim == 1 else table
-        names = [f"x{i + 1}" for i in range(table.shape[1])]
-        if table.dtype.kind in "biuf" and not np.isinf(table).any():
-            return table.astype(float, copy=False), tuple(map(Feature, names))
-        columns = [_input(name, values) for name, values in zip(names, table.T, strict=True)]
-    inputs = np.column_stack([values for _, values in columns] or [np.empty((len(X), 0))])
-    return inputs, tuple(feature for feature, _ in columns)
-
-
-def _is_categorical(values: Any) -> bool:
-    return str(getattr(values, "dtype", "")).casefold().startswith("categor")
-
-
-def _input(name: str, given: Any) -> tuple[Feature, Floats]:
-    values = _array(given, f"Column {name!r}")
-    known, column = ~_missing(values), np.full(len(values), np.nan)
-    numbers = None if _is_categorical(given) else _numbers(values[known])
-    if numbers is not None:
-        if np.isinf(numbers).any():
-            raise InputError(f"Column {name!r} holds infinity. Use NaN for a missing value.")
-        column[known] = numbers
-        return Feature(name), column
-    levels, column[known] = _distinct(values[known])
-    words = [level for level in levels if not isinstance(level, Real)]
-    if 0 < len(words) < len(levels) and not _is_categorical(given):
+def _numbers_or_categories(
+    values: NDArray[Any], where: str, digits_are_codes: bool
+) -> tuple[Levels, Floats | Ints]:
+    numbers = _amounts(values, where)
+    if numbers is not None and not _are_codes(values, digits_are_codes):
+        return None, numbers
+    words = [value for value in values if not isinstance(value, Real)]
+    if 0 < len(words) < len(values):
         raise InputError(
-            f"Column {name!r} mixes numbers with text such as {words[0]!r}. "
+            f"{where} mixes numbers with text such as {words[0]!r}. "
             "Use None for a missing value, or make it all text."
         )
-    if len(levels) > _MOST_LEVELS:
-        raise InputError(
-            f"Column {name!r} has {len(levels):,} categories, and the limit is {_MOST_LEVELS:,}. "
-            "Leave it out; if it says who a row belongs to, pass it as groups=."
-        )
-    return Feature(name, tuple(map(_label, levels))), column
+    return _distinct(values)
+
+
+def _are_codes(values: NDArray[Any], digits_are_codes: bool) -> bool:
+    """Whether text that spells numbers names things. Nobody writes an amount as 007."""
+    if not len(values) or not all(isinstance(v, str) and _DIGITS.fullmatch(v) for v in values):
+        return False
+    return digits_are_codes or any(map(_LEADING_ZERO.fullmatch, values))
+
+
+def _as_before(values: NDArray[Any], where: str, levels: Levels) -> Floats:
+    if levels is None:
+        if (numbers := _amounts(values, where)) is None:
+            raise InputError(f"{where} held numbers in training, and now holds text.")
+        return numbers
+    # By label, so that the categories 1, 1.0 and "1" are one, whichever library holds them.
+    place = {_label(level): code for code, level in enumerate(levels)}
+    distinct, codes = _distinct(values)
+    return np.array([place.get(_label(value), np.nan) for value in distinct])[codes]
 
 
 def _label(value: Any) -> str:
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, "auto"))
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
@@ -206,17 +223,18 @@ def _targets(
     """The targets, the task, the names of the classes, and notes."""
     if task not in (None, *get_args(Task)):
         raise InputError(f"The task is classification, regression or multilabel, not {task!r}.")
-    array = _array(y, "y")
-    if array.ndim > 1 and array.shape[1:] != (1,) or task == "multilabel":  # noqa: RUF021
+    array, columns = as_array(y, "y"), frame_columns(y)
+    if (array.ndim > 1 and array.shape[1:] != (1,)) or task == "multilabel":
         targets = _zeros_and_ones(array, rows, task)
-        names = getattr(y, "columns", range(1, targets.shape[1] + 1))
+        names = [name for name, _ in columns] if columns else range(1, targets.shape[1] + 1)
         return targets, "multilabel", tuple(map(str, names)), ()
     values = _column(array, "y", rows)
     guessed = task is None
     if guessed:
-        task = "classification" if _is_categorical(y) else _guess_task(values, expect_classes)
+        declared = is_categorical(columns[0][1] if columns else y)
+        task = "classification" if declared else _guess_task(values, expect_classes)
     if task == "regression":
-        numbers = _numbers(values)
+        numbers = as_numbers(values, "y")
         if numbers is None or np.isinf(numbers).any():
             raise InputError("For regression, every value of y must be a finite number.")
         return numbers, task, (), ()
@@ -230,30 +248,33 @@ def _targets(
 
 def _zeros_and_ones(array: NDArray[Any], rows: int, task: str | None) -> Floats:
     _check_length(array, "y", rows)
-    targets = _numbers(array)
+    targets = as_numbers(array.ravel(), "y")
     if targets is None or array.ndim != 2 or not array.size or not np.isin(targets, (0, 1)).all():
         raise InputError("y is one column, or else a 2-D array that holds only 0 and 1.")
     if task not in (None, "multilabel"):
         raise InputError(f"For {task}, y is one column, not {array.shape[1]}.")
-    return targets
+    return targets.reshape(array.shape)
 
 
 def _guess_task(values: NDArray[Any], expect_classes: bool) -> Task:
     """Whole numbers may be labels or amounts. Where their pattern does not tell, ask."""
-    if values.dtype.kind not in "biuf" and not all(isinstance(v, Real) for v in values.tolist()):
+    if as_times(values, "y") is not None:
+        return "regression"
+    numbers = as_numbers(values, "y")
+    if numbers is None or isinstance(values[0], str | bytes):
         return "classification"
-    numbers = values.astype(float, copy=False)
     if (numbers != numbers.round()).any() or np.isinf(numbers).any():
         return "regression"
     if expect_classes:
         return "classification"
     labels, counts = np.unique(numbers, return_counts=True)
+    rows_each = len(values) / len(labels)
     numbered = labels[0] in (0, 1) and labels[-1] - labels[0] == len(labels) - 1
-    if len(labels) <= _FEW_CLASSES and (numbered or len(values) >= 2 * len(labels)):
+    if len(labels) <= _FEW_CLASSES and (numbered or rows_each >= _LABELS_REPEAT):
         return "classification"
     if numbered and counts.min() > 1:
         return "classification"
-    if len(values) < 3 * len(labels):
+    if rows_each < _AMOUNTS_REPEAT:
         return "regression" if len(labels) > 2 else "classification"
     raise InputError(
         f"y holds {len(labels)} different whole numbers, which may be labels or amounts. "

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -9,10 +10,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.data.coerce import as_dataset, count_rows
+from engine.data.coerce import as_dataset
 from engine.data.dataset import Dataset
+from engine.data.python_values import as_array, count_rows, unmasked
 from engine.errors import InputError
-from engine.evaluation.folds import fold_notes, split_rows
+from engine.evaluation.folds import fold_notes, split_rows, times_or_groups
 from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.splitters import Split
@@ -147,7 +149,8 @@ def cross_validate(
     """
     learner = as_learner(model, X, y)
     data = dataset_for([learner], X, y, groups, task, time)
-    result = validate(learner, data, splits_of(cv, data, seed), lambdas)
+    splits = splits_of(cv, data, seed, (X, y, groups if time is None else time))
+    result = validate(learner, data, splits, lambdas)
     return replace(result, notes=data.notes + notes_of(cv, data) + result.notes)
 
 
@@ -209,6 +212,11 @@ def dataset_for(
     """
     adapters = [learner for learner in learners if isinstance(learner, SklearnAdapter)]
     tasks = [learner.task() for learner in adapters]
+    if 0 < len([each for each in adapters if each.pairwise]) < len(learners):
+        raise InputError(
+            "X cannot be a precomputed kernel for one model and a table of inputs for another. "
+            "Compare them in separate calls."
+        )
     if len(adapters) == len(learners):
         X = np.zeros((count_rows(X), 1))
     task = task or next(filter(None, tasks), None)
@@ -218,7 +226,7 @@ def dataset_for(
 
 def as_lambdas(learner: Learner, given: Any) -> Floats:
     try:
-        lambdas = np.array(learner.lam if given is None else given, float, ndmin=1)
+        lambdas = np.array(learner.lam if given is None else unmasked(given), float, ndmin=1)
     except (TypeError, ValueError):
         lambdas = np.array([])
     if lambdas.ndim > 1 or not lambdas.size or not (np.isfinite(lambdas) & (lambdas >= 0)).all():
@@ -226,20 +234,31 @@ def as_lambdas(learner: Learner, given: Any) -> Floats:
     return lambdas
 
 
-def splits_of(cv: Any, data: Dataset, seed: int) -> Iterator[Split]:
-    """The splits that `cv` stands for. Those made by others are checked for leaks."""
+def splits_of(cv: Any, data: Dataset, seed: int, given: Sequence[Any] = ()) -> Iterator[Split]:
+    """The splits that `cv` stands for. Those made by others are checked for leaks.
+
+    A splitter is handed what the user has `given`: X, y, and the times or else the groups.
+    """
     if isinstance(cv, int | np.integer | str):
         return split_rows(data, cv, seed)  # type: ignore[arg-type]
     if isinstance(cv, type) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise InputError(f"cv is a number of folds, 'loo' or a splitter like KFold(5), not {cv!r}.")
-    side = data.groups if data.time is None else data.time
-    splits = cv.split(data.X, data.y, side) if hasattr(cv, "split") else cv
+    arguments = map(_for_splitter, given or (data.X, data.y, times_or_groups(data)))
+    splits = cv.split(*arguments) if hasattr(cv, "split") else cv
     return (_checked(data, np.asarray(train), np.asarray(test)) for train, test in splits)
 
 
 def notes_of(cv: Any, data: Dataset) -> tuple[str, ...]:
     folds = cv if isinstance(cv, int | str) else getattr(cv, "n_splits", None)
     return fold_notes(data, folds or "loo")
+
+
+def _for_splitter(values: Any) -> Any:
+    """A list as an array, where its rows allow that, since splitters count on `shape`."""
+    if isinstance(values, list | tuple | range):
+        with suppress(InputError):
+            return as_array(values, "X")
+    return unmasked(values)
 
 
 def _checked(data: Dataset, train: Ints, test: Ints) -> Split:

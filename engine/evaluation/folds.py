@@ -26,7 +26,7 @@ def split_rows(data: Dataset, folds: int | str, seed: int = 0) -> Iterator[Split
 
     No group is on both sides of a split, and no training row is as late as a test row.
     """
-    splits = _splitter(data, folds, seed).split(data.X, data.y, _side(data))
+    splits = _splitter(data, folds, seed).split(data.X, data.y, times_or_groups(data))
     if data.time is None or data.groups is None:
         return splits
     return without_tested_groups(splits, data.groups, seed)
@@ -36,12 +36,12 @@ def count_splits(data: Dataset, folds: int | str, seed: int = 0) -> int:
     """How many splits `split_rows` makes."""
     if data.time is not None and data.groups is not None:
         return sum(1 for _ in split_rows(data, folds, seed))
-    return _splitter(data, folds, seed).get_n_splits(data.X, data.y, _side(data))
+    return _splitter(data, folds, seed).get_n_splits(data.X, data.y, times_or_groups(data))
 
 
 def most_folds(data: Dataset) -> int:
     """The largest number of folds that the rows allow."""
-    side = _side(data)
+    side = times_or_groups(data)
     return len(data) if side is None else len(np.unique(side)) - (data.time is not None)
 
 
@@ -55,7 +55,8 @@ def fold_notes(data: Dataset, folds: int | str) -> tuple[str, ...]:
     return tuple(filter(None, notes))
 
 
-def _side(data: Dataset) -> Any:
+def times_or_groups(data: Dataset) -> Any:
+    """What a splitter takes as `groups`."""
     return data.groups if data.time is None else data.time
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.coerce import as_codes
 from engine.data.dataset import Dataset
+from engine.data.python_values import unmasked
 from engine.errors import InputError
 
 Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
@@ -105,7 +106,7 @@ def _around(values: Floats, n: float, regression: bool) -> Interval:
 def _tested(columns: list[Any], folds: Any, groups: Any) -> tuple[Floats, Ints | None, Ints | None]:
     """(columns, rows), their folds and their groups, without rows that NaN marks as untested."""
     try:
-        values = np.array(columns, float)
+        values = np.array([unmasked(column) for column in columns], float)
     except (TypeError, ValueError):
         raise InputError("Errors are numbers, one for each row, on the same rows.") from None
     if values.ndim != 2 or np.isinf(values).any() or (values < 0).any():

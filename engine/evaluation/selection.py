@@ -30,6 +30,7 @@ from engine.evaluation.metrics import row_errors, row_losses
 from engine.evaluation.nesting import ALL_ROWS, Plan
 from engine.models.adapter import as_learner, takes_lambda
 from engine.models.learner import Fold
+from engine.models.watched import Watched
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,7 +105,8 @@ def select(
         shared = lambdas if takes_lambda(learner) or len(named) == 1 else None
         own = lambdas.get(name) if isinstance(lambdas, Mapping) else shared
         candidates.append(Candidate(name, learner, as_lambdas(learner, own)))
-    found = nested(data, candidates, cv, inner=inner, rule=rule, seed=seed)
+    given = (X, y, groups if time is None else time)
+    found = nested(data, candidates, cv, inner=inner, rule=rule, seed=seed, given=given)
     return replace(found, notes=data.notes + found.notes)
 
 
@@ -127,16 +129,18 @@ def nest(
     loss: str | None = None,
     most_inner_rows: int | None = None,
     seed: int = 0,
+    given: Sequence[Any] = (),
 ) -> Iterator[Nesting]:
     """Nested cross-validation of candidates (simplest first), reported after every fold.
 
     Choices go by `loss` if one is given, and else by the error; what is reported is the error.
     They are made on at most `most_inner_rows` rows a fold, but the chosen model gets all rows.
+    `given` is for a splitter, as in `splits_of`.
     """
     check_rule(rule)
     if not candidates:
         raise InputError("There is nothing to choose from: pass at least one model.")
-    plan = Plan(data, splits_of(cv, data, seed), inner, most_inner_rows, seed)
+    plan = Plan(data, splits_of(cv, data, seed, given), inner, most_inner_rows, seed)
     work = _Work(plan, rule, loss)
     total, done = len(candidates) * (plan.count_trials() + len(plan.tests)), 0
     by_model: dict[str, Selection] = {}
@@ -146,7 +150,7 @@ def nest(
             yield Nesting(done / (total + 1), dict(work.errors), by_model)
         by_model = {**by_model, candidate.name: work.selection([candidate])}
     deque(work.refit(candidates), maxlen=0)
-    notes = notes_of(cv, data)
+    notes = notes_of(cv, data) + work.notes()
     if most_inner_rows is not None and len(plan.train(-1)) > most_inner_rows:
         notes += (f"Choices were made on a random {most_inner_rows:,} training rows a fold.",)
     result = replace(work.selection(candidates), by_model=by_model, notes=notes)
@@ -162,6 +166,15 @@ class _Work:
         self.errors: dict[str, Scores] = {}
         self.merits: dict[tuple[int, Candidate], Scores] = {}  # what each fold chooses by
         self.answers: dict[tuple[int, Choice], Floats] = {}
+        self.learners: dict[Candidate, Watched] = {}
+
+    def notes(self) -> tuple[str, ...]:
+        """Which candidates' networks diverged."""
+        return tuple(
+            f"{candidate.name}: {note}"
+            for candidate, watched in self.learners.items()
+            for note in watched.notes()
+        )
 
     def score(self, candidate: Candidate) -> Iterator[None]:
         """Run every trial of a candidate, as one stack."""
@@ -171,7 +184,8 @@ class _Work:
             (trial, Fold(trial.train, np.concatenate([*trial.tests.values()]), candidate.lambdas))
             for trial in self.plan.trials()
         )
-        for trial, predictions in predict_each(candidate.learner, self.plan.data, requests):
+        learner = self.learners[candidate] = Watched(candidate.learner)
+        for trial, predictions in predict_each(learner, self.plan.data, requests):
             for fold, test in trial.tests.items():
                 own, predictions = np.split(predictions, [len(test)], axis=-2)
                 rows = self.labels.take(test)
@@ -197,7 +211,8 @@ class _Work:
                 for fold, choice in wanted
                 if choice.candidate is candidate and (fold, choice) not in self.answers
             )
-            for key, predictions in predict_each(candidate.learner, self.plan.data, requests):
+            learner = self.learners[candidate]
+            for key, predictions in predict_each(learner, self.plan.data, requests):
                 self.answers[key] = predictions[0, key[1].cell[1]].copy()
                 yield
 

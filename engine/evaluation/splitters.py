@@ -11,7 +11,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data.coerce import as_codes, as_moments, count_rows
+from engine.data.coerce import as_codes, as_moments
+from engine.data.python_values import count_rows
 from engine.errors import InputError
 
 Split = tuple[Ints, Ints]  # training rows and test rows, each in rising order
@@ -21,6 +22,16 @@ class Splitter(Protocol):
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]: ...
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int: ...
+
+
+class _UsesGroups:
+    def get_metadata_routing(self) -> Any:
+        """With metadata routing on, scikit-learn passes `groups` only to a splitter that asks."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.split.add_request(param="groups", alias=True)
+        return request
 
 
 @dataclass(frozen=True)
@@ -118,7 +129,7 @@ class RepeatedKFold(_Folds):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupKFold(_Folds):
+class GroupKFold(_Folds, _UsesGroups):
     """Folds of like size that keep each group whole; `stratify` evens out the classes too.
 
     >>> who = ["ann", "bob", "ann", "ann", "cy"]
@@ -143,7 +154,7 @@ class GroupKFold(_Folds):
 
 
 @dataclass(frozen=True)
-class LeaveOneOut:
+class LeaveOneOut(_UsesGroups):
     """Each row is tested in turn; or each group, if there are groups.
 
     >>> [train.tolist() for train, _ in LeaveOneOut().split("abc")]
@@ -161,7 +172,7 @@ class LeaveOneOut:
 
 
 @dataclass(frozen=True)
-class ForwardSplit:
+class ForwardSplit(_UsesGroups):
     """Train on the past and test on the block of rows that comes next, moving forward.
 
     Pass each row's time as `groups`, or else the rows are taken to be in order. Equal times stay

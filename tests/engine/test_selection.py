@@ -150,3 +150,11 @@ def test_models_of_any_kind_compete_by_name():
 def test_two_groups_are_too_few_to_nest():
     with pytest.raises(InputError, match="single group"):
         engine.select(Linear(), XOR.X, XOR.y, cv=2, groups=np.arange(60) % 2)
+
+
+@pytest.mark.parametrize(("rate", "notes"), [(0.01, 0), (1e4, 1)])
+def test_networks_that_diverge_are_reported(rate, notes):
+    data = WORLDS["sine"].sample(30, 0)
+    models = {"line": engine.Linear(), "net": engine.MLP(4, "relu", steps=30, rate=rate)}
+    found = engine.select(models, data.X, data.y)
+    assert len([n for n in found.notes if n.startswith("net: ") and "diverged" in n]) == notes

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.dataset import Dataset
 from engine.evaluation import splitters
-from engine.evaluation.folds import count_splits, split_rows
+from engine.evaluation.folds import count_splits, split_rows, times_or_groups
 from engine.evaluation.splitters import Split
 
 UNUSED, TRAIN, TEST = range(3)
@@ -26,7 +26,7 @@ class Diagram:
 
 def own_folds(data: Dataset, folds: int | str, seed: int) -> Diagram:
     """The folds of the search itself. Rows are put in order of time or group, and thinned."""
-    side = data.groups if data.time is None else data.time
+    side = times_or_groups(data)
     order = np.arange(len(data)) if side is None else side.argsort(kind="stable")
     shown = order[:: -(-len(data) // _MOST_ROWS)]
     roles = _roles(islice(split_rows(data, folds, seed), _MOST_SPLITS), len(data))[:, shown]
