@@ -1,12 +1,13 @@
 import io
 import os
+import struct
 import tarfile
 import zipfile
 from pathlib import PurePosixPath
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from engine.data.images import decoding, files, reading
 from engine.data.images.drawn import drawn_faces
@@ -196,9 +197,81 @@ def test_pgm_agrees_with_pillow(white):
         np.testing.assert_allclose(decode(raw), expected, atol=0.51)
 
 
+def as_unsigned(path):
+    """Pillow writes 32-bit integers as signed, so its SampleFormat tag is changed by hand."""
+    signed, unsigned = (struct.pack("<HHIH", 339, 3, 1, kind) for kind in (2, 1))
+    assert path.read_bytes().count(signed) == 1
+    path.write_bytes(path.read_bytes().replace(signed, unsigned))
+
+
+DEEP = {
+    "16 bits.png": lambda p: (p * 257).astype(np.uint16),
+    "16 bits.tif": lambda p: (p * 257).astype(np.uint16),
+    "16 bits, big-endian.tif": lambda p: (p * 257).astype(">u2"),
+    "12 bits in 16.tif": lambda p: (p * 16).astype(np.uint16),
+    "8 bits in 16.tif": lambda p: p.astype(np.uint16),
+    "8 bits in 32.tif": lambda p: p.astype(np.int32),
+    "16 bits in 32.tif": lambda p: (p * 257).astype(np.int32),
+    "31 bits.tif": lambda p: (p * 0x808080).astype(np.int32),
+    "unsigned.tif": lambda p: (p * 0x1010101).astype(np.uint32).view(np.int32),
+    "negative.tif": lambda p: (p * 12 - 1000).astype(np.int32),
+    "floats to 1.tif": lambda p: (p / 255).astype(np.float32),
+    "floats to 255.tif": lambda p: p.astype(np.float32),
+    "floats about 0.tif": lambda p: (p / 40 - 3).astype(np.float32),
+    "small floats.tif": lambda p: (p * 1e-9).astype(np.float32),
+    "floats with gaps.tif": lambda p: np.where(p, p / 255, np.nan).astype(np.float32),
+    "inverted.tif": lambda p: (p * 257).astype(np.uint16),
+}
+
+
+@pytest.mark.parametrize("name", DEEP)
+def test_deep_pictures_look_like_their_eight_bit_copies_and_dark_ones_stay_dark(tmp_path, name):
+    pictures = np.array([noise(0), noise(1) // 8], np.int64)
+    pictures[0, 0, :2] = 0, 255
+    for folder, picture in zip(["bright", "dark"], pictures, strict=True):
+        if name == "inverted.tif":
+            save(tmp_path / folder / name, DEEP[name](255 - picture), tiffinfo={262: 0})
+        else:
+            save(tmp_path / folder / name, DEEP[name](picture))
+        if name == "unsigned.tif":
+            as_unsigned(tmp_path / folder / name)
+    found = load(tmp_path)
+    np.testing.assert_allclose(found.pixels, pictures, atol=1)
+    assert "In 2 pictures of more than 8 bits" in found.notes[0]
+
+
+def test_pictures_of_every_depth_can_share_a_folder(tmp_path):
+    names = ["16 bits.tif", "31 bits.tif", "8 bits in 32.tif", "floats to 1.tif"]
+    names += ["floats to 255.tif"]
+    for i, name in enumerate(names):
+        save(tmp_path / str(i) / name, DEEP[name](noise(i).astype(np.int64)))
+    save(tmp_path / "5/plain.png", noise(5))
+    np.testing.assert_allclose(load(tmp_path).pixels, [noise(i) for i in range(6)], atol=1)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.tif", {}),
+        ("a.tif", {"compression": "tiff_lzw"}),
+        ("a.png", {}),
+        ("a.webp", {"lossless": True}),
+    ],
+)
+def test_a_picture_stored_on_its_side_is_read_upright(tmp_path, name, options, orientation):
+    upright, exif = noise(0), Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    flipped = [upright, upright[:, ::-1], upright[::-1, ::-1], upright[::-1]]
+    stored = flipped[(orientation - 1) % 4]
+    save(tmp_path / "a" / name, stored.T if orientation > 4 else stored, exif=exif, **options)
+    save(tmp_path / "b/plain.png", noise(1))
+    found = load(tmp_path)
+    np.testing.assert_array_equal(found.pixels[0], upright)
+    assert not found.notes
+
+
 def test_pictures_are_read_as_a_viewer_shows_them():
-    deep = Image.fromarray(noise(0).astype(np.uint16) * 257)
-    np.testing.assert_array_equal(decode(encoded(deep, "PNG")), noise(0))
     assert (decode(encoded(Image.new("RGBA", (4, 4)), "PNG")) == 255).all()
     exif = Image.Exif()
     exif[0x0112] = 6  # the camera was on its side

@@ -13,6 +13,8 @@ from engine.errors import InputError
 URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/faces-mld/faces_4.tar.gz"
 SHA256 = "fee2175af429f964d51d4b13cd7c2c23afbbc309edf8d9b84c975d2c1b41e8f4"
 BYTES = 414_060
+_MOST_BYTES = 10 * BYTES  # a mirror that sends more is not sending this file
+_PATIENCE, _POLL = 15, 0.1  # seconds: for a silent server, and between reports of progress
 
 
 class _Meter:
@@ -22,7 +24,7 @@ class _Meter:
 
     def update(self, count: int) -> None:
         self.received += count
-        if self.received > 10 * BYTES:
+        if self.received > _MOST_BYTES:
             raise ValueError("the file is far too large")
 
     def reset(self) -> None:
@@ -36,11 +38,11 @@ def fetch_cmu_faces() -> Generator[float, None, Path]:
     url = os.environ.get("OVERFIT_FACES_URL", URL)
     cache, meter = platformdirs.user_cache_path("overfit-tui"), _Meter()
     pooch.get_logger().setLevel("ERROR")
-    downloader = pooch.HTTPDownloader(progressbar=meter, timeout=15)
+    downloader = pooch.HTTPDownloader(progressbar=meter, timeout=_PATIENCE)
     pool = ThreadPoolExecutor(1)
     job = pool.submit(pooch.retrieve, url, SHA256, "faces_4.tar.gz", cache, downloader=downloader)
     pool.shutdown(wait=False)
-    while not wait([job], timeout=0.1).done:
+    while not wait([job], timeout=_POLL).done:
         yield min(meter.received / BYTES, 1)
     try:
         return Path(job.result())

@@ -42,6 +42,10 @@ class _Person:
     def invent(cls, rng: np.random.Generator) -> "_Person":
         between = rng.uniform
         long_hair = between() < 0.35
+
+        def sometimes(value: float, chance: float) -> float:
+            return value if between() < chance else 0
+
         return cls(
             x=between(14.8, 17.2),
             y=between(12.7, 14.3),
@@ -54,7 +58,7 @@ class _Person:
             parting=between(-0.25, 0.25),
             beard=0 if long_hair or between() < 0.7 else between(0.4, 0.7),
             shirt=between(0.05, 0.9),
-            stripes=between(0.1, 0.2) * (between() < 0.4),
+            stripes=sometimes(between(0.1, 0.2), chance=0.4),
             wall=between(0.24, 0.36),
         )
 

@@ -8,16 +8,19 @@ import numpy as np
 
 from engine.data.images.decoding import SUFFIXES, Size, Unreadable, crop_to, decode
 from engine.data.images.files import File, open_files
-from engine.data.images.image_set import ImageSet, Pixels
+from engine.data.images.grey_levels import Values, to_eight_bits
+from engine.data.images.image_set import ImageSet
 from engine.data.images.labelling import Labels, label, one_size_each
-from engine.errors import InputError
+from engine.errors import InputError, listed
 
 MAX_INPUTS = 32_000_000  # pictures × pixels
 
 _BYTES_TO_OPEN = 10_000  # opening a file takes as long as decoding this much
-_BYTES_TO_REPORT = 10_000_000
+_BYTES_TO_REPORT = 10_000_000  # decoded between two reports of progress: about a tenth of a second
 
-Decoded = Mapping[PurePosixPath, tuple[Pixels, Size]]
+_MOST_NAMED = 8
+
+Decoded = Mapping[PurePosixPath, tuple[Values, Size]]
 
 _latest: dict[object, ImageSet] = {}  # so that turning a knob does not decode everything again
 
@@ -82,31 +85,32 @@ def _assemble(decoded: Decoded, labels: Labels, notes: tuple[str, ...]) -> Image
     shape = next(pixels.shape for pixels, size in decoded.values() if size == usual)
     sizes = {path: decoded[path][1] for path in paths}
     odd = (f"{path} ({w}x{h})" for path, (w, h) in sizes.items() if (w, h) != usual)
-    # A copy in the test set of a training picture would flatter the network.
+    # A copy in the test set of a training picture would make the test too easy.
     first: dict[object, PurePosixPath] = {}
     for path in paths:
         first.setdefault((decoded[path][0].tobytes(), *labels[path].values()), path)
     kept = list(first.values())
+    pictures, scales = to_eight_bits([decoded[path][0] for path in kept])
     return ImageSet(
-        np.stack([crop_to(decoded[path][0], shape) for path in kept]),
+        np.stack([crop_to(picture, shape) for picture in pictures]),
         tuple(_printable(path) for path in kept),
         {kind: [_printable(labels[path][kind]) for path in kept] for kind in labels[kept[0]]},
         (
             *_note(f"Scaled and cropped to match the usual {usual[0]}x{usual[1]}", odd),
             *_note("Left out, as copies of other pictures", sorted(set(paths) - set(kept))),
+            *scales,
             *notes,
         ),
     )
 
 
 def _note(what: str, files: Iterable[object]) -> tuple[str, ...]:
-    listed = _some(files)
-    return (f"{what}: {listed}.",) if listed else ()
+    names = _some(files)
+    return (f"{what}: {names}.",) if names else ()
 
 
-def _some(files: Iterable[object], most: int = 8) -> str:
-    names = list(map(_printable, files))
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+def _some(files: Iterable[object]) -> str:
+    return listed(list(map(_printable, files)), _MOST_NAMED)
 
 
 def _printable(name: object) -> str:
