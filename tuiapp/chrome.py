@@ -1,154 +1,80 @@
 """The lines around the panes: the title above; the sentence, the knobs and the keys below."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
 
-from tuiapp.drawing.text import Line, Span, apart, crop, inked, joined, measure, wrap
+from tuiapp.controls import Control, controls
+from tuiapp.drawing.text import Line, Span, apart, clickable, crop, joined, measure, wrap
+from tuiapp.experiment import Experiment
 from tuiapp.session import Session
+from tuiapp.viewpoint import Viewpoint
 
 
-def title_line(session: Session) -> Line:
-    place = f"{session.guidance.place} · " if session.guidance else ""
-    name = Span(f" {place}{session.lab.name.capitalize()}", "key")
-    about = session.view.title(session.run) if session.run else ""
-    return apart(
-        joined([name, about], Span(" · ", "faint")), [" ", _status(session), " "], session.size[0]
-    )
+def title_line(session: Session, before: str, cursors: Sequence[str], width: int) -> Line:
+    """The lab and its data, then how far the run has got or where the first cursor stands."""
+    experiment, viewpoint = session.experiment, session.viewpoint
+    names = " · ".join(filter(None, [before, experiment.lab.name.capitalize()]))
+    about = viewpoint.view.title(viewpoint.run) if viewpoint.run else ""
+    status: Line = ""
+    if experiment.run and experiment.busy:
+        status = _progress(experiment, experiment.run.progress)
+    elif cursors:
+        status = _position(viewpoint, cursors[0])
+    left = joined([Span(names, "key"), about], Span(" · ", "faint"))
+    return apart(left, [" ", status], width)
 
 
-def foot_lines(session: Session) -> list[Line]:
-    width = session.size[0] - 2
-    lines = [
-        *_sentence(session, width),
-        *_notes(session, width),
-        _knobs(session, width),
-        _keys(session, width),
-    ]
-    return [[" ", line] for line in lines]
+def _progress(experiment: Experiment, done: float) -> Line:
+    if experiment.accepted != experiment.settings:
+        done = 0
+    seconds = time.monotonic() - experiment.started
+    left = f", {seconds * (1 - done) / done:.0f} s left" if done and seconds > 1 else ""
+    return Span(f"computing {done:.0%}{left}", "accent")
 
 
-def hint(keys: str, label: Line) -> Line:
-    return [Span(keys, "key"), " ", label]
+def _position(viewpoint: Viewpoint, name: str) -> Line:
+    playback = viewpoint.playback
+    cursor = playback.cursors[name]
+    paused = Span("paused", "accent") if cursor.seconds and name in playback.paused else ""
+    return joined([paused, cursor.label(viewpoint.run, playback.at[name])])
 
 
-def both_cases(key: str) -> str:
-    return f"{key}/{key.upper()}"
-
-
-def _status(session: Session) -> Line:
-    run = session.run
-    if run and session.busy:
-        done = run.progress if session.accepted == session.settings else 0
-        left = session.seconds * (1 - done) / done if done and session.seconds > 1 else None
-        return Span(f"computing {done:.0%}" + (f", {left:.0f} s left" if left else ""), "accent")
-    if not (run and session.in_sight and session.page_cursors):
-        return ""
-    name = session.page_cursors[0]
-    cursor = session.playback.cursors[name]
-    paused = Span("paused", "accent") if cursor.seconds and name in session.playback.held else ""
-    return joined([paused, cursor.label(run, session.playback.at(run)[name])])
-
-
-def _sentence(session: Session, width: int) -> list[Line]:
-    room = 2 if width >= 78 else 3
-    sentence: Line = Span(session.notice, "bad")
-    if session.guidance and not session.notice:
-        sentence = session.guidance.words
-    if session.run and not measure(sentence):
-        sentence = (session.page.sentence or session.view.sentence)(session.scene(width, room))
+def sentence_lines(sentence: Line, width: int, most: int) -> list[Line]:
+    """Two lines, or three in a narrow window. The panes give way rather than cut it short."""
     lines = wrap(sentence, width)
-    room = max(
-        room, min(len(lines), session.size[1] // 4)
-    )  # the panes give way rather than cut a sentence short
+    room = max(2 if width >= 78 else 3, min(len(lines), most))
     blank: list[Line] = [""] * room
     return [*lines[: room - 1], crop(lines[room - 1 :], width), *blank][:room]
 
 
-def _notes(session: Session, width: int) -> list[Line]:
-    if session.tip:
-        return [*wrap(Span(session.tip, "accent"), width)[:6]]
-    if not (session.run and session.in_sight and session.run.notes):
-        return []
-    notes = Span("Note: " + " ".join(session.run.notes), "faint")
-    return [notes if measure(notes) <= width else apart(notes, [" ", hint("?", "more")], width)]
+def notes_line(notes: Sequence[str], width: int) -> Line:
+    line = Span("Note: " + " ".join(notes), "faint")
+    if measure(line) <= width:
+        return line
+    return apart(line, [" ", hint("?", "more", "help")], width)
 
 
-def _knobs(session: Session, width: int) -> Line:
+def knobs_line(session: Session, width: int) -> Line:
     """As many as fit, which always includes lambda and n."""
-    knobs = session.keyed_knobs().items()
-    hints = [
-        hint(
-            "fixed" if knob.flag in session.locked else both_cases(knob.key),
-            [f"{knob.flag} ", Span(_shown(knob.write(value), value), "bold")],
-        )
-        for name, knob in knobs
-        if (value := session.value(name)) is not None
-    ]
-    if session.run:
-        at = session.playback.at(session.run)
-        hints[3:3] = [
-            *(hint(a.key, a.label) for a in session.view.actions if a.when(session.run)),
-            *(
-                hint(both_cases(c.key), c.label(session.run, at[c.name]))
-                for c in session.view.cursors
-                if c.key and c.count(session.run) > 1
-            ),
-        ]
-    return _as_many_as_fit(hints, width)
+    locked = session.experiment.locked
+    shown = (each for each in controls(session) if each.applies)
+    return as_many_as_fit((_control(each, each.label in locked) for each in shown), width)
 
 
-def _shown(text: str, value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) and len(text) > 8 else text[:24]
+def _control(control: Control, locked: bool) -> Line:
+    """A click on a letter presses it, and a click on a knob's value asks for a new one."""
+    letters = [Span(key, "key", f"screen.press({key!r})") for key in control.keys.split("/")]
+    keys = Span("fixed", "key") if locked else joined(letters, Span("/", "key"))
+    words = joined([control.label, Span(control.value, "bold")], " ")
+    action = f"edit({control.setting!r})" if control.setting else f"press({control.keys[-1]!r})"
+    return [keys, " ", clickable(words, f"screen.{action}")]
 
 
-def _keys(session: Session, width: int) -> Line:
-    onward = inked(hint("enter", session.guidance.onward), "selected") if session.guidance else ""
-    always = joined(
-        [
-            onward,
-            hint("z", "unzoom") if session.zoomed else "",
-            hint("?", "help"),
-            hint("q", "quit"),
-        ]
-    )
-    tabs = _tabs(session, width - measure(always) - 10)
-    plays = any(session.playback.cursors[name].seconds for name in session.page_cursors)
-    hints = [
-        hint("space", "pause" if session.playing else "play") if plays else "",
-        hint("=", "set"),
-        hint("m", "steps" if session.guidance else "labs"),
-        hint("←→", "step") if session.page_cursors else "",
-        hint("tab", "pane"),
-        "" if session.zoomed else hint("z", "zoom"),
-        "" if session.guidance else hint("o", "open"),
-        hint("c", "command"),
-        hint("x", "export"),
-    ]
-    room = width - measure([tabs, always]) - 4
-    return apart(tabs, joined([_as_many_as_fit(hints, room), always]), width)
+def hint(keys: str, label: str, action: str) -> Line:
+    return clickable([Span(keys, "key"), " ", label], f"screen.{action}")
 
 
-def _tabs(session: Session, width: int) -> Line:
-    """Each page's digit, with its name if there is room, and always the open page's name."""
-    pages, current = session.pages, session.page
-
-    def tabs(named: bool) -> Line:
-        return joined(
-            (
-                inked(hint(f" {digit}", f"{page.name.capitalize()} "), "selected")
-                if page is current
-                else [
-                    Span(f" {digit}", "key"),
-                    Span(f" {page.name.capitalize()} " * named, "faint"),
-                ]
-                for digit, page in enumerate(pages, 1)
-            ),
-            "" if named else " ",
-        )
-
-    return tabs(named=measure(tabs(named=True)) <= width) if len(pages) > 1 else ""
-
-
-def _as_many_as_fit(hints: Sequence[Line], width: int) -> Line:
+def as_many_as_fit(hints: Iterable[Line], width: int) -> Line:
     shown = []
     for each in hints:
         if 0 < (size := measure(each)) <= width:

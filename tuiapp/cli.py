@@ -1,10 +1,13 @@
 """The `overfit-tui` command. Each lab's options are derived from its knobs."""
 
+import errno
 import gc
 import os
+import sys
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -19,6 +22,14 @@ _HELP = """See, understand and prevent overfitting.
 With no LAB it opens `train`. DATA is a path or a built-in name: bits, circle, xor, spiral, sine,
 vowels. `overfit-tui LAB --help` lists all the options of a lab.
 """
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
+_CANNOT_PRINT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
+
+
+def _fail(message: str) -> NoReturn:
+    with suppress(OSError):
+        os.write(2, f"Error: {message}\n".encode())
+    os._exit(2)  # or Python would try to flush the output again, and print a traceback
 
 
 class Refusal(click.ClickException):
@@ -54,9 +65,24 @@ class Labs(click.Group):
         with formatter.section("Options, in the labs that have them"):
             formatter.write_dl(filter(None, (option.get_help_record(ctx) for option in options)))
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        if sys.stdout is None:
+            _fail("Standard output is closed, so there is nowhere to print.")
+        # A closed stream becomes an empty one, so that no file that we open takes its place.
+        sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
+        sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+        try:
+            return super().main(*args, **options)
+        except OSError as error:
+            if error.errno not in _CANNOT_PRINT:
+                raise
+            _fail(f"Cannot write to standard output: {error.strerror}.")
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
         except InputError as error:
             from tuiapp.drawing.text import plain
 

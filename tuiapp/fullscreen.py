@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 from engine.errors import InputError
 from engine.labs.common.knob import Settings
 from tuiapp.drawing.inks import Look
-from tuiapp.keeping.state import Answer, Store
+from tuiapp.saving.state import Answer, Store
 from tuiapp.session import Session
-from tuiapp.workbench import Workbench
 from tuiapp.worker import Worker
 
 if TYPE_CHECKING:
@@ -26,55 +25,62 @@ _WELCOME = "New here? `overfit-tui lesson` is a guided course through both lectu
 def show_lab(
     lab: str, settings: Settings, place: str, look: Look, threads: int | None, store: Store
 ) -> None:
-    with _workbench(Session(lab, settings, look, place), threads) as bench:
+    with _worker(settings, threads) as worker:
+        session = Session(worker, lab, settings, place)
         from tuiapp.screens.lab import LabScreen
 
-        bench.session.tip = _WELCOME if store.is_new else " ".join(store.news)
-        _run(LabScreen(bench, store))
+        screen = LabScreen(session, look, store)
+        screen.tip = _WELCOME if store.is_new else " ".join(store.news)
+        _run(screen)
 
 
 def show_lesson(
     lesson: "Lesson",
     step: str,
-    answers: dict[str, Answer],
+    resumed: list[Answer],
     look: Look,
     threads: int | None,
     store: Store,
-) -> str | None:
-    """Adds to `answers`. Returns the student's name if they chose to hand them in."""
+) -> None:
     index = next((i for i, each in enumerate(lesson.steps) if each.title == step), 0)
     first = lesson.steps[index]
-    with _workbench(Session(first.lab, first.settings, look), threads) as bench:
+    with _worker(first.settings, threads) as worker:
         from tuiapp.lessons.course import Course
+
+        course = Course(lesson, Session(worker, first.lab, first.settings), resumed, index)
         from tuiapp.screens.lesson import LessonScreen
 
-        screen = LessonScreen(Course(lesson, bench, answers, index), store)
-        bench.session.tip = " ".join(store.news)
+        screen = LessonScreen(course, look, store)
+        screen.tip = " ".join(store.news)
         _run(screen)
-    return screen.student
 
 
 @contextmanager
-def _workbench(session: Session, threads: int | None) -> Iterator[Workbench]:
+def _worker(settings: Settings, threads: int | None) -> Iterator[Worker]:
     """Piped data is kept for the worker, and standard input goes back to the keyboard."""
     with ExitStack() as stack:
         piped = None
-        if "-" in vars(session.settings).values():
+        if "-" in settings.inputs().values():
+            if sys.stdin.isatty():
+                raise InputError("- stands for standard input, but nothing is piped in.")
             piped = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(sys.stdin.buffer, piped)
         if not os.isatty(0):
             os.dup2(os.open(os.ttyname(1), os.O_RDWR | os.O_NOCTTY), 0)
-        yield Workbench(session, stack.enter_context(closing(Worker(threads, piped))))
+        yield stack.enter_context(closing(Worker(threads, piped)))
 
 
 def _run(screen: "LabScreen") -> None:
     from tuiapp.app import OverfitApp
+    from tuiapp.driver import SturdyDriver
 
     for name in ("COLUMNS", "LINES"):  # Textual would believe these over the terminal's real size
         os.environ.pop(name, None)
-    app = OverfitApp(screen)
-    reason = app.run()
+    app = OverfitApp(screen, SturdyDriver)
+    words = app.run()
     if app.return_code == 2:
-        raise InputError(reason)
+        raise InputError(words)
     if app.return_code:
-        sys.exit(reason or app.return_code)
+        sys.exit(words or app.return_code)
+    if words:
+        print(words)

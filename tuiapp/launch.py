@@ -4,12 +4,14 @@ import getpass
 import json
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from engine.data.catalogue import is_path
 from engine.errors import InputError
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
@@ -17,9 +19,9 @@ from engine.labs.common.lab import Snapshot
 from engine.threads import limit_threads
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look
-from tuiapp.keeping import files, formats
-from tuiapp.keeping.state import Store
 from tuiapp.printout import as_text
+from tuiapp.saving import files, formats
+from tuiapp.saving.state import Store
 from tuiapp.terminal import has_screen, look_of
 
 
@@ -41,10 +43,10 @@ class Output:
     def __post_init__(self) -> None:
         if self.as_json and self.as_text:
             raise InputError("Give --json or --text, not both.")
-        if self.csv and self.html and self.csv.resolve() == self.html.resolve():
+        if self.csv and self.html and os.path.realpath(self.csv) == os.path.realpath(self.html):
             raise InputError("Give --csv and --html a file each.")
         for path in filter(None, (self.csv, self.html)):
-            files.check_free(path, self.overwrite)
+            files.check_writable(path, self.overwrite)
 
     @property
     def on_screen(self) -> bool:
@@ -53,6 +55,13 @@ class Output:
     @property
     def look(self) -> Look:
         return look_of(os.environ, self.ascii, self.theme or "dark")
+
+    def protect(self, inputs: Iterable[str]) -> None:
+        """Refuse to write over anything that the run reads."""
+        for name in inputs:
+            for path in filter(None, (self.csv, self.html)):
+                if path.is_file() and _is_read(path, name):
+                    raise InputError(f"{path} is an input of this run. Write to another file.")
 
     def print(self, text: str) -> None:
         plain = self.ascii or not sys.stdout.encoding.lower().startswith("utf")
@@ -65,16 +74,19 @@ def launch_lab(lab: str | None, changes: dict[str, Any], output: Output) -> None
     if output.resume:
         state = store.latest(lab)
         if state.lesson is not None:
-            return launch_lesson(state.lesson, output)
+            return launch_lesson(None, output)
         lab, saved, place = state.lab, state.settings, state.place
         output = replace(output, theme=output.theme or state.theme)
     lab = lab or "train"
     settings = find_lab(lab).defaults.changed(saved).changed(changes)
+    for flag, name in settings.inputs().items():
+        if flag in saved and flag not in changes:
+            _require_still_there(flag, name)
     if output.on_screen:
         from tuiapp.fullscreen import show_lab
 
         return show_lab(lab, settings, output.at or place, output.look, output.threads, store)
-    _spare_the_input(settings, output)
+    output.protect(settings.inputs().values())
     with limit_threads(output.threads):
         run = _run_to_end(lab, settings)
     if output.csv:
@@ -86,54 +98,81 @@ def launch_lab(lab: str | None, changes: dict[str, Any], output: Output) -> None
 
 def launch_lesson(source: str | None, output: Output) -> None:
     from tuiapp.lessons import papers
+    from tuiapp.lessons.answers import states_of
     from tuiapp.lessons.reading import read_lesson, rehearse
 
     store, step, resume = Store(), "", output.resume or bool(output.html)
     if resume and source is None:
         source = store.latest("lesson").lesson
+        if source and not os.path.exists(source):
+            raise InputError(
+                f"The lesson is no longer at {source}. Your answers are kept: name its new place, "
+                "as in overfit-tui lesson FILE --resume."
+            )
     lesson = read_lesson(source or "")
-    saved = [state for state in store.states() if state.lesson == lesson.source]
-    # Every copy's answers, so that two at once lose nothing.
-    answers = {title: answer for state in saved[::-1] for title, answer in state.answers.items()}
+    output.protect(lesson.inputs())
+    saved = states_of(lesson, store.states())
+    answers = [answer for state in saved for answer in state.answers]
     if resume and saved:
         step, output = saved[0].step, replace(output, theme=output.theme or saved[0].theme)
     elif answers:
-        store.news.append("This is a fresh start. To go on from your saved answers, add --resume.")
-        answers = {}
+        store.news.append(
+            "This is a fresh start. Your saved answers will still be handed in, "
+            "and --resume goes on from them."
+        )
     with limit_threads(output.threads):
         if lesson.source:
             rehearse(lesson)
         if output.on_screen:
             from tuiapp.fullscreen import show_lesson
 
-            if student := show_lesson(lesson, step, answers, output.look, output.threads, store):
-                click.echo("Running your experiments again, for their plots...", err=True)
-                page = papers.hand_in(lesson, answers, student)
-                output.print(f"Hand in {files.write_new('answers', 'html', page).resolve()}")
+            show_lesson(lesson, step, answers if resume else [], output.look, output.threads, store)
         elif output.html:
-            page = papers.hand_in(lesson, answers, getpass.getuser())
+            page = papers.hand_in(lesson, saved, [], getpass.getuser())
             files.write_file(output.html, page, output.overwrite)
         else:
             key = papers.answer_key(lesson)
             output.print(json.dumps(key) if output.as_json else papers.key_as_text(key))
 
 
-def _spare_the_input(settings: Settings, output: Output) -> None:
-    named = (
-        os.path.expanduser(value) for value in vars(settings).values() if isinstance(value, str)
-    )
-    inputs = {os.path.realpath(path) for path in named if os.path.isfile(path)}
-    for path in filter(None, (output.csv, output.html)):
-        if os.path.realpath(path) in inputs:
-            raise InputError(f"{path} is an input of this run. Write to another file.")
+def _require_still_there(flag: str, name: str) -> None:
+    """What came down a pipe was not saved, and waiting for it would look like a hang."""
+    if name == "-":
+        gone = sys.stdin.isatty()
+    else:
+        gone = is_path(name) and not (os.path.isfile(name) or os.path.isdir(name))
+    if gone:
+        source = "standard input" if name == "-" else name
+        how = "LAB FILE" if flag == "data" else f"LAB --{flag} FILE"
+        raise InputError(
+            f"The saved work read {source}, which is no longer there. Pipe it in again, or name "
+            f"the file: overfit-tui {how} --resume."
+        )
+
+
+def _is_read(path: Path, name: str) -> bool:
+    """Whether the file is the input of this name, lies within it, or is what its pipe carries."""
+    source = Path(os.path.expanduser(name))
+    if name != "-" and not (is_path(name) and source.exists()):
+        return False
+    if name != "-" and source.is_dir():
+        return path.resolve().is_relative_to(source.resolve())
+    if name != "-" and source.is_file():
+        return path.samefile(source)
+    from engine.data.loading import contents
+
+    piped = contents(name)
+    return len(piped) == path.stat().st_size and piped == path.read_bytes()
 
 
 def _run_to_end(lab: str, settings: Settings) -> Snapshot:
     shown = ""
     try:
         for snapshot in find_lab(lab).run(settings):
-            if sys.stderr.isatty() and shown != (shown := f"\r{lab}: {snapshot.progress:.0%}"):
-                click.echo(shown, err=True, nl=False)
+            progress = f"\r{lab}: {snapshot.progress:.0%}"
+            if sys.stderr.isatty() and progress != shown:
+                click.echo(shown := progress, err=True, nl=False)
     finally:
-        click.echo(f"\r{' ' * len(shown)}\r" if shown else "", err=True, nl=False)
+        if shown:
+            click.echo(f"\r{' ' * len(shown)}\r", err=True, nl=False)
     return snapshot

@@ -7,69 +7,72 @@ from typing import Any
 from engine.labs.common.lab import Snapshot
 from tuiapp.views.common.view import Cursor
 
+_END = math.inf  # the last place, however far the run goes on to grow
+_SLOWEST = 1.5  # places a second, so that a short run does not seem stuck
+
 
 class Playback:
     def __init__(self, cursors: Sequence[Cursor[Any]], paused_at: Mapping[str, int]) -> None:
         self.cursors = {cursor.name: cursor for cursor in cursors}
-        self.held = set(paused_at)
-        # Infinity is the last place, however far the run goes on to grow.
-        self._places = {
-            c.name: math.inf if c.start < 0 else c.start for c in cursors if not callable(c.start)
-        } | dict(paused_at)
+        self.paused = set(paused_at)
+        self._places: dict[str, float] = dict(paused_at)
+        self._last: dict[str, int] = {}
 
-    def at(self, run: Snapshot) -> dict[str, int]:
+    def follow(self, run: Snapshot) -> None:
+        """Learn how far each cursor can go in this snapshot."""
         for name, cursor in self.cursors.items():
-            if callable(cursor.start) and name not in self._places:
-                self._places[name] = cursor.start(run)
-        return {
-            name: int(min(place, self._last(name, run))) for name, place in self._places.items()
-        }
+            self._last[name] = max(cursor.count(run) - 1, 0)
+            if name not in self._places:
+                start = cursor.start(run) if callable(cursor.start) else cursor.start
+                self._places[name] = _END if start < 0 else start
+
+    @property
+    def at(self) -> dict[str, int]:
+        return {name: int(min(self._places[name], last)) for name, last in self._last.items()}
 
     def moved(self, run: Snapshot) -> dict[str, int]:
         """The cursors that the user has left somewhere other than where they would come to rest."""
         return {
             name: at
-            for name, at in self.at(run).items()
-            if (name in self.held or not self.cursors[name].seconds)
+            for name, at in self.at.items()
+            if (name in self.paused or not self.cursors[name].seconds)
             and at != self.cursors[name].resting_place(run)
         }
 
-    def moving(self, names: Iterable[str], run: Snapshot) -> list[str]:
-        return [name for name in self._unfinished(names, run) if name not in self.held]
+    def moving(self, names: Iterable[str]) -> list[str]:
+        return [name for name in self._unfinished(names) if name not in self.paused]
 
-    def advance(self, names: Iterable[str], run: Snapshot, seconds: float) -> None:
-        for name in self.moving(names, run):
-            pace = max(self._last(name, run) / self.cursors[name].seconds, 1.5)
-            self._places[name] = min(self._places[name] + pace * seconds, self._last(name, run))
+    def advance(self, names: Iterable[str], seconds: float) -> None:
+        for name in self.moving(names):
+            pace = max(self._last[name] / self.cursors[name].seconds, _SLOWEST)
+            self._places[name] = min(self._places[name] + pace * seconds, self._last[name])
 
-    def toggle(self, names: Sequence[str], run: Snapshot) -> None:
+    def toggle(self, names: Sequence[str], growing: bool) -> None:
         """Pause; or resume; or, when all has played, play it again."""
-        if self.moving(names, run) or (run.progress < 1 and not self.held):
-            self.held.update(names)
-            self._places |= {name: self.at(run)[name] for name in names}
+        if self.moving(names) or (growing and not self.paused):
+            self.go({name: self.at[name] for name in names})
             return
-        if not self._unfinished(names, run):
+        if not self._unfinished(names):
             self._places |= {name: 0 for name in names if self.cursors[name].seconds}
-        self.held.clear()
+        self.paused.clear()
 
-    def move(self, name: str, by: int, run: Snapshot, wrap: bool = False) -> None:
-        place, last = self.at(run)[name] + by, self._last(name, run)
-        self._places[name] = place % (last + 1) if wrap else min(max(place, 0), last)
+    def go(self, places: Mapping[str, int]) -> None:
+        """Pause these cursors at these places, or as near as the run allows."""
+        self.paused.update(places)
+        self._places |= {name: min(max(at, 0), self._last[name]) for name, at in places.items()}
 
-    def jump(self, names: Sequence[str], to_end: bool) -> None:
-        self._places |= dict.fromkeys(names, math.inf if to_end else 0)
-        self.held = self.held - set(names) if to_end else self.held | set(names)
+    def cycle(self, name: str, by: int) -> None:
+        self._places[name] = (self.at[name] + by) % (self._last[name] + 1)
 
-    def skip_to_result(self, run: Snapshot) -> None:
-        """After a knob turns, show how the new run ends, unless the user has paused part way."""
-        self.held &= set(self._unfinished(self.held, run))
-        for name, cursor in self.cursors.items():
-            if cursor.seconds and name not in self.held:
-                self._places[name] = math.inf
+    def finish(self, names: Sequence[str]) -> None:
+        self._places |= dict.fromkeys(names, _END)
+        self.paused -= set(names)
 
-    def _last(self, name: str, run: Snapshot) -> int:
-        return max(self.cursors[name].count(run) - 1, 0)
+    def skip_to_result(self) -> None:
+        """Finish every cursor that plays, unless the user has paused it part way."""
+        paused = self._unfinished(self.paused)
+        self.finish([name for name, c in self.cursors.items() if c.seconds and name not in paused])
 
-    def _unfinished(self, names: Iterable[str], run: Snapshot) -> list[str]:
-        playing = (name for name in names if self.cursors[name].seconds)
-        return [name for name in playing if self._places[name] < self._last(name, run)]
+    def _unfinished(self, names: Iterable[str]) -> list[str]:
+        playing = (name for name in names if self.cursors[name].seconds and name in self._last)
+        return [name for name in playing if self._places[name] < self._last[name]]

@@ -21,7 +21,7 @@ def printout(
     """Paragraphs and pictures, each once. The lab's sentence comes first."""
     view = find_view(lab)
     scene = view.result_scene(run, look, width, height=18)
-    wanted = getattr(run.settings, "view", page)
+    wanted = getattr(run.settings, view.page_setting) if view.page_setting else page
     shown: set[Any] = set()
     for each in (p for p in view.pages_of(run) if wanted in ("", p.name)):
         if (sentence := each.sentence or view.sentence) not in shown:

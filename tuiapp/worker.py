@@ -53,11 +53,12 @@ class Worker:
         self.ticket, self._threads, self._piped = 0, threads, piped
         self._spawn()
 
-    def ask(self, lab: str, settings: Settings) -> None:
-        """Start a run in place of the one under way."""
+    def ask(self, lab: str, settings: Settings) -> int:
+        """Start a run in place of the one under way. Its updates bear the ticket returned."""
         self.ticket += 1
         with suppress(OSError):  # the listener reports a dead child
             _send(Request(self.ticket, lab, settings, self._threads), self._requests)
+        return self.ticket
 
     def listen(self, deliver: Callable[[Update], object]) -> None:
         """Call `deliver`, from another thread, with each update of this child, and at its death."""

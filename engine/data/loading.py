@@ -43,7 +43,7 @@ def load_new_rows(name: str, first: Table, data: Dataset) -> tuple[Dataset, Mask
 
     Where the target is absent, or is a class that `data` lacks, y is 0 and the mask is False.
     """
-    grid = read_grid(_contents(name), tuple(c.name for c in first.columns if first.named))
+    grid = read_grid(contents(name), tuple(c.name for c in first.columns if first.named))
     table = match_columns(grid, first, [feature.name for feature in data.features], data.target)
     *inputs, target = table.columns
     y, notes = target.values, [note for column in table.columns for note in column.notes]
@@ -120,10 +120,10 @@ def _version(path: Path) -> tuple[int, ...]:
 
 @lru_cache(maxsize=2)
 def _table(name: str, version: tuple[int, ...]) -> Table:
-    return to_table(read_grid(_contents(name)))
+    return to_table(read_grid(contents(name)))
 
 
-def _contents(name: str) -> bytes:
+def contents(name: str) -> bytes:
     """The bytes of a file, a pipe or standard input."""
     path = _path(name)
     try:

@@ -17,7 +17,7 @@ from engine.labs import LABS, find_lab
 from tuiapp.app import OverfitApp
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import plain
-from tuiapp.keeping.state import Store
+from tuiapp.saving.state import Store
 from tuiapp.screens.lab import LabScreen
 from tuiapp.session import Session
 from tuiapp.workbench import Workbench

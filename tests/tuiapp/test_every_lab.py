@@ -17,8 +17,8 @@ from tuiapp.cli import main
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look, style
 from tuiapp.drawing.text import measure, plain
-from tuiapp.keeping import formats
-from tuiapp.keeping.command import command
+from tuiapp.saving import formats
+from tuiapp.saving.command import command
 from tuiapp.layout import lay_out
 from tuiapp.printout import as_text
 from tuiapp.screens.lab import LabScreen

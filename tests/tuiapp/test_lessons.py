@@ -7,7 +7,7 @@ from engine.labs import find_lab
 from tuiapp.cli import main
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import plain, wrap
-from tuiapp.keeping.state import Answer, State, Store
+from tuiapp.saving.state import Answer, State, Store
 from tuiapp.lessons.course import Course
 from tuiapp.lessons.reading import read_lesson
 from tuiapp.session import Session

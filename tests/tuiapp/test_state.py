@@ -4,8 +4,8 @@ import os
 import pytest
 
 from engine.errors import InputError
-from tuiapp.keeping.files import write_file
-from tuiapp.keeping.state import Answer, State, Store
+from tuiapp.saving.files import write_file
+from tuiapp.saving.state import Answer, State, Store
 
 FORMAT_1 = """{"format": 1, "lab": "train", "settings": {"lambda": "0.3"}, "place": "Errors",
 "theme": "light", "lesson": "", "step": "More data",

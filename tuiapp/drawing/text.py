@@ -17,6 +17,7 @@ _WORDS = re.compile(r"\([^()]{1,18}\)\S* *|^[^aAI\s] \S+ *$|\S+ *| +")
 class Span:
     text: str
     ink: str = ""  # words from inks.py, or colours: "train bold", "#ffffff on #000000"
+    action: str = ""  # what a click on it does, as Textual writes actions
 
 
 Line: TypeAlias = str | Span | Sequence["Line"]
@@ -64,7 +65,11 @@ def _cells(parts: list[Span]) -> int:
 
 def inked(line: Line, ink: str) -> list[Span]:
     """The line with `ink` laid over its own."""
-    return [Span(span.text, f"{span.ink} {ink}") for span in spans(line)]
+    return [Span(span.text, f"{span.ink} {ink}", span.action) for span in spans(line)]
+
+
+def clickable(line: Line, action: str) -> list[Span]:
+    return [Span(span.text, span.ink, action) for span in spans(line)]
 
 
 def crop(line: Line, width: int) -> list[Span]:

@@ -7,8 +7,8 @@ from typing import Any
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
-from tuiapp.keeping.command import asked_for
 from tuiapp.lessons.quoting import filled, holds
+from tuiapp.saving.command import asked_for
 
 _EXCEPTION = "This sample went against the usual result, as some do."
 
@@ -36,6 +36,10 @@ class Step:
     answer: str | None  # the right choice, if there is one
     explanation: str
     claims: tuple[str, ...]
+
+    @property
+    def after(self) -> Settings:
+        return self.settings.changed(self.experiment)
 
     def outcome(self, before: Snapshot, after: Snapshot, settings: Settings) -> Outcome:
         lab = find_lab(self.lab)
@@ -71,3 +75,8 @@ class Lesson:
     title: str
     source: str  # a path, or "" for the built-in course
     steps: tuple[Step, ...]
+
+    def inputs(self) -> list[str]:
+        """The lesson's own file, and all the data that its steps name."""
+        runs = (run for step in self.steps for run in (step.settings, step.after))
+        return [self.source, *(name for run in runs for name in run.inputs().values())]

@@ -1,15 +1,16 @@
 """A lesson on paper: the instructor's key, and the page that a student hands in."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import Any
 
 from engine.errors import InputError
-from tuiapp.keeping.command import command
-from tuiapp.keeping.formats import html_of_run, web_page
-from tuiapp.keeping.state import Answer
+from tuiapp.lessons.answers import AnswerSheet, answer_sheet, states_of
 from tuiapp.lessons.lesson import Lesson, Step
+from tuiapp.saving.command import command
+from tuiapp.saving.formats import html_of_run, web_page
+from tuiapp.saving.state import Answer, State
 
 
 def answer_key(lesson: Lesson) -> dict[str, Any]:
@@ -44,28 +45,43 @@ def key_as_text(key: Mapping[str, Any]) -> str:
     return "\n\n".join(paragraphs)
 
 
-def hand_in(lesson: Lesson, answers: Mapping[str, Answer], student: str) -> str:
-    """The answers, each with its experiment run again from the settings that the student used."""
-    done = sum(step.title in answers for step in lesson.steps)
-    head = f'<p class="lead">{escape(student)}: {done} of {len(lesson.steps)} steps answered.</p>'
-    steps = (
-        "\n".join(_section(i, step, answers.get(step.title)))
-        for i, step in enumerate(lesson.steps, 1)
-    )
-    return web_page(lesson.title, [head, *steps])
+def hand_in(lesson: Lesson, saved: Iterable[State], unsaved: Iterable[Answer], student: str) -> str:
+    """Every answer from every copy of the app, each with its experiment run again."""
+    answers = [answer for state in states_of(lesson, saved) for answer in state.answers]
+    sheet = answer_sheet(lesson, [*answers, *unsaved])
+    count = f"{len(sheet.by_step)} of {len(lesson.steps)} steps answered"
+    parts = [f'<p class="lead">{escape(student)}: {count}.</p>']
+    for number, step in enumerate(lesson.steps, 1):
+        parts += _section(number, step, sheet)
+    if sheet.strays:
+        parts.append("<h2>Answers to steps that the lesson no longer has</h2>")
+    for answer in sheet.strays:
+        parts.append(f"<p>{escape(answer.title)}. <b>{escape(answer.question)}</b></p>")
+        parts.append(_quote("Prediction", answer))
+    return web_page(lesson.title, parts)
 
 
-def _section(number: int, step: Step, answer: Answer | None) -> Iterator[str]:
+def _section(number: int, step: Step, sheet: AnswerSheet) -> Iterator[str]:
     yield f"<h2>{number}. {escape(step.title)}</h2>"
     yield f"<p>{escape(step.text)} <b>{escape(step.question)}</b></p>"
-    if answer is None:
+    answers, draft = sheet.by_step.get(step.title, []), sheet.drafts.get(step.title)
+    for answer in answers:
+        if answer.question not in ("", step.question):
+            yield f"<p>It was then worded: {escape(answer.question)}</p>"
+        yield _quote("Prediction" if answer is answers[-1] else "An earlier prediction", answer)
+    if draft and draft.prediction:
+        yield _quote("Typed, but not entered", draft)
+    if not answers:
         yield "<blockquote>Not answered.</blockquote>"
         return
-    yield f"<blockquote>Prediction: <b>{escape(answer.prediction)}</b></blockquote>"
     try:
-        outcome = step.perform(answer.settings)
+        outcome = step.perform(answers[-1].settings)
     except InputError as error:  # one step must not cost the student all the others
         yield f"<p>The experiment could not run. {escape(str(error))}</p>"
         return
-    yield f"<p>{escape(step.mark(answer.prediction))} {escape(outcome.explanation)}</p>"
+    yield f"<p>{escape(step.mark(answers[-1].prediction))} {escape(outcome.explanation)}</p>"
     yield html_of_run(step.lab, outcome.settings, outcome.run, step.place.partition(",")[0] or None)
+
+
+def _quote(label: str, answer: Answer) -> str:
+    return f"<blockquote>{label}: <b>{escape(answer.prediction)}</b></blockquote>"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from engine.data.catalogue import is_path
 from engine.errors import InputError, suggest
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
@@ -41,7 +42,7 @@ _KINDS = {
 
 def read_lesson(source: str = "") -> Lesson:
     path = Path(os.path.expanduser(source)).resolve() if source else _BUILT_IN
-    with _blaming(path.name):
+    with _prefixing(path.name):
         given = _with_defaults(_parsed(path), _LESSON_KEYS)
         if given["format"] != FORMAT:
             raise InputError(f"It is in format {given['format']}; this version reads {FORMAT}.")
@@ -49,17 +50,17 @@ def read_lesson(source: str = "") -> Lesson:
             raise InputError("It has no steps. Begin each with a line [[step]].")
         steps: list[Step] = []
         for number, table in enumerate(given["step"], 1):
-            with _blaming(f"step {number}"):
+            with _prefixing(f"step {number}"):
                 steps.append(_step(table, f"Step {number}", path.parent))
                 if steps[-1].title in (step.title for step in steps[:-1]):
-                    raise InputError("An earlier step has this title. Answers are kept by title.")
+                    raise InputError("An earlier step has this title. Each needs its own.")
     return Lesson(_tidy(given["title"]), str(path) if source else "", tuple(steps))
 
 
 def rehearse(lesson: Lesson) -> None:
     """Find the mistakes that only running can: a missing column, or a number that no run has."""
     for number, step in enumerate(lesson.steps, 1):
-        with _blaming(f"{Path(lesson.source).name}: step {number}"):
+        with _prefixing(f"{Path(lesson.source).name}: step {number}"):
             _rehearse(step)
 
 
@@ -69,7 +70,7 @@ def _rehearse(step: Step) -> None:
             raise InputError(f"A claim is false for its own settings: {', '.join(step.claims)}.")
         run = outcome.run
     else:
-        for settings in (step.settings, step.settings.changed(step.experiment)):
+        for settings in (step.settings, step.after):
             run = next(find_lab(step.lab).run(settings))
     page, pages = step.place.partition(",")[0], find_view(step.lab).pages_of(run)
     if page and page not in (each.name for each in pages):
@@ -77,7 +78,7 @@ def _rehearse(step: Step) -> None:
 
 
 @contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _prefixing(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -113,15 +114,15 @@ def _step(table: Any, default_title: str, folder: Path) -> Step:
     if missing := [key for key in ("lab", "question") if not given[key]]:
         raise InputError(f"It needs a {missing[0]}.")
     lab, choices = given["lab"].casefold(), tuple(_tidy(str(c)) for c in given["choices"])
-    settings = find_lab(lab).defaults.changed(_beside(given["settings"], folder))
-    place = Place.read(given["page"], find_view(lab))
+    defaults = find_lab(lab).defaults
+    settings = defaults.changed(_beside(given["settings"], defaults, folder))
+    view = find_view(lab)
+    place = Place.read(given["page"], view)
+    settings = view.at_page(settings, place.page)
     locked = [*given["locked"], *given["experiment"]]
-    if hasattr(settings, "view"):  # each page is then a run of its own, so the step keeps to one
-        settings, locked = (
-            settings.changed({"view": place.page} if place.page else {}),
-            [*locked, "view"],
-        )
-    experiment = _beside(given["experiment"], folder)
+    if view.page_setting:  # another page would be another run, so the step keeps to its own
+        locked.append(view.page_setting)
+    experiment = _beside(given["experiment"], defaults, folder)
     settings.changed(experiment)
     if "answer" in table and not 1 <= given["answer"] <= len(choices):
         raise InputError(f"The answer is the number of one of its {len(choices)} choices, from 1.")
@@ -145,10 +146,15 @@ def _step(table: Any, default_title: str, folder: Path) -> Step:
     )
 
 
-def _beside(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """A data file is looked for beside the lesson."""
-    path = folder / str(settings.get("data", ""))
-    return settings | {"data": str(path)} if "data" in settings and path.exists() else settings
+def _beside(given: dict[str, Any], settings: Settings, folder: Path) -> dict[str, Any]:
+    """Files are looked for beside the lesson."""
+    paths = {
+        key: folder / name
+        for key, name in given.items()
+        if settings.knobs()[settings.field_of(key)].is_input and isinstance(name, str)
+    }
+    found = {key: str(path) for key, path in paths.items() if path.exists()}
+    return given | {key: path for key, path in found.items() if is_path(given[key], folder)}
 
 
 def _flag(name: str, settings: Settings) -> str:

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, TypeVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
@@ -17,3 +18,11 @@ class Dialog(ModalScreen[T]):
 
     def action_close(self) -> None:
         self.close()
+
+    def on_mount(self) -> None:
+        # At once, so that keys typed behind the one that opened it are not lost.
+        self.set_focus(self.query(self.AUTO_FOCUS or "*").first())
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:  # outside the dialog's box
+            self.close()

@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from tuiapp.chrome import both_cases
+from tuiapp.controls import controls
 from tuiapp.drawing.text import plain
 from tuiapp.screens.dialog import Dialog
 from tuiapp.session import Session
@@ -21,33 +21,30 @@ class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f1,q,enter", "close")]
     AUTO_FOCUS = "VerticalScroll"
 
-    def __init__(self, session: Session, bindings: Iterable[Binding]) -> None:
+    def __init__(self, session: Session, shared: list[tuple[str, str]]) -> None:
+        """`shared` lists the keys that every lab has, each with what it does."""
         super().__init__()
-        self._session = session
-        self._shared = [(b.key_display or b.key, b.description) for b in bindings if b.description]
+        self._session, self._shared = session, shared
 
     def compose(self) -> ComposeResult:
-        session = self._session
+        viewpoint = self._session.viewpoint
         with VerticalScroll(classes="dialog") as dialog:
-            dialog.border_title = session.lab.name.capitalize()
+            dialog.border_title = self._session.experiment.lab.name.capitalize()
             dialog.border_subtitle = "↑↓ scroll · esc close"
-            if session.run and session.run.notes:
-                yield from _section("Notes on this run", map(plain, session.run.notes))
-            about = [" ".join(part.split()) for part in cleandoc(session.view.about).split("\n\n")]
+            if viewpoint.run and viewpoint.run.notes:
+                yield from _section("Notes on this run", map(plain, viewpoint.run.notes))
+            about = [
+                " ".join(part.split()) for part in cleandoc(viewpoint.view.about).split("\n\n")
+            ]
             yield Static(Content(about[0]))
             yield from _section("Keys in this lab (lower case steps down)", _listed(self._own()))
             yield from _section("Keys in every lab", _listed(self._shared))
             yield from _section("Reading the screen", ["\n\n".join(about[1:])] if about[1:] else [])
 
     def _own(self) -> list[tuple[str, str]]:
-        session = self._session
-        pages = ", ".join(page.name for page in session.pages)
-        return [
-            *((both_cases(knob.key), knob.help) for knob in session.keyed_knobs().values()),
-            *((both_cases(c.key), c.help) for c in session.view.cursors if c.key),
-            *((action.key, action.help) for action in session.view.actions),
-            *([(f"1-{len(session.pages)}", f"Pages: {pages}")] if session.pages[1:] else []),
-        ]
+        keys = [(each.keys, each.help) for each in controls(self._session)]
+        pages = [page.name.capitalize() for page in self._session.viewpoint.pages]
+        return [*keys, (f"1-{len(pages)}", f"Pages: {', '.join(pages)}")] if pages[1:] else keys
 
 
 def _listed(keys: Iterable[tuple[str, str]]) -> list[Content]:

@@ -1,232 +1,276 @@
-"""The one screen that shows any lab: what each key does."""
+"""The one screen that shows any lab: what each key, click and command does."""
 
-import os
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
+import string
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from textual import events
 from textual.binding import Binding, BindingType
-from textual.screen import ModalScreen
+from textual.widgets import Tabs
 
 from engine.errors import InputError
 from engine.labs import LABS
 from engine.labs.common import knobs
-from tuiapp.drawing.text import plain
-from tuiapp.keeping.command import asked_for, command
-from tuiapp.keeping.exports import EXPORTS, export
-from tuiapp.keeping.state import State, Store
+from tuiapp.chrome import hint
+from tuiapp.controls import controls
+from tuiapp.drawing.inks import Look
+from tuiapp.drawing.text import Line, plain
+from tuiapp.saving.command import command
+from tuiapp.saving.exports import EXPORTS, export
+from tuiapp.saving.state import State, Store, saved_settings
+from tuiapp.screens.display import Display
 from tuiapp.screens.form import Form
 from tuiapp.screens.help import Help
-from tuiapp.screens.menu import Menu
-from tuiapp.screens.painted import PaintedScreen
-from tuiapp.workbench import Workbench
+from tuiapp.screens.menu import Command, Menu
+from tuiapp.session import Session
+from tuiapp.widgets.pane import PaneView
+from tuiapp.widgets.screenshot import screen_lines
 
-_PATHS = ("data", "predict")
+_SCREEN_LETTERS = "bcmoqxz"  # the other letters are each lab's own
 
 
-class LabScreen(PaintedScreen):
+def key(keys: str, action: str, help: str = "", display: str | None = None) -> Binding:
+    """With priority, a key's action is finished before the next key is looked at."""
+    return Binding(keys, action, help, key_display=display, priority=True)
+
+
+class LabScreen(Display, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play", "Pause, resume, or play again"),
-        Binding("left", "step(-1)", "Step back and forward", key_display="← →"),
-        Binding("right", "step(1)"),
-        Binding("home", "jump(False)", "Go to the start or the end", key_display="home end"),
-        Binding("end", "jump(True)"),
-        Binding("tab", "pane(1)", "Focus the next pane, which takes the arrows"),
-        Binding("shift+tab", "pane(-1)"),
-        Binding(
-            "up", "lines(-1)", "Scroll or select; page up and down go further", key_display="↑ ↓"
+        key("space", "play", "Pause, resume, or play again"),
+        key("left", "step(-1)", "Step back and forward", "← →"),
+        key("right", "step(1)"),
+        key("home", "start", "Go to the start or the end", "home end"),
+        key("end", "finish"),
+        key("tab", "pane(1)", "Focus the next pane, which takes the arrows"),
+        key("shift+tab", "pane(-1)"),
+        key("up", "lines(-1)", "Scroll or select; page up and down go further", "↑ ↓"),
+        key("down", "lines(1)"),
+        key("pageup", "lines(-10)"),
+        key("pagedown", "lines(10)"),
+        key("enter", "mark"),
+        key("z", "zoom", "Zoom the focused pane to the whole screen, and back"),
+        key("escape", "minimize"),
+        key("equals_sign", "edit", "Type exact values for any setting", "="),
+        key("o", "open", "Open a file or a built-in data set"),
+        key("m", "menu", "Go to another lab"),
+        key("colon", "find", "Find any lab, page, setting or export by name", ":"),
+        key("c", "command", "Show the command that reproduces this screen"),
+        key("x", "exports", "Export the screen or the run to a file"),
+        key("b", "theme", "Switch between a dark and a light background"),
+        key("question_mark,f1", "help", "This help", "?"),
+        key("q", "quit", "Quit"),
+        *(
+            key(each, f"press({each!r})")
+            for each in string.ascii_letters + string.digits
+            if each not in _SCREEN_LETTERS
         ),
-        Binding("down", "lines(1)"),
-        Binding("pageup", "lines(-10)"),
-        Binding("pagedown", "lines(10)"),
-        Binding("enter", "mark"),
-        Binding("z", "zoom", "Zoom the focused pane to the whole screen, and back"),
-        Binding("escape", "zoom(False)"),
-        Binding("equals_sign", "settings", "Type exact values for any setting", key_display="="),
-        Binding("o", "open", "Open a file or a built-in data set"),
-        Binding("m", "labs", "Go to another lab"),
-        Binding("c", "command", "Show and copy the command that reproduces this screen"),
-        Binding("x", "export", "Export the screen or the run to a file"),
-        Binding("b", "theme", "Switch between a dark and a light background"),
-        Binding("question_mark,f1", "help", "This help", key_display="?"),
-        Binding("q", "app.quit", "Quit"),
     ]
 
-    def __init__(self, bench: Workbench, store: Store) -> None:
-        super().__init__(bench)
-        self._store = store
-        self._opening: Awaitable[None] | None = None
+    def __init__(self, session: Session, look: Look, store: Store) -> None:
+        super().__init__(session, look)
+        self.store = store
         self._last_opened: dict[str, Any] = {}
-        self._worth_saving = False  # a look at the default screen must not bury earlier work
 
-    @contextmanager
-    def acting(self) -> Iterator[None]:
-        with self.bench.acting():
-            yield
-        self.repaint()
-
-    def paint(self) -> None:
-        super().paint()
-        state = self.state()
-        self._worth_saving |= (
-            bool(state.settings) or state.lab != "train" or state.lesson is not None
-        )
+    @asynccontextmanager
+    async def acting(self) -> AsyncIterator[None]:
+        """Around whatever the user does: a refusal becomes a notice, and the screen catches up."""
+        self.notice = self.tip = ""
         try:
-            if self._worth_saving and self.bench.session.run:
-                self._store.save(state)
+            yield
         except InputError as error:
-            self.bench.session.tip = f"{error} --resume will not have this work."
-            self.repaint()
+            self.notice = str(error)
+        await self.changed()
+
+    async def changed(self, at_once: bool = True) -> None:
+        """Call this whenever the session has changed. It may be left for the next frame."""
+        self.save()
+        await self.catch_up(at_once)
+
+    def save(self) -> None:
+        try:
+            if self.session.experiment.run:
+                self.store.save(self.state())
+        except InputError as error:
+            self.tip = f"{error} --resume will not have this work."
 
     def state(self) -> State:
-        session = self.bench.session
-        asked = asked_for(session.accepted, session.lab.defaults)
-        # So that the work can be resumed from any folder.
-        asked |= {
-            flag: os.path.abspath(text)
-            for flag, text in asked.items()
-            if text and flag in _PATHS and os.path.exists(text)
-        }
-        return State(session.lab.name, asked, session.place, session.look.theme)
+        experiment = self.session.experiment
+        settings = saved_settings(experiment.accepted, experiment.lab.defaults)
+        return State(experiment.lab.name, settings, self.viewpoint.place, self.look.theme)
 
-    # Keys and the mouse
+    def key_hints(self) -> tuple[list[Line], list[Line]]:
+        cursors = self.viewpoint.playback.cursors
+        plays = any(cursors[name].seconds for name in self.page.cursors)
+        optional = [
+            hint("space", "pause" if self.is_playing else "play", "play") if plays else "",
+            hint("m", self.menu_name, "menu"),
+            hint("=", "set", "edit"),
+            hint("←→", "step", "step(1)") if self.page.cursors else "",
+            hint("tab", "pane", "pane(1)"),
+            "" if self.maximized else hint("z", "zoom", "zoom"),
+            hint("o", "open", "open") if self.check_action("open", ()) else "",
+            hint(":", "find", "find"),
+            hint("c", "command", "command"),
+            hint("x", "export", "exports"),
+        ]
+        unzoom = hint("z", "unzoom", "zoom") if self.maximized else ""
+        return optional, [unzoom, hint("?", "help", "help"), hint("q", "quit", "quit")]
 
-    async def take(self, key: events.Key) -> None:
-        """Deal with a key in full, so that those typed behind it go to any dialog that it opens."""
-        if bound := self.active_bindings.get(key.key):
-            await self.app.run_action(bound.binding.action, bound.node)
-        elif key.character and key.character.isalnum():
-            self._press(key.character)
-        if opening := self._opening:
-            self._opening = None
-            await opening
-            dialog = self.app.screen
-            dialog.set_focus(dialog.query(dialog.AUTO_FOCUS or "*").first())
+    menu_name = "labs"
 
-    def ask(self, dialog: ModalScreen[Any], then: Callable[[Any], None] | None = None) -> None:
-        self._opening = self.app.push_screen(dialog, then)
-
-    def _press(self, character: str) -> None:
-        for name, knob in self.bench.session.keyed_knobs().items():
-            if knob.key == character.lower() and knob.typed:
-                self._edit(knob.flag.capitalize(), [name])
-                return
-        with self.acting():
-            self.bench.session.press(character)
-
-    def on_click(self, event: events.Click) -> None:
-        self._focus_under(event)
-
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self._focus_under(event)
-        self.action_lines(2)
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self._focus_under(event)
-        self.action_lines(-2)
-
-    def _focus_under(self, event: events.MouseEvent) -> None:
-        for box in self.boxes:
-            under = event.screen_x in box.columns and event.screen_y in box.rows
-            if under and box.pane in self.bench.session.panes:
-                with self.acting():
-                    self.bench.session.focus = self.bench.session.panes.index(box.pane)
+    # Looking at the run
 
     def action_play(self) -> None:
-        with self.acting():
-            self.bench.session.toggle_play()
+        self.viewpoint.playback.toggle(self.page.cursors, growing=self.session.experiment.busy)
 
     def action_step(self, by: int) -> None:
-        with self.acting():
-            self.bench.session.step(by)
+        self.viewpoint.step(self.page.cursors, by)
 
-    def action_jump(self, to_end: bool) -> None:
-        with self.acting():
-            self.bench.session.jump(to_end)
+    def action_start(self) -> None:
+        self.viewpoint.playback.go(dict.fromkeys(self.page.cursors, 0))
+
+    def action_finish(self) -> None:
+        self.viewpoint.playback.finish(self.page.cursors)
 
     def action_pane(self, by: int) -> None:
-        with self.acting():
-            self.bench.session.focus += by
+        if panes := self.page.panes:
+            following = panes[(panes.index(self.page.focused_first[0]) + by) % len(panes)]
+            if self.maximized:
+                self.maximize(following, container=False)
+            self.set_focus(following, scroll_visible=False)
 
-    def action_mark(self) -> None:
-        with self.acting():
-            self.bench.session.mark()
-
-    def action_zoom(self, allowed: bool = True) -> None:
-        with self.acting():
-            self.bench.session.zoomed = allowed and not self.bench.session.zoomed
+    def action_zoom(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.page.panes:
+            self.maximize(self.page.focused_first[0], container=False)
 
     def action_lines(self, by: int) -> None:
         """Move in the focused pane or, if that has nowhere to go, in the first one that has."""
-        session = self.bench.session
-        movable = [box for box in self.boxes if box.pane.selects or box.last_top]
-        for box in sorted(movable, key=lambda box: box.pane is not session.focused)[:1]:
-            with self.acting():
-                session.scroll(box.pane, by, box.top, box.last_top)
+        for view in self.page.focused_first:
+            if view.pane.selects:
+                return self.viewpoint.select(view.pane, by)
+            if view.max_scroll_y:
+                return view.scroll_relative(y=by, animate=False)
+        return None
+
+    def action_mark(self) -> None:
+        if self.page.panes:
+            self.viewpoint.mark(self.page.focused_first[0].pane)
 
     def action_theme(self) -> None:
-        with self.acting():
-            look = self.bench.session.look
-            theme = "light" if look.theme == "dark" else "dark"
-            if not look.colour:
-                raise InputError("With so few colours, the terminal's own background is used.")
-            self.bench.session.look, self.app.theme = replace(look, theme=theme), theme
+        if not self.look.colour:
+            raise InputError("With so few colours, the terminal's own background is used.")
+        self.app.theme = "light" if self.look.theme == "dark" else "dark"
+        self.look = replace(self.look, theme=self.app.theme)
 
-    def action_command(self) -> None:
-        session = self.bench.session
-        line = command(session.lab.name, session.settings, session.place)
-        self.app.copy_to_clipboard(line)
-        with self.acting():
-            session.tip = f"Copied: {plain(line)}"
+    async def on_pane_view_clicked(self, click: PaneView.Clicked) -> None:
+        async with self.acting():
+            self.viewpoint.playback.go(click.places)
 
-    # Dialogs
+    def on_descendant_focus(self) -> None:
+        self.call_later(self.catch_up)
 
-    def action_help(self) -> None:
-        every = (b for b in [*LabScreen.BINDINGS, *self.BINDINGS] if isinstance(b, Binding))
-        self.ask(Help(self.bench.session, {b.key: b for b in every}.values()))
+    async def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        digit = str(event.tab.id)[-1]
+        shown = str(self.viewpoint.pages.index(self.viewpoint.page) + 1)
+        if event.tab.id == event.tabs.active and digit != shown:
+            await self.run_action(f"press({digit!r})")
 
-    def action_export(self) -> None:
-        def write(kind: str | None) -> None:
-            if kind:
-                with self.acting():
-                    self.bench.session.tip = f"Wrote {export(self.bench.session, kind).resolve()}"
+    # Changing what is run
 
-        self.ask(Menu("Export", EXPORTS), write)
+    async def action_press(self, key: str) -> None:
+        for name, knob in self.session.experiment.settings.knobs().items():
+            if knob.key == key.lower() and knob.typed:
+                return await self.action_edit(name)
+        return self.session.press(key)
 
-    def action_labs(self) -> None:
-        def go(lab: str | None) -> None:
-            if lab:
-                with self.acting():
-                    self.bench.switch(lab)
+    async def action_edit(self, only: str = "") -> None:
+        """A form for one setting, or for all of them."""
+        experiment = self.session.experiment
+        every = experiment.settings.knobs()
+        keyed = [each.setting for each in controls(self.session) if each.setting]
+        fields = {name: every[name] for name in ([only] if only else [*keyed, *every])}
+        values = {name: experiment.value(name) for name in fields}
+        title = every[only].flag.capitalize() if only else "Settings"
+        await self.app.push_screen(Form(title, fields, values, experiment.change))
 
-        self.ask(Menu("Labs", LABS, self.bench.session.lab.name), go)
-
-    def action_settings(self) -> None:
-        session = self.bench.session
-        self._edit("Settings", [*(session.keyed_knobs() | session.settings.knobs())])
-
-    def action_open(self) -> None:
+    async def action_open(self) -> None:
         def open_data(changes: Mapping[str, Any]) -> None:
             self._last_opened |= changes  # so that a slip in a long path is quick to mend
-            self.bench.open_data({name: text for name, text in self._last_opened.items() if text})
+            self.session.open_data({name: text for name, text in self._last_opened.items() if text})
 
         fields = {"data": knobs.DATA, "target": knobs.TARGET}
-        self.ask(Form("Open", fields, self._last_opened, self._applying(open_data)))
+        await self.app.push_screen(Form("Open", fields, self._last_opened, open_data))
 
-    def _edit(self, title: str, names: list[str]) -> None:
-        session = self.bench.session
-        fields = {name: session.settings.knobs()[name] for name in names}
-        values = {name: session.value(name) for name in names}
-        self.ask(Form(title, fields, values, self._applying(session.change)))
+    def action_switch(self, lab: str) -> None:
+        self.session.switch(lab)
 
-    def _applying(self, change: Callable[[Mapping[str, Any]], None]) -> Callable[..., None]:
-        """A form's `apply`. A refusal is left for the form to show."""
+    # Keeping it
 
-        def apply(changes: Mapping[str, Any]) -> None:
-            change(changes)
-            self.bench.session.notice = ""
-            self.bench.keep_up()
+    def action_command(self) -> None:
+        experiment = self.session.experiment
+        line = command(experiment.lab.name, experiment.settings, self.viewpoint.place)
+        self.app.copy_to_clipboard(line)
+        self.tip = f"{plain(line)}   (Also sent to the clipboard, if your terminal allows that.)"
 
-        return apply
+    def action_export(self, kind: str) -> None:
+        path = export(self.session.experiment, kind, screen_lines(self), self.look.theme)
+        self.tip = f"Wrote {path.resolve()}"
+
+    # Menus, the command palette and help
+
+    def destinations(self) -> list[Command]:
+        return [Command(lab, about, f"switch({lab!r})") for lab, about in LABS.items()]
+
+    def commands(self) -> Iterator[Command]:
+        """All that the command palette offers."""
+        for digit, page in enumerate(self.viewpoint.pages, 1):
+            yield Command(f"Page: {page.name.capitalize()}", f"Key {digit}", f"press('{digit}')")
+        for name, knob in self.session.experiment.settings.knobs().items():
+            yield Command(f"Set {knob.flag}", knob.help, f"edit({name!r})")
+        for each in controls(self.session):
+            if each.applies and not each.setting:
+                yield Command(each.help, f"Key {each.keys}", f"press({each.keys[-1]!r})")
+        yield from (replace(each, name=f"Go to {each.name}") for each in self.destinations())
+        yield from (replace(each, name=f"Export {each.name}") for each in _exports())
+        for binding in self._shared_keys():
+            if binding.key in _SCREEN_LETTERS or binding.action == "help":
+                yield Command(binding.description, f"Key {_name(binding)}", binding.action)
+
+    async def action_menu(self) -> None:
+        await self.choose("Labs", self.destinations(), self.session.experiment.lab.name)
+
+    async def action_exports(self) -> None:
+        await self.choose("Export", _exports())
+
+    async def choose(self, title: str, commands: list[Command], current: str = "") -> None:
+        async def chosen(command: Command | None) -> None:
+            if command:
+                await self.run_action(command.action)
+
+        await self.app.push_screen(Menu(title, commands, current), chosen)
+
+    async def action_help(self) -> None:
+        shared = [(_name(binding), binding.description) for binding in self._shared_keys()]
+        await self.app.push_screen(Help(self.session, shared))
+
+    def action_find(self) -> None:
+        self.app.action_command_palette()
+
+    def action_quit(self) -> None:
+        self.app.exit()
+
+    def _shared_keys(self) -> list[Binding]:
+        every = (b for b in [*LabScreen.BINDINGS, *self.BINDINGS] if isinstance(b, Binding))
+        described = {b.key: b for b in every if b.description}.values()
+        return [binding for binding in described if self.check_action(binding.action, ())]
+
+
+def _name(binding: Binding) -> str:
+    return binding.key_display or binding.key
+
+
+def _exports() -> list[Command]:
+    return [Command(kind, about, f"export({kind!r})") for kind, about in EXPORTS.items()]

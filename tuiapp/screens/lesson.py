@@ -1,120 +1,142 @@
-"""The lab screen under a lesson's guidance, and the dialog that asks for a prediction."""
+"""The lab screen under a lesson's guidance."""
 
 import getpass
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar
 
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.content import Content
-from textual.widgets import Input, OptionList, Static
+from textual import work
+from textual.binding import BindingType
 
 from engine.errors import InputError
 from engine.labs.common.knob import Knob
-from tuiapp.keeping.state import State, Store
+from tuiapp.chrome import hint
+from tuiapp.drawing.inks import Look
+from tuiapp.drawing.text import Line, inked, measure
 from tuiapp.lessons.course import Course
-from tuiapp.lessons.lesson import Step
-from tuiapp.screens.dialog import Dialog
+from tuiapp.lessons.papers import hand_in
+from tuiapp.saving.files import check_writable, free_name, write_file
+from tuiapp.saving.state import State, Store
 from tuiapp.screens.form import Form
-from tuiapp.screens.lab import LabScreen
-from tuiapp.screens.menu import Menu
-from tuiapp.widgets.choices import Choices
+from tuiapp.screens.lab import LabScreen, key
+from tuiapp.screens.menu import Command
+from tuiapp.screens.question import Question
 
-_HAND_IN = "hand in"
-_NAME = Knob("name", "Your name, for the page of answers that is written as the app closes", str)
-
-
-class Question(Dialog[str]):
-    AUTO_FOCUS = "OptionList, Input"
-
-    def __init__(self, step: Step) -> None:
-        super().__init__()
-        self._step = step
-
-    def compose(self) -> ComposeResult:
-        step = self._step
-        with VerticalScroll(classes="dialog") as dialog:
-            dialog.border_title = Content(step.title)
-            dialog.border_subtitle = (
-                f"{'↑↓ choose' if step.choices else 'type'} · enter predict · esc look again"
-            )
-            yield Static(Content(step.text))
-            yield Static(Content(step.question), id="question")
-            yield (
-                Choices(map(Content, step.choices), None, compact=True)
-                if step.choices
-                else Input(compact=True)
-            )
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.close(self._step.choices[event.option_index])
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.value.strip():
-            self.close(event.value.strip())
+_HAND_IN_FIELDS = {
+    "name": Knob("name", "Your name, for the page of answers", str),
+    "file": Knob("file", "The new file to write it to", str),
+}
 
 
 class LessonScreen(LabScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "onward", "Make your prediction, then go on to the next step"),
-        Binding("m", "steps", "Go to any step, or hand in your answers"),
-        Binding("o", "steps"),
+        key("enter", "onward", "Make your prediction, then go on to the next step"),
+        key("m", "menu", "Go to any step, or hand in your answers"),
     ]
+    menu_name = "steps"
 
-    def __init__(self, course: Course, store: Store) -> None:
-        super().__init__(course.bench, store)
+    def __init__(self, course: Course, look: Look, store: Store) -> None:
+        super().__init__(course.session, look, store)
         self.course = course
-        self.student: str | None = None  # set on handing in
 
-    def paint(self) -> None:
+    async def changed(self, at_once: bool = True) -> None:
         self.course.keep_up()
-        super().paint()
+        await super().changed(at_once)
 
     def state(self) -> State:
         course = self.course
-        lesson = {"lesson": course.lesson.source, "step": course.step.title}
-        return replace(super().state(), answers=dict(course.answers), **lesson)  # type: ignore[arg-type]
+        return replace(
+            super().state(),
+            lesson=course.lesson.source,
+            lesson_title=course.lesson.title,
+            step=course.step.title,
+            answers=tuple(each for each in course.given if each.prediction),
+        )
 
-    def action_onward(self) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open"
+
+    def heading(self) -> str:
+        return f"Lesson {self.course.index + 1}/{len(self.course.lesson.steps)}"
+
+    def in_place_of_panes(self) -> str:
+        if self.viewpoint.run and self.course.step.hidden and not self.course.answer:
+            return "Predict first: press Enter."
+        return super().in_place_of_panes()
+
+    def sentence(self, width: int) -> Line:
+        words = self.course.words()
+        return words if measure(words) else super().sentence(width)
+
+    def key_hints(self) -> tuple[list[Line], list[Line]]:
+        course, (optional, always) = self.course, super().key_hints()
+        onward = "hand in" if course.is_last else "next"
+        if not course.outcome:
+            onward = "wait" if course.answer else "predict"
+        return optional, [inked(hint("enter", onward, "onward"), "selected"), *always]
+
+    def destinations(self) -> list[Command]:
+        answered = self.course.sheet.latest
+        steps = [
+            Command(
+                str(at + 1), f"{'✓' if step.title in answered else ' '} {step.title}", f"go({at})"
+            )
+            for at, step in enumerate(self.course.lesson.steps)
+        ]
+        return [*steps, Command("hand in", "  Write your answers as one HTML page", "hand_in")]
+
+    async def action_menu(self) -> None:
+        await self.choose(self.course.lesson.title, self.destinations(), str(self.course.index + 1))
+
+    def action_go(self, index: int) -> None:
+        self.course.go(index)
+
+    async def action_onward(self) -> None:
         course = self.course
         if not course.answer:
-            if not course.step.hidden:
-                self.action_jump(to_end=True)
-            self.ask(Question(course.step), self._predicted)
-        elif course.is_explained and course.index + 1 < len(course.lesson.steps):
-            with self.acting():
-                course.go(course.index + 1)
-        elif course.is_explained:
-            self._ask_name()
+            self.action_finish()
+            draft = course.sheet.drafts.get(course.step.title)
+            question = Question(course.step, draft.prediction if draft else "", self._keep_draft)
+            await self.app.push_screen(question, self._predicted)
+        elif course.outcome and course.is_last:
+            await self.action_hand_in()
+        elif course.outcome:
+            course.go(course.index + 1)
 
-    def action_steps(self) -> None:
-        course = self.course
-        steps = {
-            str(number): f"{'✓' if step.title in course.answers else ' '} {step.title}"
-            for number, step in enumerate(course.lesson.steps, 1)
-        }
-        choices = steps | {_HAND_IN: "  Write your answers as one HTML page"}
-        self.ask(Menu(course.lesson.title, choices, str(course.index + 1)), self._chosen)
+    def _keep_draft(self, text: str) -> None:
+        self.course.predict(text, draft=True)
+        self.save()
 
-    def _predicted(self, prediction: str | None) -> None:
+    async def _predicted(self, prediction: str | None) -> None:
         if prediction:
-            with self.acting():
+            async with self.acting():
                 self.course.predict(prediction)
 
-    def _chosen(self, choice: str | None) -> None:
-        if choice == _HAND_IN:
-            self._ask_name()
-        elif choice:
-            with self.acting():
-                self.course.go(int(choice) - 1)
+    async def action_hand_in(self) -> None:
+        usual = {"name": getpass.getuser(), "file": str(free_name("answers", "html"))}
 
-    def _ask_name(self) -> None:
-        def leave(changes: Mapping[str, Any]) -> None:
-            self.student = changes.get("name", getpass.getuser())
-            if not self.student:
+        def begin(changes: Mapping[str, Any]) -> None:
+            given = usual | dict(changes)
+            if not given["name"]:
                 raise InputError("Type your name.")
-            self.app.exit()
+            path = Path(given["file"] or usual["file"]).expanduser()
+            if path.is_file():
+                raise InputError(f"{path} exists. Choose another name.")
+            check_writable(path)
+            self.tip = "Running your experiments again, for their plots…"
+            self._write_hand_in(given["name"], path)
 
-        self.ask(Form("Hand in", {"name": _NAME}, {"name": getpass.getuser()}, leave))
+        await self.app.push_screen(Form("Hand in", _HAND_IN_FIELDS, usual, begin))
+
+    @work(thread=True, exclusive=True)
+    def _write_hand_in(self, student: str, path: Path) -> None:
+        """The app closes only once the page is safely written."""
+        page = hand_in(self.course.lesson, self.store.states(), self.course.given, student)
+        try:
+            write_file(path, page)
+        except InputError as error:
+            self.notice, self.tip = f"{error} Press m to hand in to another place.", ""
+            self.call_later(self.catch_up)
+        else:
+            self.app.call_from_thread(self.app.exit, f"Hand in {path.resolve()}")

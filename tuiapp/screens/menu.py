@@ -1,6 +1,7 @@
 """A dialog for choosing one of a few things."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -12,22 +13,27 @@ from tuiapp.screens.dialog import Dialog
 from tuiapp.widgets.choices import Choices
 
 
-class Menu(Dialog[str]):
+@dataclass(frozen=True)
+class Command:
+    """A line of a menu, or of the command palette."""
+
+    name: str
+    about: str
+    action: str  # of the lab's screen
+
+
+class Menu(Dialog[Command]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,m", "close")]
     AUTO_FOCUS = "OptionList"
 
-    def __init__(self, title: str, choices: Mapping[str, str], current: str = "") -> None:
-        """`choices` maps each name to a line about it."""
+    def __init__(self, title: str, commands: Sequence[Command], current: str = "") -> None:
         super().__init__()
-        self._title, self._choices, self._current = title, choices, current
+        self._title, self._commands, self._current = title, commands, current
 
     def compose(self) -> ComposeResult:
-        width = max(map(len, self._choices)) + 2
-        lines = (
-            Content.assemble((name.ljust(width), "bold"), about)
-            for name, about in self._choices.items()
-        )
-        names = list(self._choices)
+        names = [command.name for command in self._commands]
+        width = max(map(len, names)) + 2
+        lines = (Content.assemble((c.name.ljust(width), "bold"), c.about) for c in self._commands)
         options = Choices(lines, names.index(self._current) if self._current in names else 0)
         options.add_class("dialog")
         options.border_title = Content(self._title)
@@ -35,4 +41,4 @@ class Menu(Dialog[str]):
         yield options
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.close(list(self._choices)[event.option_index])
+        self.close(self._commands[event.option_index])

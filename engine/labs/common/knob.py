@@ -24,6 +24,7 @@ class Knob:
     many: bool = False  # a tuple, typed with commas
     key: str = ""  # a letter: lower case steps down, upper case up
     stops: tuple[Any, ...] = ()  # where the key stops; its words, if there are none
+    is_input: bool = False  # it names something to read: a path, or built-in data
 
     def at(self, default: T, **changes: Any) -> T:
         """Declare a field of Settings. A default of None is filled in by the lab."""
@@ -122,6 +123,11 @@ class Settings:
             name: getattr(type(self), name) for name, value in values.items() if value is None
         }
         return replace(self, **values | defaults)
+
+    def inputs(self) -> dict[str, str]:
+        """The names of what the run reads, by flag."""
+        named = ((knob, getattr(self, name)) for name, knob in self.knobs().items())
+        return {knob.flag: value for knob, value in named if knob.is_input and value}
 
     def by_flag(self) -> dict[str, Any]:
         """The values as JSON names them."""

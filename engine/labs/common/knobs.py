@@ -2,7 +2,7 @@
 
 from engine.labs.common.knob import Knob, log_grid
 
-DATA = Knob("data", "A built-in name or a path", str)
+DATA = Knob("data", "A built-in name or a path", str, is_input=True)
 TARGET = Knob("target", "The column to predict (default: the last)", str)
 FEATURES = Knob("features", "Use only these columns as inputs", str, many=True)
 IGNORE = Knob("ignore", "Leave these columns out", str, many=True)

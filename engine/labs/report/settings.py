@@ -21,7 +21,9 @@ LAMBDAS = Knob(
     many=True,
 )
 BOOSTED = Knob("boosted", "Also try gradient-boosted trees (needs scikit-learn)", bool, key="g")
-PREDICT = Knob("predict", "Refit the chosen model on all rows, and predict this file", str)
+PREDICT = Knob(
+    "predict", "Refit the chosen model on all rows, and predict this file", str, is_input=True
+)
 
 
 @dataclass(frozen=True)

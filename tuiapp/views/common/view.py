@@ -4,11 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import Line
 
 R = TypeVar("R", bound=Snapshot)
+S = TypeVar("S", bound=Settings)
+
+# From a column and an index into a picture's lines, to the places where that puts the cursors.
+Click = Callable[[int, int], Mapping[str, int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,7 @@ class Picture:
     header: Sequence[Line] = ()
     legend: Line = ""  # beside the title, or in the lower border if that is too short
     follow: int | None = None  # a line to keep in sight
+    click: Click | None = None
 
 
 @dataclass(frozen=True)
@@ -82,8 +88,6 @@ class Row(Generic[R]):
 
 @dataclass(frozen=True)
 class Page(Generic[R]):
-    """Digits choose a page. If the lab has a knob `view`, they set it to the page's name."""
-
     name: str
     rows: Sequence[Row[R]]
     large: Sequence[Row[R]] = ()  # the rows to use instead in a large window
@@ -99,6 +103,13 @@ class View(Generic[R]):
     about: str  # for the help screen, in paragraphs
     cursors: Sequence[Cursor[R]] = ()
     actions: Sequence[Action[R]] = ()
+    page_setting: str = ""  # if each page is a run of its own: the setting that names the page
+
+    def at_page(self, settings: S, page: str) -> S:
+        """The settings that compute a page."""
+        if page and self.page_setting:
+            return settings.changed({self.page_setting: page})
+        return settings
 
     def pages_of(self, run: R) -> list[Page[R]]:
         return [page for page in self.pages if page.when(run)]

@@ -84,4 +84,5 @@ VIEW = View(
     ],
     ABOUT,
     [sample_cursor(lambda run: run.done)],
+    page_setting="view",
 )

@@ -66,4 +66,5 @@ VIEW: View[Any] = View(
     ABOUT,
     [sample_cursor(lambda run: len(run.errors) if isinstance(run, LeaksRun) else 0)],
     [Action("t", "test set", "Go to the sealed test set; there, open it", seal.look)],
+    page_setting="view",
 )

@@ -15,8 +15,8 @@ from engine.labs.common.lab import plain as plain_values
 from tuiapp.drawing.inks import THEMES, Look
 from tuiapp.drawing.svg import svg
 from tuiapp.drawing.text import fit, plain, spans
-from tuiapp.keeping.command import command
 from tuiapp.printout import printout
+from tuiapp.saving.command import command
 from tuiapp.views import find_view
 
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!(\d+\.?\d*)?$)|[\t\r]")  # a sign or a number is not one

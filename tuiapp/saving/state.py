@@ -5,24 +5,31 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_state_path
 
+from engine.data.catalogue import is_path
 from engine.errors import InputError
+from engine.labs.common.knob import Settings
 from tuiapp.drawing.inks import THEMES
-from tuiapp.keeping.files import write_file
+from tuiapp.saving.command import asked_for
+from tuiapp.saving.files import write_file
 
-FORMAT = 1
+FORMAT = 2
 _KEPT = 20  # files without answers; those with answers are never removed
 
 
 @dataclass(frozen=True)
 class Answer:
+    title: str  # of the step
+    question: str  # as it was asked; format 1 did not keep it
     prediction: str
     settings: dict[str, str | None]  # the knobs that the student had turned
+    time: float  # seconds since 1970
+    draft: bool = False  # typed, and not yet entered
 
 
 @dataclass(frozen=True)
@@ -32,17 +39,36 @@ class State:
     place: str = ""
     theme: str = "dark"
     lesson: str | None = None  # a path, or "" for the built-in course
+    lesson_title: str = ""
     step: str = ""  # its title
-    answers: dict[str, Answer] = field(default_factory=dict)  # by the step's title
+    answers: tuple[Answer, ...] = ()  # those that were given in this copy
+
+
+def saved_settings(settings: Settings, usual: Settings) -> dict[str, str | None]:
+    """As they would be typed, with paths in full, so that they can be resumed from any folder."""
+    paths = {
+        flag: os.path.abspath(os.path.expanduser(name))
+        for flag, name in settings.inputs().items()
+        if is_path(name)
+    }
+    return asked_for(settings, usual) | paths
+
+
+def _from_format_1(saved: dict[str, Any], when: float) -> dict[str, Any]:
+    answers = [
+        {"title": title, "question": "", "time": when, **answer}
+        for title, answer in saved["answers"].items()
+    ]
+    return saved | {"answers": answers}
 
 
 def _state(saved: dict[str, Any]) -> State:
     """Raises one of the usual errors if the JSON is not what `Store.save` writes."""
-    answers = {title: Answer(**answer) for title, answer in saved.pop("answers").items()}
-    state = State(**saved, answers=answers)
-    texts = [state.lab, state.place, state.lesson or "", state.step]
-    texts += [answer.prediction for answer in answers.values()]
-    for settings in (state.settings, *(answer.settings for answer in answers.values())):
+    answers = tuple(Answer(**each | {"time": float(each["time"])}) for each in saved["answers"])
+    state = State(**saved | {"answers": answers})
+    texts = [state.lab, state.place, state.lesson or "", state.lesson_title, state.step]
+    texts += [text for each in answers for text in (each.title, each.question, each.prediction)]
+    for settings in (state.settings, *(answer.settings for answer in answers)):
         texts += filter(None, settings.values())
     if state.theme not in THEMES or not all(isinstance(text, str) for text in texts):
         raise ValueError("not a saved state")
@@ -62,14 +88,16 @@ class Store:
 
     def save(self, state: State) -> None:
         """Raises InputError if the disk refuses, but only once for each state."""
-        if state == self._saved:
+        first = self._saved is None
+        # A mere look at the opening screen must not bury earlier work.
+        only_looking = first and (state.lab, state.settings, state.lesson) == ("train", {}, None)
+        if only_looking or state == self._saved:
             return
-        first, self._saved = self._saved is None, state
+        self._saved = state
         with suppress(OSError):  # writing will then say why
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
-        write_file(
-            self._own, json.dumps({"format": FORMAT, **asdict(state)}, indent=1), overwrite=True
-        )
+        text = json.dumps({"format": FORMAT, **asdict(state)}, indent=1)
+        write_file(self._own, text, overwrite=True)
         if first:
             for path in [path for path, old in self._read_all() if not old.answers][_KEPT:]:
                 path.unlink(missing_ok=True)
@@ -89,10 +117,12 @@ class Store:
         for path in self._files():
             try:
                 saved = json.loads(path.read_bytes())
-                if saved.pop("format") > FORMAT:
+                if (version := saved.pop("format")) > FORMAT:
                     self.news.append(f"{path.name} is from a newer overfit-tui, and was skipped.")
-                else:
-                    yield path, _state(saved)
+                    continue
+                if version == 1:
+                    saved = _from_format_1(saved, path.stat().st_mtime)
+                yield path, _state(saved)
             except OSError:
                 continue
             except (ValueError, TypeError, KeyError, AttributeError):

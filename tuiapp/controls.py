@@ -1,0 +1,56 @@
+"""The open lab's own keys, listed once for the line of knobs, the help and the command palette."""
+
+from dataclasses import dataclass
+
+from engine.labs.common.knob import Knob
+from tuiapp.session import Session
+
+_FIRST, _LAST = ("lambda", "n"), ("noise", "seed")  # the two that matter most, and the least
+_LEADING = 3  # the knobs that come before a lab's actions and cursors
+
+
+@dataclass(frozen=True)
+class Control:
+    key: str
+    label: str
+    help: str
+    value: str = ""
+    steps: bool = True  # lower case steps it down, and upper case up
+    setting: str = ""  # the field that it changes, if it is a knob
+    applies: bool = True
+
+    @property
+    def keys(self) -> str:
+        return f"{self.key}/{self.key.upper()}" if self.steps else self.key
+
+
+def controls(session: Session) -> list[Control]:
+    """The most useful first, since a narrow window shows only some."""
+    keyed = [(name, knob) for name, knob in session.experiment.settings.knobs().items() if knob.key]
+    keyed.sort(key=lambda item: _rank(item[1].flag))
+    knobs = [_knob(name, knob, session.experiment.value(name)) for name, knob in keyed]
+    view, run, at = session.viewpoint.view, session.viewpoint.run, session.viewpoint.playback.at
+    if run is None:
+        return knobs
+    actions = [
+        Control(each.key, each.label, each.help, steps=False, applies=each.when(run))
+        for each in view.actions
+    ]
+    cursors = [
+        Control(each.key, each.label(run, at[each.name]), each.help, applies=each.count(run) > 1)
+        for each in view.cursors
+        if each.key
+    ]
+    leading = [knob for knob in knobs if knob.applies][:_LEADING]
+    return [*leading, *actions, *cursors, *(knob for knob in knobs if knob not in leading)]
+
+
+def _rank(flag: str) -> int:
+    if flag in _FIRST:
+        return _FIRST.index(flag) - len(_FIRST)
+    return _LAST.index(flag) + 1 if flag in _LAST else 0
+
+
+def _knob(name: str, knob: Knob, value: object) -> Control:
+    text = f"{value:.4g}" if isinstance(value, float) else knob.write(value)[:24]
+    return Control(knob.key, knob.flag, knob.help, text, not knob.typed, name, value is not None)
