@@ -1,15 +1,13 @@
-"""Draw the README's picture, with the code that draws the screen: python docs/picture.py"""
+"""Draw the README's picture from the real screen: python -m docs.picture"""
 
+from contextlib import closing
 from pathlib import Path
 
-from engine.labs.train import LAB
-from tuiapp.drawing.inks import Look
+from tests.tuiapp.user import User
 from tuiapp.drawing.svg import svg
-from tuiapp.layout import lay_out
-from tuiapp.session import Session
+from tuiapp.widgets.screenshot import screen_lines
 
-session = Session("train", LAB.defaults, Look())
-session.receive(LAB.result())
-session.size, session.busy = (96, 26), False
-session.jump(to_end=True)
-Path(__file__).with_name("screen.svg").write_text(svg(lay_out(session)[0]), "utf-8")
+with closing(User.at_lab("train", size=(96, 26))) as user:
+    user.press("end")
+    lines = user.do(lambda: screen_lines(user.screen))
+Path(__file__).with_name("screen.svg").write_text(svg(lines), "utf-8")

@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,16 @@ def state_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(home))
     monkeypatch.delenv("NO_COLOR", raising=False)
     return home / "overfit-tui"
+
+
+@pytest.fixture
+def opened():
+    """Opens a lab's name, or a lesson, in the app, and returns its `User`."""
+    from tests.tuiapp.user import User
+
+    def open_it(what="train", **options):
+        start = User.at_lab if isinstance(what, str) else User.at_lesson
+        return stack.enter_context(closing(start(what, **options)))
+
+    with ExitStack() as stack:
+        yield open_it

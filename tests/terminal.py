@@ -107,6 +107,12 @@ def descendants(pid):
     return found[1:]
 
 
+def cpu_seconds(*pids):
+    """Linux only."""
+    fields = (Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split() for pid in pids)
+    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
+
+
 def all_end(pids, seconds=20):
     """Whether these processes end in time. One that only awaits its parent has ended."""
     deadline = time.monotonic() + seconds

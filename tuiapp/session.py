@@ -93,6 +93,12 @@ class Session:
             if action.key == key:
                 experiment.change(action.changes(viewpoint.scene(Look())))
 
+    def click(self, asks_for: Mapping[str, Any]) -> None:
+        """Move the cursors, and change the settings, that a click on a picture names."""
+        cursors = self.viewpoint.playback.cursors
+        self.viewpoint.playback.go({k: place for k, place in asks_for.items() if k in cursors})
+        self.experiment.change({k: value for k, value in asks_for.items() if k not in cursors})
+
     def receive(self, update: Update) -> str:
         """Take in news from the worker, and return what the user must be told of it.
 

@@ -1,6 +1,5 @@
 """The app as a user meets it, in a pseudo-terminal: waits, traffic, rest and memory. Linux only."""
 
-import os
 import random
 import re
 import sys
@@ -11,7 +10,7 @@ import numpy as np
 
 from engine.labs import LABS
 from tests.benchmarks.timing import print_table
-from tests.terminal import END, Terminal, descendants
+from tests.terminal import END, Terminal, cpu_seconds, descendants
 
 EMPTY_APP = """
 from textual.app import App
@@ -71,11 +70,6 @@ def megabytes(pids, kind="Rss"):
     return sum(int(re.search(rf"{kind}: +(\d+)", text)[1]) for text in texts) / 1024
 
 
-def cpu_seconds(pids):
-    fields = (Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split() for pid in pids)
-    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
-
-
 def first_frame(*args, **options):
     start = time.perf_counter()
     with Terminal(*args, size=SIZE, **options) as terminal:
@@ -94,8 +88,8 @@ def visit(lab):
         traffic = watch(terminal, 3) / 3000
         terminal.type(END)
         terminal.wait_for_rest()
-        cpu = cpu_seconds(pids := family(terminal))
-        at_rest, cpu = watch(terminal, 3), cpu_seconds(pids) - cpu
+        cpu = cpu_seconds(*(pids := family(terminal)))
+        at_rest, cpu = watch(terminal, 3), cpu_seconds(*pids) - cpu
         waits = [np.nan]
         if turned := re.search(r"\b([lnhpsd])/([LNHPSD]) ", knobs(terminal)):
             waits = keys_while_computing(terminal, turned[2] + turned[1], presses=30)

@@ -1,225 +1,210 @@
-"""Keys, through Textual's Pilot."""
+"""Keys, clicks and commands, on Textual's own driver."""
 
-import asyncio
 import csv
 import json
 import random
 import shlex
-from contextlib import asynccontextmanager, closing
-from functools import wraps
 from xml.etree import ElementTree
 
 import pytest
-from textual.events import Key
 
 import engine
-from engine.labs import LABS, find_lab
-from tuiapp.app import OverfitApp
-from tuiapp.drawing.inks import Look
-from tuiapp.drawing.text import plain
+from engine.labs import LABS
+from tests.tuiapp.user import User
 from tuiapp.saving.state import Store
-from tuiapp.screens.lab import LabScreen
-from tuiapp.session import Session
-from tuiapp.workbench import Workbench
-from tuiapp.worker import Worker
-
-_NAMES = {"?": "question_mark", "=": "equals_sign"}
 
 
-class User:
-    def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
-
-    @property
-    def session(self):
-        return self.app.bench.session
-
-    @property
-    def text(self):
-        return "\n".join(map(plain, self.app.lab_screen.surface.lines))
-
-    async def press(self, *keys):
-        """Press keys, and wait for the run that they ask for."""
-        await self.pilot.press(*keys)
-        async with asyncio.timeout(120):
-            while self.session.busy:
-                await asyncio.sleep(0.02)
-        await self.pilot.pause(0.15)
+def test_a_knob_leaves_a_ghost_and_lower_case_turns_it_back(opened):
+    user = opened(steps=20)
+    assert "l/L lambda 0 " not in user.press("L")
+    assert user.panes[0].scene.ghost.settings.lam == 0
+    assert "lambda 0 " in user.press("l")
+    assert "first stop of lambda" in user.press("l")
 
 
-@asynccontextmanager
-async def using(lab="train", **settings):
-    with closing(Worker()) as worker:
-        session = Session(lab, find_lab(lab).defaults.changed(settings), Look())
-        async with OverfitApp(LabScreen(Workbench(session, worker), Store())).run_test() as pilot:
-            user = User(pilot)
-            await user.press()
-            yield user
+def test_all_panes_show_the_step_that_the_arrows_choose(opened):
+    user = opened(steps=20, n=60)
+    text = user.press("end", "left", "left")
+    assert "step 18 of 20" in text and "Leave one out at step 18" in text
+    text = user.press("tab", "tab", "left")
+    assert "example 59 of 60" in text and "/59 =" in text
+    assert "at step 18" in user.press("N")
 
 
-def asynchronous(test):
-    return wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+def test_space_pauses_resumes_and_plays_again(opened):
+    user = opened(steps=20)
+    playback = user.session.viewpoint.playback
+    assert "paused" in user.press("space") and not playback.moving(["step"])
+    assert "paused" not in user.press("space")
+    playback.advance(["step"], seconds=1)
+    assert 0 < user.at["step"] < 19
+    assert "step 1 of 20" in user.press("end", "space") and playback.moving(["step"])
 
 
-@asynchronous
-async def test_a_knob_leaves_a_ghost_and_lower_case_turns_it_back():
-    async with using() as user:
-        await user.press("L")
-        assert "lambda 0.3" in user.text and user.session.ghost.settings.lam == 0
-        await user.press("l")
-        assert "lambda 0 " in user.text
-        await user.press("l")
-        assert "first stop of lambda" in user.text
+def test_zoom_scrolling_and_the_loss_key(opened):
+    user = opened(steps=20)
+    assert "log loss" in user.press("end", "y")
+    text = user.press("tab", "z")
+    assert "Hidden units" in text and "Leave one out" not in text and "z unzoom" in text
+    assert user.press("down").split("\n")[3][:40] == text.split("\n")[4][:40]
+    text = user.press("tab")
+    assert "Leave one out" in text and "Hidden units" not in text
+    assert "Hidden units" in user.press("escape")
 
 
-@asynchronous
-async def test_all_panes_show_the_step_that_the_arrows_choose():
-    async with using(steps=20) as user:
-        await user.press("end", "left", "left")
-        assert "step 18 of 20" in user.text and "Leave one out at step 18" in user.text
-        await user.press("tab", "tab", "left")
-        assert "example 59 of 60" in user.text and "/59 =" in user.text
-        await user.press("N")
-        assert "at step 18" in user.text
+def test_the_form_takes_exact_values_and_refuses_bad_ones(opened):
+    user = opened(steps=20)
+    assert "--lambda takes a number from 0" in user.press("=", *"-1", "enter")
+    assert "lambda 0.25" in user.press("ctrl+u", *"0.25", "enter")
+    assert user.run.settings.lam == 0.25
 
 
-@asynchronous
-async def test_space_pauses_resumes_and_plays_again():
-    async with using() as user:
-        await user.press("home", "space")
-        assert user.session.playing
-        await user.press("space")
-        assert "paused" in user.text and not user.session.playing
-        await user.press("end", "space")
-        assert user.session.playing and "step 1000 of" not in user.text
+def test_a_refused_run_leaves_the_old_one_on_screen(opened):
+    user = opened(steps=20, n=60, folds=40)
+    run, text = user.run, user.press("n")
+    assert "40 folds" in text and "n 60" in text and user.run is run
+    assert "nowhere.csv" in user.press("o", *"nowhere.csv", "enter") and user.run is run
 
 
-@asynchronous
-async def test_zoom_scrolling_and_the_loss_key():
-    async with using(steps=20) as user:
-        await user.press("end", "y")
-        assert "log loss" in user.text
-        await user.press("tab", "z")
-        assert "Hidden units" in user.text and "Leave one out" not in user.text
-        top = user.text.splitlines()[4]
-        await user.press("down")
-        assert user.text.splitlines()[3][:40] == top[:40]
-
-
-@asynchronous
-async def test_the_form_takes_exact_values_and_refuses_bad_ones():
-    async with using(steps=20) as user:
-        await user.press("=", *"-1", "enter")
-        assert "a number from 0" in str(user.app.screen.query_one("#advice").render())
-        await user.press("ctrl+u", *"0.25", "enter")
-        assert "lambda 0.25" in user.text and user.session.run.settings.lam == 0.25
-
-
-@asynchronous
-async def test_a_refused_run_leaves_the_old_one_on_screen():
-    async with using(steps=20, folds=40) as user:
-        run = user.session.run
-        await user.press("n")
-        assert "40 folds" in user.text and "n 60" in user.text and user.session.run is run
-        await user.press("o", *"nowhere.csv", "enter")
-        assert "nowhere.csv" in user.text and user.session.run is run
-
-
-@asynchronous
-async def test_an_opened_file_goes_along_to_the_next_lab(tmp_path, monkeypatch):
+def test_an_opened_file_goes_along_to_the_next_lab(opened, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "t.csv").write_text(
-        "y,x\n" + "".join(f"{'ab'[i > 9]},{i * i}\n" for i in range(20))
-    )
-    async with using(steps=20) as user:
-        await user.press("o", *"t.csv", "down", "y", "enter")
-        assert "t.csv → y" in user.text
-        await user.press("m", *["down"] * list(LABS).index("tree"), "enter")
-        assert user.session.lab.name == "tree" and "t.csv → y" in user.text
-        await user.press("m", "down", "enter")
-        assert user.session.lab.name == "coin"
-        await user.press("m", "home", "enter")
-        assert "t.csv → y" in user.text and "Hidden units" in user.text
+    rows = "".join(f"{'ab'[i > 9]},{i * i}\n" for i in range(20))
+    (tmp_path / "t.csv").write_text("y,x\n" + rows)
+    user = opened(steps=20)
+    assert "t.csv → y" in user.press("o", *"t.csv", "down", "y", "enter")
+    assert "Tree · t.csv → y" in user.choose("Go to tree")
+    assert "Coin" in user.choose("Go to coin")
+    assert "Train · t.csv → y" in user.choose("Go to train")
 
 
-@asynchronous
-async def test_a_lab_is_found_as_it_was_left_so_looks_at_a_test_set_still_count():
-    async with using("select", view="test", steps=10) as user:
-        await user.press("t")
-        await user.press("m", "up", "up", "enter")
-        await user.press("m", "down", "down", "enter")
-        assert "1 look" in user.text
+def test_a_lab_is_found_as_it_was_left_so_looks_at_a_test_set_still_count(opened):
+    user = opened("select", view="test", axis="leaf")
+    user.press("t")
+    user.choose("Go to coin")
+    assert "1 look" in user.choose("Go to select")
 
 
-@asynchronous
-async def test_the_command_says_where_the_screen_is_paused():
-    async with using(steps=20) as user:
-        await user.press("2", "end", "left", "c")
-        assert user.app.clipboard.endswith("--steps 20 --at Confidence,step:19")
-        again = Session("train", user.session.settings, Look(), user.session.place)
-        again.receive(user.session.run)
-        assert again.page.name == "Confidence" and again.scene().at["step"] == 18
-
-
-@asynchronous
-async def test_exports_and_the_command_give_the_numbers_on_screen(tmp_path, monkeypatch):
+def test_the_palette_finds_labs_pages_settings_and_exports(opened, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    async with using(steps=20) as user:
-        await user.press("N", "c")
-        assert shlex.split(user.app.clipboard) == [
-            "overfit-tui",
-            "train",
-            "--n",
-            "120",
-            "--steps",
-            "20",
-        ]
-        for downs in (0, 0, 1, 2, 3):
-            await user.press("x", *["down"] * downs, "enter")
-    expected = engine.run_lab("train", n=120, steps=20)
+    user = opened("coin")
+    assert "For each m" in user.choose("page bias")
+    user.choose("set flips")
+    assert "5 flips" in user.press(*"HHHTT", "enter")
+    assert "Wrote" in user.choose("export json")
+    assert json.loads((tmp_path / "overfit-coin.json").read_text())["settings"]["flips"] == "HHHTT"
+    assert "Shrink" in user.choose("go to shrink")
+
+
+def test_the_mouse_reaches_a_tab_a_knob_and_a_hint(opened):
+    user = opened(steps=20, n=60)
+    assert "n 60" not in user.click("n/N", right_by=2)
+    assert "n 60" in user.click("n/N")
+    user.click("lambda 0")
+    assert "lambda 2 " in user.press("2", "enter")
+    user.click("Confidence")
+    assert user.session.viewpoint.page.name == "Confidence"
+    assert "Keys in every lab" in user.click("? help")
+    assert "Keys in every lab" not in user.press("escape")
+
+
+def test_a_click_on_a_curve_moves_the_cursor_to_that_step(opened):
+    user = opened("encoder", steps=1000)
+    view = user.panes[1]
+    ticks = user.text.split("\n")[view.region.bottom - 2]
+    user.click((ticks.index("500", view.region.x) + 1, view.region.y + 2))
+    assert abs(user.run.steps[user.at["step"]] - 500) < 50
+    assert "paused" in user.text and view.has_focus
+
+
+def test_a_click_along_lambda_sets_it(opened):
+    user = opened("regularize")
+    region = user.panes[1].region
+    user.click((region.right - 2, region.y + 3))
+    assert user.settings.lam > user.run.points[-1].lam / 3
+
+
+def test_a_click_selects_a_row_of_a_pane_that_has_been_scrolled_by_its_bar(opened, tmp_path):
+    names = [f"column{i:02}" for i in range(40)]
+    rows = (",".join(str(row * i % 7) for i in range(40)) for row in range(9))
+    (tmp_path / "wide.csv").write_text("\n".join([",".join(names), *rows]))
+    user = opened("data", data=str(tmp_path / "wide.csv"), target="column01")
+    bar = user.panes[0].vertical_scrollbar.region
+    assert "column02" not in user.click((bar.x, bar.bottom - 1))
+    wanted = next(name for name in names[5:] if f" {name} " in user.text)
+    user.click(wanted)
+    assert names[user.at["column"]] == wanted
+
+
+def test_drawing_changes_no_state_and_saves_nothing(opened, state_folder):
+    user = opened("tree")
+    user.press("right", "down")
+    (saved,) = state_folder.iterdir()
+    saved.unlink()
+    before = user.screen.state(), user.at
+    user.resize(160, 45)
+    user.resize(80, 24)
+    assert (user.screen.state(), user.at) == before and not saved.exists()
+
+
+def test_the_command_says_where_the_screen_is_paused_and_claims_no_copy(opened):
+    user = opened("encoder", steps=20)
+    assert "Copied" not in user.press("end", "left", "c")
+    *_, flag, place = shlex.split(user.app.clipboard)
+    assert flag == "--at" and opened("encoder", steps=20, at=place).at == user.at
+
+
+def test_exports_and_the_command_give_the_numbers_on_screen(opened, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    user = opened(steps=20, n=30)
+    user.press("end", "c")
+    assert user.app.clipboard == "overfit-tui train --n 30 --steps 20"
+    for downs in (0, 0, 1, 2, 3):
+        user.press("x", *["down"] * downs, "enter")
+    expected = engine.run_lab("train", n=30, steps=20)
     assert json.loads((tmp_path / "overfit-train.json").read_text()) == expected
     rows = csv.DictReader((tmp_path / "overfit-train.csv").read_text().splitlines())
     assert [float(row["true"]) for row in rows] == expected["curves"]["true"]
-    assert "Hidden units" in "".join(ElementTree.parse("overfit-train-2.svg").getroot().itertext())
+    picture = "".join(ElementTree.parse("overfit-train-2.svg").getroot().itertext())
+    assert "Hidden units" in picture and "lambda" in picture
     assert "<script" not in (tmp_path / "overfit-train.html").read_text()
 
 
-@asynchronous
-async def test_a_state_folder_that_cannot_be_written_gives_a_notice(state_folder):
+def test_a_state_folder_that_cannot_be_written_gives_a_notice(opened, state_folder):
     state_folder.write_text("a file is in the way")
-    async with using(steps=20) as user:
-        assert "Cannot write" in user.text
-        await user.press("N")
-        assert "/120 =" in user.text
+    user = opened("coin")
+    assert "Cannot write" in user.text
+    assert "For each m" in user.press("2")
+
+
+@pytest.mark.parametrize(("lab", "name"), [("tree", "xor"), ("data", "playtennis")])
+def test_a_built_in_name_is_not_saved_as_a_folder(opened, tmp_path, monkeypatch, lab, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).mkdir()
+    opened(lab, data=name)
+    assert Store().latest(lab).settings.get("data", name) == name
+
+
+@pytest.mark.parametrize("key", "m?=o:x")
+def test_a_dialog_survives_a_tiny_window(opened, key):
+    user = opened("coin")
+    user.press(key)
+    for size in [(4, 24), (1, 1), (80, 2), (7, 5)]:
+        user.resize(*size)
+        user.press("down")
+    assert "needs" in user.press("escape")
+    assert "Hide each flip" in user.resize(80, 24)
 
 
 @pytest.mark.parametrize("lab", LABS)
-@asynchronous
-async def test_random_keys_and_resizes_raise_nothing(lab, tmp_path, monkeypatch):
+def test_random_keys_clicks_and_sizes_raise_nothing(opened, lab, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     draw = random.Random(lab)
-    named = [
-        "space",
-        "left",
-        "right",
-        "up",
-        "down",
-        "home",
-        "end",
-        "tab",
-        "enter",
-        "escape",
-        "pageup",
-        "pagedown",
-    ]
-    keys = [*"abcdefghijklnprstuvwyzABDEFGHIJKLNPRSTUVWY123456789?=", *named * 2]
-    async with using(lab) as user:
-        for turn in range(250):
-            if turn % 25 == 0:
-                await user.pilot.resize_terminal(draw.randint(30, 200), draw.randint(10, 60))
-            key = draw.choice(keys)
-            user.app.post_message(Key(_NAMES.get(key, key), key if len(key) == 1 else None))
-            await asyncio.sleep(0.004)
-            if user.app.screen is not user.app.lab_screen and draw.random() < 0.3:
-                await user.pilot.press("escape")
-        assert user.app.is_running and user.app.return_code is None
+    named = "space left right up down home end tab enter escape pageup pagedown"
+    keys = [*"abcdefghijklnprstuvwyzABDEFGHIJKLNPRSTUVWY123456?=", *named.split() * 2]
+    user = opened(lab, compute=User.first_snapshots)
+    for _ in range(4):
+        size = draw.randint(50, 200), draw.randint(15, 60)
+        user.resize(*size)
+        user.type_ahead(*draw.choices(keys, k=25), "escape")
+        user.click((draw.randrange(size[0]), draw.randrange(size[1] - 1)))
+    assert user.app.is_running and user.app.return_code is None

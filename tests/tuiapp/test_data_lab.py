@@ -1,13 +1,8 @@
 import pytest
 
-from engine.errors import InputError
 from engine.labs import run_lab
 from engine.labs.data import LAB
-from tuiapp.drawing.inks import Look
-from tuiapp.drawing.text import plain
-from tuiapp.layout import lay_out
 from tuiapp.printout import as_text
-from tuiapp.session import Session
 
 TABLE = "Our visits\nid;ward;day;dose [/s];grade;name\n" + "".join(
     f"{i};{'ab'[i % 2]};2024-01-{i:02};{'?' if i == 3 else '1,5' if i % 2 else 3};{i % 3};N{i}\n"
@@ -21,23 +16,10 @@ def path(tmp_path):
     return str(tmp_path / "visits.csv")
 
 
-class Screen:
-    """The lab on screen, without a terminal."""
-
-    def __init__(self, **settings):
-        self.session = Session("data", LAB.defaults.changed(settings), Look())
-        self.press("", 0)
-
-    def press(self, key, column):
-        session = self.session
-        if key:
-            session.step(column - session.scene().at["column"])
-            session.press(key)
-        session.receive(*LAB.run(session.settings))
-        return " ".join(session.run.roles)
-
-    def text(self):
-        return "\n".join(map(plain, lay_out(self.session)[0]))
+def roles_after(user, key, column):
+    user.go(column=column)
+    user.press(key)
+    return " ".join(user.run.roles)
 
 
 def test_json_tells_how_the_file_was_read(path):
@@ -56,39 +38,38 @@ def test_json_tells_how_the_file_was_read(path):
     assert result["columns"][3]["mean"] == pytest.approx((14 * 1.5 + 15 * 3) / 29)
 
 
-def test_a_file_with_an_unusable_target_is_shown_and_can_be_mended(path):
-    screen = Screen(data=path)
-    assert "Not usable yet" in screen.text()
-    assert screen.press("t", 4) == "ignored input input input target ignored"
-    assert "Ready for classification: predict grade" in screen.text()
-    assert "dose [/s]" in screen.text()
+def test_a_file_with_an_unusable_target_is_shown_and_can_be_mended(opened, path):
+    user = opened("data", data=path)
+    assert "Not usable yet" in user.text
+    assert roles_after(user, "t", 4) == "ignored input input input target ignored"
+    assert "Ready for classification: predict grade" in user.text
+    assert "dose [/s]" in user.text
 
 
-def test_the_target_is_selected_first_and_an_identifier_is_explained(path):
-    screen = Screen(data=path, target="grade")
-    assert screen.session.scene().at["column"] == 4
-    screen.session.step(-4)
-    assert "30 different values in 30 rows" in screen.text()
+def test_the_target_is_selected_first_and_an_identifier_is_explained(opened, path):
+    user = opened("data", data=path, target="grade")
+    assert user.at["column"] == 4
+    user.go(column=0)
+    assert "30 different values in 30 rows" in user.text
 
 
-def test_keys_change_roles_and_change_them_back(path):
-    screen = Screen(data=path, target="grade", ignore="DAY")
-    assert screen.press("w", 2) == "ignored input time input target ignored"
-    assert screen.press("g", 1) == "ignored group time input target ignored"
-    assert screen.press("i", 0) == "input group time input target ignored"
-    assert screen.press("i", 1) == "input input time input target ignored"
-    assert screen.press("i", 0) == "ignored input time input target ignored"
-    assert screen.press("t", 3) == "ignored input time target input ignored"
-    with pytest.raises(InputError, match="is the target"):
-        screen.press("i", 3)
+def test_keys_change_roles_and_change_them_back(opened, path):
+    user = opened("data", data=path, target="grade", ignore="DAY")
+    assert roles_after(user, "w", 2) == "ignored input time input target ignored"
+    assert roles_after(user, "g", 1) == "ignored group time input target ignored"
+    assert roles_after(user, "i", 0) == "input group time input target ignored"
+    assert roles_after(user, "i", 1) == "input input time input target ignored"
+    assert roles_after(user, "i", 0) == "ignored input time input target ignored"
+    assert roles_after(user, "t", 3) == "ignored input time target input ignored"
+    assert "is the target" in user.press("i")
 
 
-def test_keys_change_the_task_and_the_rows(path):
-    screen = Screen(data=path, target="grade")
-    screen.press("k", 0)
-    screen.press("R", 0)
-    assert "Ready for regression" in screen.text()
-    assert screen.session.run.usable_rows == 29
+def test_keys_change_the_task_and_the_rows(opened, path):
+    user = opened("data", data=path, target="grade")
+    roles_after(user, "k", 0)
+    roles_after(user, "R", 0)
+    assert "Ready for regression" in user.text
+    assert user.run.usable_rows == 29
 
 
 @pytest.mark.parametrize(

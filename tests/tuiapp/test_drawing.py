@@ -4,16 +4,14 @@ import numpy as np
 import pyte
 from hypothesis import given
 from hypothesis import strategies as st
-from rich.color import ColorSystem
 
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart
-from tuiapp.drawing.inks import Look
 from tuiapp.drawing.svg import svg
 from tuiapp.drawing.text import Span, fit, measure, plain, wrap
+from tuiapp.driver import without_repeated_colours
 from tuiapp.views.common.view import Scene
-from tuiapp.widgets.patch import patch
 
 texts = st.text("ab λ重é\x1b\n[/]<&", max_size=30)
 ROOM = Scene(None, None, {}, width=44, height=13)
@@ -59,29 +57,23 @@ def test_a_curve_is_not_drawn_where_it_has_left_the_chart():
     assert not top[18:30].strip() and top[4:].strip()
 
 
-screens = st.lists(
-    st.lists(st.builds(Span, texts, st.sampled_from(["", "bold", "train", "shade3"])), max_size=3),
-    min_size=3,
-    max_size=3,
-).map(lambda lines: [fit(line, 24) for line in lines])
+pieces = st.tuples(
+    st.sampled_from(["", "1;", "1;4;"]),
+    st.sampled_from(["38;2;1;2;3;48;2;9;9;9", "38;5;24;48;2;9;9;9", "38;2;1;2;3;48;5;7", "31"]),
+    st.sampled_from(["a", " ", "bc"]),
+    st.sampled_from(["", "", "x", "\x1b[1;3H"]),
+).map(lambda piece: "\x1b[{}{}m{}\x1b[0m{}".format(*piece))
 
 
-@given(screens, screens, st.sampled_from([Look(), Look(colours=16)]))
-def test_a_patch_leaves_the_terminal_as_a_fresh_drawing_would(old, new, look):
-    def shown(*frames):
-        screen = pyte.Screen(25, 3)
-        for before, after in zip([[[]] * 3, *frames], frames, strict=False):
-            pyte.Stream(screen).feed(patch(before, after, look, ColorSystem.TRUECOLOR))
-        cells = (screen.buffer[y][x] for y in range(3) for x in range(24))
-        return [(c.data, c.bg, c.data.strip() and (c.fg, c.bold)) for c in cells]
+@given(st.lists(pieces, max_size=8).map("".join))
+def test_leaving_out_repeated_colours_changes_nothing_that_is_seen(frame):
+    def shown(codes):
+        screen = pyte.Screen(30, 1)
+        pyte.Stream(screen).feed(codes + "z")
+        return [screen.buffer[0][x] for x in range(30)]
 
-    assert shown(old, new) == shown(new)
-
-
-def test_plain_text_does_not_take_the_colour_of_what_came_before():
-    screen, line = pyte.Screen(4, 1), [Span("a", "train"), Span(" b")]
-    pyte.Stream(screen).feed(patch([[]], [line], Look(colours=16), ColorSystem.STANDARD))
-    assert [screen.buffer[0][x].fg for x in (0, 2)] == ["cyan", "default"]
+    shorter = without_repeated_colours(frame)
+    assert shown(shorter) == shown(frame) and len(shorter) <= len(frame)
 
 
 @given(texts)

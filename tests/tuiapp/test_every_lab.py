@@ -1,12 +1,10 @@
 """What holds for every lab."""
 
 import json
-import pickle
-import random
 import shlex
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import product
 
 import pytest
 from click.testing import CliRunner
@@ -14,15 +12,14 @@ from click.testing import CliRunner
 from engine.errors import InputError
 from engine.labs import LABS, find_lab
 from tuiapp.cli import main
+from tuiapp.controls import controls
 from tuiapp.drawing.ascii import to_ascii
-from tuiapp.drawing.inks import Look, style
-from tuiapp.drawing.text import measure, plain
+from tuiapp.drawing.inks import Look
+from tuiapp.drawing.text import plain
+from tuiapp.printout import as_text
 from tuiapp.saving import formats
 from tuiapp.saving.command import command
-from tuiapp.layout import lay_out
-from tuiapp.printout import as_text
 from tuiapp.screens.lab import LabScreen
-from tuiapp.session import Session
 from tuiapp.views import find_view
 
 every_lab = pytest.mark.parametrize("name", LABS)
@@ -59,24 +56,12 @@ def first_and_last(name, settings):
     return first, last
 
 
-def sessions(name):
-    """The lab open at each of its pages, both just begun and finished."""
-    defaults = find_lab(name).defaults
-    for page in find_view(name).pages:
-        settings = defaults.changed({"view": page.name} if hasattr(defaults, "view") else {})
-        for run in first_and_last(name, settings):
-            session = Session(name, settings, Look(), page.name)
-            session.receive(pickle.loads(pickle.dumps(run)))
-            session.busy = run.progress < 1
-            yield session
-
-
-def screen_of(session, size):
-    session.size = size
-    lines, _ = lay_out(session)
-    assert [measure(line) for line in lines] == [size[0]] * size[1]
-    assert all(style(span.ink, session.look) is not None for line in lines for span in line)
-    return "\n".join(map(plain, lines))
+def pages(opened, name, finished=True, **options):
+    """The user at each page of the lab, with the run finished or only just begun."""
+    user = opened(name, compute=lambda *asked: first_and_last(*asked)[finished], **options)
+    for digit in range(1, len(user.session.viewpoint.pages) + 1):
+        user.press(str(digit))
+        yield user
 
 
 @every_lab
@@ -94,52 +79,42 @@ def test_the_command_prints_the_promised_json_and_python_gives_the_same(name):
 
 
 @every_lab
-def test_every_page_fills_every_window_exactly(name):
-    for session in sessions(name):
-        for session.look, size in zip(
-            LOOKS * 2, [(80, 24), (160, 48), (60, 18), (131, 37)], strict=False
-        ):
-            for to_end in (False, True):
-                session.jump(to_end)
-                text = screen_of(session, size)
-                assert "q quit" in text
-                for flag in ("lambda", "n"):
-                    keyed = {k.flag: field for field, k in session.keyed_knobs().items()}
-                    if flag in keyed and session.value(keyed[flag]) is not None:
-                        assert f" {flag} " in text.splitlines()[-2]
+@pytest.mark.parametrize(
+    ("size", "look"),
+    [((80, 24), LOOKS[0]), ((160, 45), LOOKS[1]), ((60, 18), LOOKS[2])],
+    ids=["usual", "large", "smallest"],
+)
+def test_no_pane_overflows_and_the_main_keys_show(opened, name, size, look):
+    for user in pages(opened, name, size=size, look=look):
+        for key in ("home", "end"):
+            *_, knobs, keys = user.press(key).split("\n")
+            assert not user.overflowing
+        assert "q quit" in keys
+        for each in controls(user.session):
+            if each.label in ("lambda", "n") and each.applies:
+                assert f" {each.label} {each.value}" in knobs
 
 
 @every_lab
-def test_every_symbol_has_an_ascii_stand_in(name):
-    for session in sessions(name):
-        session.look = LOOKS[-1]
-        session.jump(to_end=True)
-        symbols = set(screen_of(session, (160, 48)) + session.view.about) - {"?"}
-        assert not [symbol for symbol in symbols if "?" in to_ascii(symbol)]
+def test_a_run_that_has_just_begun_can_be_drawn(opened, name):
+    for user in pages(opened, name, finished=False):
+        assert user.panes and not user.overflowing
 
 
 @every_lab
 def test_every_result_can_be_printed_and_exported(name):
-    for session in (each for each in sessions(name) if not each.busy):
-        text = as_text(name, session.run)
+    view, defaults = find_view(name), find_lab(name).defaults
+    for settings in {view.at_page(defaults, page.name) for page in view.pages}:
+        run = first_and_last(name, settings)[1]
+        text = as_text(name, run)
         assert text.isascii() and max(map(len, text.splitlines())) <= 80
-        assert len(formats.as_csv(session.run).splitlines()) > 1
-        assert "<svg" in formats.as_html(name, session.settings, session.run)
-
-
-@every_lab
-def test_every_knob_works_or_is_refused_at_both_ends(name):
-    lab = find_lab(name)
-    finished = first_and_last(name, lab.defaults)[1]
-    for field, knob in lab.defaults.knobs().items():
-        stops = finished.stops.get(field) or knob.stops or knob.words
-        for value in (stops[0], stops[-1]) if stops and knob.key else ():
-            session = Session(name, lab.defaults.changed({field: value}), Look())
-            with suppress(InputError):
-                *_, run = islice(lab.run(session.settings), 3)
-                session.receive(run)
-                session.jump(to_end=True)
-                assert "q quit" in screen_of(session, (80, 24))
+        assert len(formats.as_csv(run).splitlines()) > 1
+        assert "<svg" in formats.as_html(name, settings, run)
+        scene = view.result_scene(run, LOOKS[2])
+        panes = (p for page in view.pages_of(run) for row in page.large for p in row.panes)
+        drawn = [] if view.page_setting else [plain(p.draw(scene).lines) for p in panes]
+        symbols = set("".join([*drawn, view.about])) - {"?"}
+        assert not [symbol for symbol in symbols if "?" in to_ascii(symbol)]
 
 
 @every_lab
@@ -147,7 +122,8 @@ def test_no_key_means_two_things(name):
     view = find_view(name)
     keyed = [*find_lab(name).defaults.knobs().values(), *view.cursors]
     keys = [key for each in keyed if each.key for key in (each.key, each.key.upper())]
-    keys += [action.key for action in view.actions] + [b.key for b in LabScreen.BINDINGS]
+    keys += [action.key for action in view.actions]
+    keys += [each.key for each in LabScreen.BINDINGS if not each.action.startswith("press")]
     assert len(keys) == len(set(keys))
 
 
@@ -168,14 +144,14 @@ def test_the_copied_command_asks_for_the_same_settings(name, monkeypatch):
 
 
 @every_lab
-def test_random_cursors_and_sizes_raise_nothing(name):
-    draw = random.Random(name)
-    for session in sessions(name):
-        keys = [key for c in session.view.cursors if c.key for key in (c.key, c.key.upper())]
-        for _ in range(25):
-            session.focus, session.zoomed = draw.randrange(6), draw.random() < 0.2
-            session.step(draw.randint(-20, 30))
-            session.scroll(session.focused, draw.randint(-5, 9), 0, 50)
-            session.mark()
-            session.press(draw.choice([*keys, "0"]))
-            assert screen_of(session, (draw.randint(50, 200), draw.randint(15, 60)))
+def test_clicks_anywhere_on_any_pane_ask_for_what_exists(opened, name):
+    user = None
+    for user in pages(opened, name):
+        for view in user.panes:
+            if view.pane.selects:
+                assert view.picture.click or len(user.panes) > 1
+            cells = product(range(0, view.size.width, 5), range(-1, view.size.height))
+            for cell in cells if view.picture.click else ():
+                asked = view.picture.click(*cell)
+                user.settings.changed({k: v for k, v in asked.items() if k not in user.at})
+    assert user

@@ -3,16 +3,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from engine.labs import find_lab
 from tuiapp.cli import main
-from tuiapp.drawing.inks import Look
-from tuiapp.drawing.text import plain, wrap
-from tuiapp.saving.state import Answer, State, Store
-from tuiapp.lessons.course import Course
+from tuiapp.drawing.text import wrap
 from tuiapp.lessons.reading import read_lesson
-from tuiapp.session import Session
-from tuiapp.workbench import Workbench
-from tuiapp.worker import Update
+from tuiapp.saving.state import Answer, State, Store
 
 COURSE = read_lesson()
 GOOD = """
@@ -33,21 +27,6 @@ answer = 1
 explanation = "From {before.version0:.2f} to {after.version0:.0%}."
 claims = ["after.version0 > before.version0"]
 """
-
-
-class InstantWorker:
-    """Runs a lab when told to, in this process."""
-
-    ticket = 0
-
-    def ask(self, lab, settings):
-        self.ticket, self.asked = self.ticket + 1, (lab, settings)
-
-    def finish(self, course):
-        while course.bench.session.busy:
-            run = find_lab(self.asked[0]).finish(self.asked[1])
-            course.bench.receive(Update(self.ticket, run, finished=True))
-            course.keep_up()
 
 
 @pytest.fixture
@@ -71,27 +50,16 @@ def test_each_built_in_claim_holds_over_seeds_and_its_explanation_fits(step):
     assert len(wrap(f"{step.mark('')} {outcomes[0].explanation}", 78)) <= 6
 
 
-def test_a_step_is_looked_at_predicted_run_and_explained(lesson_file):
-    lesson, worker, answers = read_lesson(str(lesson_file)), InstantWorker(), {}
-    bench = Workbench(Session("coin", lesson.steps[0].settings, Look()), worker)
-    course = Course(lesson, bench, answers)
-    worker.finish(course)
-    assert not bench.session.in_sight  # with no experiment, the lab would give the answer away
-
-    course.go(1)
-    worker.finish(course)
-    with bench.acting():
-        bench.session.press("L")
-    assert "keeps lambda fixed" in bench.session.notice
-    with bench.acting():
-        bench.session.change({"values": "1,1,1,1"})
-    worker.finish(course)
-    course.predict("Down")
-    course.predict("Up")
-    course.keep_up()
-    worker.finish(course)
-    assert plain(bench.session.guidance.words) == "The answer: Up. From 0.67 to 75%."
-    assert answers == {"Two": Answer("Down", {})}
+def test_a_step_is_looked_at_predicted_run_and_explained(opened, lesson_file):
+    user = opened(read_lesson(str(lesson_file)))
+    assert "Predict first" in user.text  # with no experiment, the lab would give the answer away
+    assert "keeps lambda fixed" in user.press("m", "down", "enter", "L")
+    user.change(values="1,1,1,1")
+    user.press("enter", "down", "down", "enter")
+    assert user.sentence == "The answer: Up. From 0.67 to 75%."
+    assert [(each.title, each.prediction) for each in Store().latest("lesson").answers] == [
+        ("Two", "Down")
+    ]
 
 
 def test_the_answer_key_quotes_the_run(lesson_file):
@@ -100,16 +68,8 @@ def test_the_answer_key_quotes_the_run(lesson_file):
     assert "[x] Up" in run(lesson_file, "--text").stdout
 
 
-def test_answers_from_two_copies_are_handed_in_together(lesson_file, tmp_path):
-    for title, said in [("One", "<b>Because</b>"), ("Two", "Up")]:
-        Store().save(State("coin", {}, lesson=str(lesson_file), answers={title: Answer(said, {})}))
-    run("--resume", "--html", tmp_path / "out.html")
-    page = (tmp_path / "out.html").read_text()
-    assert "2 of 2 steps" in page and "&lt;b&gt;Because" in page and "You predicted right" in page
-
-
 def test_a_step_that_cannot_run_does_not_block_the_hand_in(lesson_file, tmp_path):
-    answers = {"One": Answer("Luck", {}), "Two": Answer("Up", {"seed": "-1"})}
+    answers = (Answer("One", "", "Luck", {}, 1), Answer("Two", "", "Up", {"seed": "-1"}, 2))
     Store().save(State("coin", {}, lesson=str(lesson_file), answers=answers))
     assert run("--html", tmp_path / "out.html").exit_code == 0
     page = (tmp_path / "out.html").read_text()

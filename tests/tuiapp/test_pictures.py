@@ -6,15 +6,12 @@ import numpy as np
 import pytest
 
 from engine.data.images.sources import Progress
-from engine.labs import find_lab
 from engine.labs.faces.snapshot import Run
 from engine.models.clustering import cluster
-from tests.tuiapp.sessions import opened, screen
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.image import photo, signed, width_for
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import measure, plain
-from tuiapp.session import Session
 from tuiapp.views.common.confusion import confusion_picture
 from tuiapp.views.common.view import Scene
 from tuiapp.views.concepts import tree
@@ -24,10 +21,10 @@ def text(lines):
     return [plain(line).rstrip() for line in lines]
 
 
-def played(lab, **settings):
-    session = opened(lab, **settings)
-    session.playback.skip_to_result(session.run)
-    return session
+def played(opened, lab, **settings):
+    user = opened(lab, **settings)
+    user.act(user.session.viewpoint.playback.skip_to_result)
+    return user
 
 
 def test_a_half_block_holds_two_pixels():
@@ -82,86 +79,88 @@ def test_confusion_gives_way_from_names_to_numbers_to_a_list():
     assert listed.legend == "72 of 75 right"
 
 
-def test_all_three_units_and_their_output_weights_fit_80_by_24():
-    shown = screen(played("faces", steps=50))
+def test_all_three_units_and_their_output_weights_fit_80_by_24(opened):
+    shown = played(opened, "faces", steps=50).text
     assert [shown.count(word) for word in ("h1", "h2", "h3", "straight")] == [1, 1, 1, 3]
     assert shown.count("▀") >= 3 * 23 * 11
     assert "drawn" in shown
     assert "kept step" in shown
 
 
-def test_twenty_people_fit_a_matrix_at_80_columns():
-    session = played("faces", target="person", steps=50)
-    session.press("3")
-    assert "18 19 20" in screen(session)
+def test_twenty_people_fit_a_matrix_at_80_columns(opened):
+    user = played(opened, "faces", target="person", steps=50)
+    user.press("3")
+    assert "18 19 20" in user.text
 
 
-def test_mistakes_are_browsed_at_full_size():
-    session = played("faces", steps=20)
-    session.press("3")
-    for mistake in session.run.score.mistakes[:3]:
-        assert mistake.name in screen(session)
-        assert screen(session).count("▀") == 32 * 15
-        session.step(1)
+def test_mistakes_are_browsed_at_full_size(opened):
+    user = played(opened, "faces", steps=20)
+    user.press("3")
+    for mistake in user.run.score.mistakes[:3]:
+        assert mistake.name in user.text
+        assert user.text.count("▀") == 32 * 15
+        user.press("right")
 
 
-def test_the_sentence_describes_the_mistake_on_screen():
-    session = played("faces", steps=20)
-    session.press("3")
-    session.step(2)
-    wrong, classes = session.run.score.mistakes[2], session.run.problem.classes
-    said = plain(session.page.sentence(session.scene()))
+def test_the_sentence_describes_the_mistake_on_screen(opened):
+    user = played(opened, "faces", steps=20)
+    user.press("3")
+    user.press("right", "right")
+    wrong, classes = user.run.score.mistakes[2], user.run.problem.classes
+    said = user.sentence
     assert f"but it is '{classes[wrong.label]}'." in said
     assert f"'{classes[wrong.predicted]}' ({wrong.chances.max():.0%} sure)" in said
 
 
-def test_the_sentence_gives_the_answer_to_the_query():
-    session = played("concepts", steps=600, query="oak can")
-    session.press("3")
-    assert "answers grow. That is just" in plain(session.page.sentence(session.scene()))
-    session.step(-1000)
-    assert "It is wrong about" in plain(session.page.sentence(session.scene()))
+def test_the_sentence_gives_the_answer_to_the_query(opened):
+    user = played(opened, "concepts", steps=600, query="oak can")
+    user.press("3")
+    assert "answers grow. That is just" in user.sentence
+    user.press("home")
+    assert "It is wrong about" in user.sentence
 
 
-def test_strangers_are_shown_beside_the_usual_figure():
-    session = played("faces", steps=20, n=60, group="person")
-    session.press("5")
-    found, shown = session.run.unseen, screen(session)
+def test_strangers_are_shown_beside_the_usual_figure(opened):
+    user = played(opened, "faces", steps=20, n=60, group="person")
+    user.press("5")
+    found, shown = user.run.unseen, user.text
     assert f"seen in training {found.usual.error:.0%}" in shown
     assert f"strangers        {found.accuracy.error:.0%}" in shown
     assert all(name in shown for name in found.by_group)
-    session.press("g")
-    assert session.settings.group is None
+    user.press("g")
+    assert user.settings.group is None
 
 
-def test_a_download_shows_a_progress_bar():
-    session = Session("faces", find_lab("faces").defaults, Look())
-    session.receive(Run(settings=session.settings, waiting=Progress("Downloading", 0.5)))
-    assert "50% " + "█" * 35 in screen(session)
+def test_a_download_shows_a_progress_bar(opened):
+    def waiting(lab, settings):
+        return Run(settings=settings, waiting=Progress("Downloading", 0.5))
+
+    assert "50% " + "█" * 35 in opened("faces", compute=waiting).text
 
 
-def test_concepts_can_be_scrubbed_and_asked():
-    session = played("concepts", steps=600)
-    session.press("2")
-    assert " plant" in plain(tree(session.scene()).lines)
-    session.step(-1000)
-    assert " plant" not in plain(tree(session.scene()).lines)
-    session.press("r")
-    assert session.settings.query == "canary has"
+def test_concepts_can_be_scrubbed_and_asked(opened):
+    user = played(opened, "concepts", steps=600)
+    user.press("2")
+    assert " plant" in plain(tree(user.panes[0].scene).lines)
+    user.press("home")
+    assert " plant" not in plain(tree(user.panes[0].scene).lines)
+    user.press("r")
+    assert user.settings.query == "canary has"
 
 
 @pytest.mark.parametrize("size", [(60, 18), (80, 24), (160, 48)])
 @pytest.mark.parametrize("shape", [(1, 32), (32, 1), (7, 5), (120, 128)])
-def test_pictures_of_any_shape_are_drawn(shape, size):
-    session = played("faces", steps=1, n=8)
-    run = session.run
+def test_pictures_of_any_shape_are_drawn(opened, shape, size):
+    user = played(opened, "faces", steps=1, n=8)
+    run = user.run
     frame = replace(run.training.kept, from_pixels=np.ones((3, *shape)))
-    session.run = replace(
+    other = replace(
         run,
         problem=replace(run.problem, shape=shape, examples=np.ones((8, *shape))),
         training=replace(run.training, frames=(frame,), kept=frame),
     )
-    session.size = size
+    user.receive(other)
+    user.resize(*size)
     for page in "14":
-        session.press(page)
-        assert "▀" in screen(session)
+        user.press(page)
+        assert "▀" in user.text

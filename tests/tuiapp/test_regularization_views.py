@@ -1,7 +1,6 @@
 import pytest
 
 from engine.labs import find_lab
-from tests.tuiapp.sessions import opened, press
 from tuiapp.printout import as_text
 
 
@@ -42,8 +41,11 @@ def test_classes_get_a_reliability_plot():
     assert "Reliability" in text and "sure of its answer" in text
 
 
-def test_one_key_tries_each_rule_and_lambda_steps_on_from_its_choice():
-    session = opened("regularize")
-    assert [press(session, "a").rule for _ in range(4)] == ["cv", "one-se", "evidence", "cv"]
-    chosen = session.run.point.lam
-    assert chosen < press(session, "L").point.lam <= 10 * chosen
+def test_one_key_tries_each_rule_and_lambda_steps_on_from_its_choice(opened):
+    user = opened("regularize")
+    for rule in ("cv", "one-se", "evidence", "cv"):
+        user.press("a")
+        assert user.run.rule == rule
+    chosen = user.run.point.lam
+    user.press("L")
+    assert chosen < user.run.point.lam <= 10 * chosen

@@ -3,20 +3,7 @@ import pytest
 
 from engine.labs.report import LAB
 from tests.engine import traps
-from tuiapp.drawing.inks import Look
-from tuiapp.drawing.text import measure, plain
-from tuiapp.layout import lay_out
 from tuiapp.printout import as_text
-from tuiapp.session import Session
-
-
-def opened(tmp_path, columns, **changes):
-    path = traps.write(tmp_path / "table.csv", columns)
-    return Session("report", LAB.defaults.changed({"data": path, "steps": 20} | changes), Look())
-
-
-def screen(session):
-    return "\n".join(map(plain, lay_out(session)[0]))
 
 
 @pytest.fixture
@@ -35,29 +22,27 @@ def test_text_opens_with_one_sentence_that_holds_the_whole_answer():
 
 
 @pytest.mark.parametrize(("key", "setting"), [("i", "ignore"), ("t", "trust")])
-def test_one_key_deals_with_a_suspected_column(tmp_path, leaky, key, setting):
-    session = opened(tmp_path, leaky)
-    session.receive(LAB.finish(session.settings))
-    assert "! leak: 'after'" in screen(session)
-    assert "i fix leak" in screen(session)
-    session.press(key)
-    assert getattr(session.settings, setting) == ("after",)
-    session.receive(LAB.finish(session.settings))
-    assert "leak" not in screen(session)
+def test_one_key_deals_with_a_suspected_column(opened, tmp_path, leaky, key, setting):
+    user = opened("report", data=traps.write(tmp_path / "table.csv", leaky), steps=20)
+    assert "! leak: 'after'" in user.text and "i fix leak" in user.text
+    assert "leak" not in user.press(key)
+    assert getattr(user.settings, setting) == ("after",)
 
 
 @pytest.mark.parametrize("make", [traps.honest, traps.honest_numbers])
-def test_every_page_draws_at_every_stage_of_a_run(tmp_path, make):
+def test_every_page_draws_at_every_stage_of_a_run(opened, tmp_path, make):
     table = traps.with_column(make(np.random.default_rng(0), 40), "day", traps.days(40))
-    session = opened(tmp_path, table, time="day", predict=str(tmp_path / "table.csv"))
+    path = traps.write(tmp_path / "table.csv", table)
+    settings = {"data": path, "steps": 20, "time": "day", "predict": path}
     stages = {
         (len(run.entries), bool(run.outcome), bool(run.new_rows), bool(run.curve)): run
-        for run in LAB.run(session.settings)
+        for run in LAB.run(LAB.defaults.changed(settings))
     }
-    for run in stages.values():
-        session.receive(run)
-        for page in range(len(session.pages)):
-            session.open_page(page)
-            for session.size in ((60, 18), (160, 48)):
-                assert {measure(line) for line in lay_out(session)[0]} == {session.size[0]}
-    assert "refitted on all 40 rows, predicts 40 more" in screen(session)
+    first, *later = stages.values()
+    user = opened("report", size=(60, 18), compute=lambda *_: first, **settings)
+    for run in later:
+        user.receive(run)
+        for digit in range(len(user.session.viewpoint.pages)):
+            user.press(str(digit + 1))
+            assert not user.overflowing
+    assert "refitted on all 40 rows, predicts 40 more" in user.sentence

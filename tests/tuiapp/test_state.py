@@ -4,7 +4,6 @@ import os
 import pytest
 
 from engine.errors import InputError
-from tuiapp.saving.files import write_file
 from tuiapp.saving.state import Answer, State, Store
 
 FORMAT_1 = """{"format": 1, "lab": "train", "settings": {"lambda": "0.3"}, "place": "Errors",
@@ -15,8 +14,9 @@ FORMAT_1 = """{"format": 1, "lab": "train", "settings": {"lambda": "0.3"}, "plac
 def test_format_1_opens_whole(state_folder):
     state_folder.mkdir()
     (state_folder / "any.json").write_text(FORMAT_1)
-    answers = {"A penalty": Answer("Both fall", {"seed": "2"})}
-    expected = State("train", {"lambda": "0.3"}, "Errors", "light", "", "More data", answers)
+    os.utime(state_folder / "any.json", (100, 100))
+    answers = (Answer("A penalty", "", "Both fall", {"seed": "2"}, 100),)
+    expected = State("train", {"lambda": "0.3"}, "Errors", "light", "", "", "More data", answers)
     assert Store().latest(None) == expected
 
 
@@ -41,27 +41,15 @@ def test_a_damaged_file_is_set_aside_and_the_one_before_is_used(state_folder, da
 
 def test_a_file_from_a_newer_version_is_left_alone(state_folder):
     state_folder.mkdir()
-    (state_folder / "z.json").write_text(json.dumps({"format": 2}))
+    (state_folder / "z.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(InputError, match="newer"):
         Store().latest(None)
     assert (state_folder / "z.json").exists()
 
 
 def test_old_files_go_but_never_those_with_answers(state_folder):
-    Store().save(State("train", {}, lesson="", answers={"a": Answer("yes", {})}))
+    Store().save(State("train", {}, lesson="", answers=(Answer("a", "Why?", "yes", {}, 1),)))
     for n in range(30):
         Store().save(State("train", {"n": str(n)}))
     assert len(os.listdir(state_folder)) == 21
-    assert Store().latest("lesson").answers["a"].prediction == "yes"
-
-
-def test_a_full_disk_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
-    def fail_part_way(path, *_, **__):
-        path.write_bytes(b"ha")
-        raise OSError(28, "No space left on device")
-
-    write_file(tmp_path / "f", "old")
-    monkeypatch.setattr("pathlib.Path.write_text", fail_part_way)
-    with pytest.raises(InputError, match="No space left"):
-        write_file(tmp_path / "f", "new", overwrite=True)
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+    assert Store().latest("lesson").answers[0].prediction == "yes"

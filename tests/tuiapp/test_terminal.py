@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from tests.terminal import COMMAND, DOWN, END, LEFT, Terminal, all_end, descendants
+from tests.terminal import COMMAND, DOWN, END, LEFT, Terminal, all_end, cpu_seconds, descendants
 
 HOSTILE = "mass [kg],rate [/s],\x1b[2J\x1b]0;owned\x07x,重さ,=cmd|' /C calc'!A0"
 LEAVES_SCREEN = b"\x1b[?1049l"
@@ -38,6 +38,7 @@ def test_the_default_overfits_and_lambda_and_n_answer_their_keys():
 def test_a_finished_screen_sends_nothing_and_matches_a_full_repaint():
     with Terminal("encoder", "--steps", 300) as terminal:
         terminal.wait_for("step 300 of 300")
+        terminal.type(END)  # which clears the tip
         terminal.wait_for_rest()
         patched = [[terminal.screen.buffer[y][x] for x in range(80)] for y in range(24)]
         assert terminal.read(1.2) == b""
@@ -84,6 +85,44 @@ def test_killing_the_app_or_its_parent_leaves_no_process():
             family = descendants(terminal.process.pid)  # the inner shell, the app, its worker
             os.kill(family[victim], signal.SIGKILL)
             assert len(family) >= 3 and all_end(family)
+
+
+def test_ctrl_c_exits_130_on_the_screen_and_off_it():
+    with Terminal("--steps", 100_000) as terminal:
+        terminal.wait_for("Hidden units")
+        terminal.type("\x03")
+        assert terminal.exit_code() == 130
+    with Terminal("--steps", 1_000_000, "--json") as terminal:
+        terminal.wait_for("train: ")
+        terminal.type("\x03")
+        assert terminal.exit_code() == 130 and b"Traceback" not in terminal.received
+
+
+def test_ctrl_z_gives_the_terminal_back_and_the_app_rests_after_it_continues():
+    with Terminal("coin") as terminal:
+        terminal.wait_for("flip 4 of 4")
+        terminal.type("\x1a")
+        terminal.wait_for(lambda _: LEAVES_SCREEN in terminal.received)
+        os.waitpid(terminal.process.pid, os.WUNTRACED)
+        assert terminal.modes == terminal.modes_at_start
+        terminal.screen.reset()
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.wait_for("flip 4 of 4")
+        terminal.wait_for_rest()
+        before = cpu_seconds(terminal.process.pid)
+        assert terminal.read(2) == b""
+        assert cpu_seconds(terminal.process.pid) - before < 0.5
+        terminal.type(LEFT)
+        terminal.wait_for("flip 3 of 4")
+
+
+def test_resuming_piped_data_says_what_it_needs(hostile_file):
+    with Terminal("-c", f'cat "$0" | {COMMAND} data -', hostile_file, command="sh") as terminal:
+        terminal.wait_for("Columns")
+    with Terminal("--resume") as terminal:
+        assert terminal.exit_code() == 2 and b"Pipe it in again" in terminal.received
+    with Terminal("-c", f'cat "$0" | {COMMAND} --resume', hostile_file, command="sh") as terminal:
+        terminal.wait_for("Columns")
 
 
 def test_a_dead_worker_is_reported_and_restarted():

@@ -55,6 +55,19 @@ class Rule:
     ink: str = "faint"
 
 
+class Chart(list[Line]):
+    """A chart's lines, which can also say what is under the mouse."""
+
+    def __init__(self, lines: list[Line], across: Scale, up: Scale, gutter: int, plot: Canvas):
+        super().__init__(lines)
+        self._across, self._up, self._left, self._plot = across, up, gutter + 1, plot
+
+    def nearest_x(self, column: int, xs: ArrayLike) -> int:
+        """The index of the x that is drawn nearest to a column."""
+        here = (column - self._left + 0.5) / self._plot.width
+        return int(np.abs(self._across.place(xs) - here).argmin())
+
+
 def legend(series: Iterable[Series]) -> Line:
     signs = {"line": "·", "points": "•", "bars": "█"}
     return joined(Span(f"{s.symbol or signs[s.style]} {s.label}", s.ink) for s in series if s.label)
@@ -67,7 +80,7 @@ def chart(
     y: Axis,
     rules: Sequence[Rule] = (),
     backdrop: Backdrop | None = None,
-) -> list[Line]:
+) -> Chart:
     """Lines that fill the room. Later series are drawn over earlier ones."""
     height = max(room.height - 2, 1)
     across, up = x.fitted(s.x for s in series), y.fitted(s.y for s in series)
@@ -104,7 +117,7 @@ def chart(
         ]
         for row, line in enumerate(canvas.lines())
     ]
-    return [*body, *_foot(across, y.label, gutter, canvas.width)]
+    return Chart([*body, *_foot(across, y.label, gutter, canvas.width)], across, up, gutter, canvas)
 
 
 def _most_ticks(height: int) -> int:

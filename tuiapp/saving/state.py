@@ -64,8 +64,8 @@ def _from_format_1(saved: dict[str, Any], when: float) -> dict[str, Any]:
 
 def _state(saved: dict[str, Any]) -> State:
     """Raises one of the usual errors if the JSON is not what `Store.save` writes."""
-    answers = tuple(Answer(**each | {"time": float(each["time"])}) for each in saved["answers"])
-    state = State(**saved | {"answers": answers})
+    answers = tuple(Answer(**each | {"time": float(each["time"])}) for each in saved.pop("answers"))
+    state = State(**saved, answers=answers)
     texts = [state.lab, state.place, state.lesson or "", state.lesson_title, state.step]
     texts += [text for each in answers for text in (each.title, each.question, each.prediction)]
     for settings in (state.settings, *(answer.settings for answer in answers)):

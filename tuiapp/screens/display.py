@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
@@ -28,8 +28,6 @@ class Display(Screen[None]):
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = "#title, #foot, #too-small"
     ESCAPE_TO_MINIMIZE = False  # escape is an action like any other
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-too-narrow"), (SMALLEST[0], "-wide-enough")]
-    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-too-short"), (SMALLEST[1], "-tall-enough")]
 
     def __init__(self, session: Session, look: Look) -> None:
         super().__init__()
@@ -56,6 +54,8 @@ class Display(Screen[None]):
         self._draw()
 
     async def on_resize(self) -> None:
+        width, height = self.app.size
+        self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "too-small")
         await self.catch_up()
 
     async def on_screen_resume(self) -> None:
@@ -92,13 +92,15 @@ class Display(Screen[None]):
 
     async def catch_up(self, at_once: bool = True) -> None:
         """Lay out the open page now, and draw once any keys that are waiting have been taken."""
-        if not self.is_active:
-            return
-        pages = self.viewpoint.pages if self.viewpoint.run else []
-        titles = [page.name.capitalize() for page in pages] if len(pages) > 1 else []
-        current = self.viewpoint.pages.index(self.viewpoint.page)
-        await self.page.lay_out(self._rows(), self.in_place_of_panes())
-        await self._tabs.show(titles, current)
+        async with self.lock:  # keys and the worker's news arrive by different routes
+            if not self.is_active:
+                return
+            await self.page.lay_out(self._rows(), self.in_place_of_panes())
+            pages = self.viewpoint.pages
+            titles = (
+                [page.name.capitalize() for page in pages] if self.page.panes and pages[1:] else []
+            )
+            await self._tabs.show(titles, pages.index(self.viewpoint.page))
         if at_once:
             self.call_later(self._draw)
         else:
@@ -145,7 +147,7 @@ class Display(Screen[None]):
         self._tabs.styles.max_width = width - measure(last)
         room = max(width - self._tabs.wanted, measure(last))
         keys = joined([chrome.as_many_as_fit(optional, room - measure(last) - 2), last])
-        lines = {
+        lines: dict[str, list[Line]] = {
             "title": [chrome.title_line(self.session, self.heading(), self.page.cursors, width)],
             "words": words,
             "knobs": [chrome.knobs_line(self.session, width)],

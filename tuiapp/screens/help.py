@@ -33,9 +33,8 @@ class Help(Dialog[None]):
             dialog.border_subtitle = "↑↓ scroll · esc close"
             if viewpoint.run and viewpoint.run.notes:
                 yield from _section("Notes on this run", map(plain, viewpoint.run.notes))
-            about = [
-                " ".join(part.split()) for part in cleandoc(viewpoint.view.about).split("\n\n")
-            ]
+            paragraphs = cleandoc(viewpoint.view.about).split("\n\n")
+            about = [" ".join(each.split()) for each in paragraphs]
             yield Static(Content(about[0]))
             yield from _section("Keys in this lab (lower case steps down)", _listed(self._own()))
             yield from _section("Keys in every lab", _listed(self._shared))

@@ -167,7 +167,7 @@ class LabScreen(Display, inherit_bindings=False):
 
     async def on_pane_view_clicked(self, click: PaneView.Clicked) -> None:
         async with self.acting():
-            self.viewpoint.playback.go(click.places)
+            self.session.click(click.asks_for)
 
     def on_descendant_focus(self) -> None:
         self.call_later(self.catch_up)

@@ -77,13 +77,10 @@ class LessonScreen(LabScreen):
         return optional, [inked(hint("enter", onward, "onward"), "selected"), *always]
 
     def destinations(self) -> list[Command]:
-        answered = self.course.sheet.latest
-        steps = [
-            Command(
-                str(at + 1), f"{'✓' if step.title in answered else ' '} {step.title}", f"go({at})"
-            )
-            for at, step in enumerate(self.course.lesson.steps)
-        ]
+        steps = []
+        for index, step in enumerate(self.course.lesson.steps):
+            tick = "✓" if step.title in self.course.sheet.latest else " "
+            steps.append(Command(str(index + 1), f"{tick} {step.title}", f"go({index})"))
         return [*steps, Command("hand in", "  Write your answers as one HTML page", "hand_in")]
 
     async def action_menu(self) -> None:

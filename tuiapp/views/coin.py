@@ -9,6 +9,7 @@ from tuiapp.drawing.bars import bar
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Lazy, Line, Span, fit, number, paragraphs
+from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import tick
 
@@ -53,7 +54,8 @@ def trace(scene: Scene[Run]) -> Picture:
 
     e = running[seen - 1]
     total: Line = [f"e/m = {e:g}/{seen} = ", Span(f"{e / seen:.3g}", "bold")]
-    return Picture("Hide each flip in turn", Lazy(seen, line), legend=total, follow=seen - 1)
+    lines, click = Lazy(seen, line), by_line("flip", range(seen))
+    return Picture("Hide each flip in turn", lines, legend=total, follow=seen - 1, click=click)
 
 
 def sequences(scene: Scene[Run]) -> Picture:

@@ -10,12 +10,13 @@ from engine.errors import listed
 from engine.labs.concepts import APART, YES, Frame, Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.bars import bar, sparkline, tenths
-from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.chart import Chart, Rule, Series, chart, legend
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.inks import CLASS_MARKERS, class_ink
 from tuiapp.drawing.text import Line, Span, fit, joined, measure, share
+from tuiapp.views.common.clicks import along
 from tuiapp.views.common.cursors import step_cursor
-from tuiapp.views.common.view import Action, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.view import Action, Click, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import tick
 
 ABOUT = """
@@ -140,7 +141,7 @@ def distances(scene: Scene[Run]) -> Picture:
     header = [] if measure(key) <= scene.width - 2 else [legend([each]) for each in series]
     room = replace(scene, height=scene.height - len(header))
     lines = chart(room, series, Axis("epoch", 0, run.settings.steps), y, [Rule("parted", y=APART)])
-    return Picture("Distances", lines, header, "" if header else key)
+    return Picture("Distances", lines, header, "" if header else key, click=_to_epoch(scene, lines))
 
 
 def answers(scene: Scene[Run]) -> Picture:
@@ -175,7 +176,11 @@ def errors(scene: Scene[Run]) -> Picture:
     ]
     y = Axis("count", 0, ceiling(run.facts.holds.sum()))
     lines = chart(scene, series, Axis("epoch", 0, run.settings.steps), y)
-    return Picture("Errors", lines, legend=legend(series))
+    return Picture("Errors", lines, legend=legend(series), click=_to_epoch(scene, lines))
+
+
+def _to_epoch(scene: Scene[Run], lines: Chart) -> Click:
+    return along(lines, "epoch", scene.run.epochs)
 
 
 def _now(scene: Scene[Run]) -> Frame:

@@ -10,6 +10,7 @@ from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Series, chart
 from tuiapp.drawing.inks import class_ink, shade
 from tuiapp.drawing.text import Line, Span, joined, share
+from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.cursors import step_cursor
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import diverged_sentence, tick
@@ -59,13 +60,15 @@ def code_table(scene: Scene[Run]) -> Picture:
     run, frame = scene.run, scene.at["step"]
     arrow, units = Span(" → ", "faint"), run.settings.hidden
     with_codes = scene.width >= _columns(run)
+    with_outputs = scene.width >= _columns(run) - units - 2
     lines: list[Line] = [
         [
             Span(f" {pattern}", "selected" if i == scene.at["input"] else ""),
             arrow,
             joined((Span(share(value), shade(value)) for value in run.hidden[frame, i]), " "),
             Span(f" {code}" if with_codes else "", "faint"),
-            [arrow, PATTERNS[output], " ", tick(output == i)],
+            [arrow, PATTERNS[output]] if with_outputs else "",
+            [" ", tick(output == i)],
         ]
         for i, (pattern, code, output) in enumerate(
             zip(PATTERNS, run.codes(frame), run.outputs[frame].argmax(1), strict=True)
@@ -76,13 +79,14 @@ def code_table(scene: Scene[Run]) -> Picture:
         Span(" input      ", "faint"),
         names,
         " " * (units + 1) if with_codes else "",
-        Span("  output", "faint"),
+        Span("  output" if with_outputs else "", "faint"),
     ]
     return Picture(
         "Hidden values",
         lines,
         [header] if scene.height > SIZE else [],
         f"{run.correct(frame)} of {SIZE} right",
+        click=by_line("input", range(SIZE)),
     )
 
 
@@ -119,7 +123,8 @@ def _plot(
         Series(run.steps[:shown], values[:shown], class_ink(i), marker=names[i])
         for i, values in enumerate(curves.T)
     ]
-    return Picture(title, chart(scene, series, Axis("step", 0, run.settings.steps), y))
+    lines = chart(scene, series, Axis("step", 0, run.settings.steps), y)
+    return Picture(title, lines, click=along(lines, "step", run.steps))
 
 
 TABLE = Pane(code_table, wants=_columns, cursor="step", selects="input")

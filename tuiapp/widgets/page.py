@@ -32,14 +32,13 @@ class PageView(Vertical):
 
     async def lay_out(self, rows: Sequence[Row[Any]], instead: str) -> None:
         """Show these rows or, if there are none, a few words instead."""
-        async with self.lock:
-            if rows != self.rows or (not rows and instead != self._instead):
-                self.screen.minimize()
-                self.rows, self._instead = rows, instead
-                self.panes = [PaneView(pane) for row in rows for pane in row.panes]
-                await self.recompose()
-            if self.panes and self.screen.focused not in self.panes:
-                self.screen.set_focus(self.panes[0], scroll_visible=False)
+        if rows != self.rows or (not rows and instead != self._instead):
+            self.screen.minimize()
+            self.rows, self._instead = rows, instead
+            self.panes = [PaneView(pane) for row in rows for pane in row.panes]
+            await self.recompose()
+        if self.panes and self.screen.focused not in self.panes:
+            self.screen.set_focus(self.panes[0], scroll_visible=False)
 
     def draw(self, scene: Scene[Any]) -> None:
         panes = iter(self.panes)
@@ -67,7 +66,7 @@ class PageView(Vertical):
 
 
 class PageTabs(HorizontalGroup):
-    """A tab's name is the digit that opens its page."""
+    """A tab's id ends in the digit that opens its page."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -76,7 +75,7 @@ class PageTabs(HorizontalGroup):
     @property
     def wanted(self) -> int:
         """The columns that it needs."""
-        return sum(len(f" 1 {title}") for title in self._titles)
+        return sum(len(f" 1 {title} ") for title in self._titles)
 
     def compose(self) -> ComposeResult:
         if self._titles:
@@ -89,10 +88,10 @@ class PageTabs(HorizontalGroup):
             yield tabs
 
     async def show(self, titles: list[str], current: int) -> None:
-        async with self.lock:
-            if titles != self._titles:
-                self._titles = titles
-                self.styles.width = self.wanted
-                await self.recompose()
-            for tabs in self.query(Tabs):
+        if titles != self._titles:
+            self._titles = titles
+            self.styles.width = self.wanted
+            await self.recompose()
+        for tabs in self.query(Tabs):
+            with tabs.prevent(Tabs.TabActivated):
                 tabs.active = f"page-{current + 1}"

@@ -24,7 +24,7 @@ class PaneView(ScrollView, inherit_bindings=False):
 
     @dataclass
     class Clicked(Message):
-        places: Mapping[str, int]  # where the click puts the cursors
+        asks_for: Mapping[str, Any]
 
     def __init__(self, pane: Pane[Any]) -> None:
         super().__init__()

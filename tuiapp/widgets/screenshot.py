@@ -11,18 +11,16 @@ from tuiapp.drawing.text import Span
 
 def screen_lines(screen: Screen[Any]) -> list[list[Span]]:
     canvas = Canvas(*screen.size)
-    for widget in screen.query("*"):  # parents come before the children that cover them
-        for each in (
-            widget,
-            *([widget.vertical_scrollbar] if widget.scrollbars_enabled[0] else []),
-        ):
-            region, clip = each.region, each.screen.region
-            if each.is_on_screen and not each.is_container and clip.overlaps(region):
-                for y, strip in enumerate(each.render_lines(region.reset_offset), region.y):
-                    x = region.x
-                    for segment in strip:
-                        canvas.put(x, y, segment.text, _ink(segment.style or Style()))
-                        x += segment.cell_length
+    widgets = list(screen.query("*"))
+    widgets += [each.vertical_scrollbar for each in widgets if each.show_vertical_scrollbar]
+    for widget in widgets:
+        if widget.is_on_screen and not widget.is_container:
+            region = widget.region
+            for y, strip in enumerate(widget.render_lines(region.reset_offset), region.y):
+                x = region.x
+                for segment in strip:
+                    canvas.put(x, y, segment.text, _ink(segment.style or Style()))
+                    x += segment.cell_length
     return canvas.lines()
 
 

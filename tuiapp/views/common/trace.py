@@ -11,6 +11,7 @@ from tuiapp.views.common.view import Cursor, Picture, Scene
 from tuiapp.views.common.words import answer, example, tick
 
 HELD = "held"
+_NARROW = 66  # columns, in which a whole line does not fit
 
 
 def trace_cursor(trace_of: Callable[[Any], Trace]) -> Cursor[Any]:
@@ -30,6 +31,7 @@ def trace_picture(scene: Scene[Any], trace: Trace, stage: int = -1, when: str = 
     seen, running = scene.at[HELD] + 1, trace.running_errors(stage)
     e = number(running[seen - 1], 4 if trace.data.classes else 3)
     mean = running[seen - 1] / seen
+    first = _first_in_strip(trace, seen, scene.width - 2)
     return Picture(
         name,
         Lazy(seen, _line_drawer(trace, stage, scene.width)),
@@ -39,6 +41,7 @@ def trace_picture(scene: Scene[Any], trace: Trace, stage: int = -1, when: str = 
             Span(f"{mean:.2f}" if trace.data.classes else number(mean), "bold"),
         ],
         follow=seen - 1,
+        click=lambda column, line: {HELD: min(line, seen - 1) if line >= 0 else first + column - 1},
     )
 
 
@@ -50,9 +53,14 @@ def _name(trace: Trace) -> str:
     return "Leave one out" if trace.folds == "loo" else f"{trace.folds}-fold cross-validation"
 
 
+def _first_in_strip(trace: Trace, seen: int, width: int) -> int:
+    """Of many examples, the strip shows the stretch in which the cursor is."""
+    return max(min((seen - 1) // width * width, len(trace.data) - width), 0)
+
+
 def _strip(trace: Trace, stage: int, seen: int, width: int) -> Line:
-    """One cell for each example; of many, the stretch in which the cursor is."""
-    first = max(min((seen - 1) // width * width, len(trace.data) - width), 0)
+    """One cell for each example."""
+    first = _first_in_strip(trace, seen, width)
     errors = trace.errors[stage, first:seen]
     waiting = Span("·" * (min(len(trace.data) - first, width) - len(errors)), "ghost")
     if trace.data.classes:
@@ -84,7 +92,9 @@ def _line_drawer(trace: Trace, stage: int, width: int) -> Callable[[int], Line]:
                 ],
             ]
         )
-        action = "train without" if trace.folds == "loo" else f"fold {trace.fold[at] + 1:<2} hides"
+        action = f"fold {trace.fold[at] + 1:<2} hides"
+        if trace.folds == "loo":
+            action = "train without" if width > _NARROW else "without"
         start: Line = [Span(f" {action} row ", "faint"), f"{data.row_numbers[row] + 1:<{digits}}"]
         room = min(width - measure([start, outcome]) - 4, typical)
         return joined([start, fit(example(data, row), room) if room > 5 else "", outcome])

@@ -12,8 +12,9 @@ from tuiapp.drawing.text import Line
 R = TypeVar("R", bound=Snapshot)
 S = TypeVar("S", bound=Settings)
 
-# From a column and an index into a picture's lines, to the places where that puts the cursors.
-Click = Callable[[int, int], Mapping[str, int]]
+# From a column and an index into a picture's lines (negative in its header), to what a click there
+# asks for: places by the name of a cursor, and values by the name of a setting.
+Click = Callable[[int, int], Mapping[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,19 @@ from engine.labs.data import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.chart import chart
-from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, number, paragraphs
+from tuiapp.drawing.text import (
+    Lazy,
+    Line,
+    Span,
+    crop,
+    fit,
+    inked,
+    joined,
+    measure,
+    number,
+    paragraphs,
+)
+from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.histograms import binned
 from tuiapp.views.common.prose import inset, message
 from tuiapp.views.common.view import Picture, Scene
@@ -33,7 +45,7 @@ def column_list(scene: Scene[Run]) -> Picture:
 
     def line(lead: str, cells: Mapping[str, Line]) -> list[Span]:
         aligned = [fit(cells[key], w, ">" if key in _FIGURES else "<") for key, w in widths.items()]
-        return joined([lead, joined([*aligned, cells["values"]])], "")
+        return crop([lead, joined([*aligned, cells["values"]])], scene.width)
 
     def draw(index: int) -> Line:
         column, role = run.columns[index], run.roles[index]
@@ -52,7 +64,8 @@ def column_list(scene: Scene[Run]) -> Picture:
         return inked(drawn, "faint") if role == "ignored" and index != at else drawn
 
     header = line(" ", {key: key for key in (*widths, "values")})
-    return Picture("Columns", Lazy(len(run.columns), draw), [inked(header, "faint")], follow=at)
+    lines, click = Lazy(len(run.columns), draw), by_line("column", range(len(run.columns)))
+    return Picture("Columns", lines, [inked(header, "faint")], follow=at, click=click)
 
 
 def _small_histogram(column: Summary, ink: str) -> Line:

@@ -93,7 +93,7 @@ def split_costs(scene: Scene[Run], run: Run) -> Picture:
     series = [
         Series(run.stages, run.curve("best_true"), "faint", "if it stopped perfectly"),
         Series(run.stages, run.curve("true"), "true", "true error of the choice"),
-        Series(run.stages, run.curve("miss"), "validation", "estimate is off by"),
+        Series(run.stages, run.curve("miss"), "validation", "off by"),
     ]
     total = run.settings.n + run.settings.validation
     across, best = Axis(f"validation rows, of {total}", 0, total), run.best_splits()[0]

@@ -106,7 +106,7 @@ CURVES = Pane(scores.curves, cursor="step")
 CONFUSION = Pane(scores.confusion)
 INPUTS = Pane(gallery.inputs, share=2)
 MISTAKE = Pane(mistakes.picture, cursor="mistake")
-MISTAKES = Pane(mistakes.listing, wants=lambda run: 28, cursor="mistake", selects="mistake")
+MISTAKES = Pane(mistakes.listing, wants=lambda run: 27, cursor="mistake", selects="mistake")
 
 VIEW = View(
     title,

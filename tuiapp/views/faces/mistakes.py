@@ -6,6 +6,7 @@ from tuiapp.drawing.bars import bar
 from tuiapp.drawing.image import photo, width_for
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, beside, fit, inked
+from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.faces.words import SEALED
@@ -40,7 +41,8 @@ def listing(scene: Scene[Run]) -> Picture:
     ]
     header, *lines = table(names, [row[: len(names)] for row in rows], scene.width, "<<>")
     lines[at] = inked(fit(lines[at], scene.width), "selected")
-    return Picture("Mistakes", lines, [header], "↑↓ choose", follow=at)
+    click = by_line("mistake", range(len(lines)))
+    return Picture("Mistakes", lines, [header], "↑↓ choose", follow=at, click=click)
 
 
 def picture(scene: Scene[Run]) -> Picture:

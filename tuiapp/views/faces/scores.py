@@ -3,6 +3,7 @@
 from engine.labs.faces.snapshot import Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.views.common.clicks import along
 from tuiapp.views.common.confusion import confusion_picture
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
@@ -25,7 +26,8 @@ def curves(scene: Scene[Run]) -> Picture:
     highest = max(training.train.max(), training.validation.max())
     x, y = Axis("step", 0, run.settings.steps), Axis("error rate", 0, ceiling(highest))
     lines = chart(scene, ghosts + series, x, y, rules)
-    return Picture("Error", lines, legend=legend(series + ghosts))
+    click = along(lines, "step", [frame.step for frame in training.frames])
+    return Picture("Error", lines, legend=legend(series + ghosts), click=click)
 
 
 def confusion(scene: Scene[Run]) -> Picture:

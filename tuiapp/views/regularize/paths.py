@@ -11,6 +11,7 @@ from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Line, number
+from tuiapp.views.common.clicks import along
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import error_name
 
@@ -37,9 +38,7 @@ def errors(scene: Scene[Run]) -> Picture:
         y = Axis(y.label, low, high, log=True)
     elif values.min() > values.max() / 2:
         y = Axis(y.label)
-    return Picture(
-        "Loss" if loss else "Error", _chart(scene, series, y, rules), legend=legend(series)
-    )
+    return _picture(scene, "Loss" if loss else "Error", legend(series), series, y, rules)
 
 
 def weight_paths(scene: Scene[Run]) -> Picture:
@@ -63,7 +62,7 @@ def weight_paths(scene: Scene[Run]) -> Picture:
         f"the largest {len(series)} of {len(run.names):,}" if len(series) < len(run.names) else ""
     )
     title = "Weights" if run.settings.no_scale else "Standardised weights"
-    return Picture(title, _chart(scene, series, y), legend=count)
+    return _picture(scene, title, count, series, y)
 
 
 def drawn_terms(scene: Scene[Run]) -> list[int]:
@@ -85,7 +84,7 @@ def bits(scene: Scene[Run]) -> Picture:
     total = run.bits("total")
     rules = [Rule("shortest", x=run.points[total.argmin()].lam)]
     y = Axis("bits", 0, ceiling(min(total[1:].max(), 4 * total.min())))
-    return Picture("Description length", _chart(scene, series, y, rules), legend=legend(series))
+    return _picture(scene, "Description length", legend(series), series, y, rules)
 
 
 def confidence(scene: Scene[Run]) -> Picture:
@@ -95,8 +94,7 @@ def confidence(scene: Scene[Run]) -> Picture:
         Series(lambdas, [float(f.mean_confidence) for f in found], "class3", "says", "s"),
         Series(lambdas, [float(f.mean_accuracy) for f in found], "validation", "is right"),
     ]
-    lines = _chart(scene, series, Axis("share", high=1))
-    return Picture("On held-out rows", lines, legend=legend(series))
+    return _picture(scene, "On held-out rows", legend(series), series, Axis("share", high=1))
 
 
 def held_out_name(run: Run) -> str:
@@ -116,9 +114,14 @@ def _by_source(run: Run, curves: Sequence[Floats]) -> list[Series]:
     return series if run.world else series[:2]
 
 
-def _chart(
-    scene: Scene[Run], series: Sequence[Series], y: Axis, rules: Sequence[Rule] = ()
-) -> list[Line]:
+def _picture(
+    scene: Scene[Run],
+    title: str,
+    key: Line,
+    series: Sequence[Series],
+    y: Axis,
+    rules: Sequence[Rule] = (),
+) -> Picture:
     """Lambda 0 has no place on a log axis, so it stands a little left of the smallest."""
     run, lambdas = scene.run, scene.run.curve("lam")
     low, high = lambdas[1], lambdas[-1]
@@ -126,6 +129,7 @@ def _chart(
     most = max(scene.width // 8, 2)
     ticks = {zero: "0"} | Axis(low=low, high=high, log=True).fitted([]).ticks(most)
     here = Rule(f"λ {number(run.point.lam)} ", x=run.point.lam, ink="accent bold")
-    return chart(
-        scene, series, Axis("lambda", zero, high, log=True, ticks=ticks), y, [*rules, here]
-    )
+    x = Axis("lambda", zero, high, log=True, ticks=ticks)
+    lines = chart(scene, series, x, y, [*rules, here])
+    rounded = [float(f"{lam:.3g}") for lam in lambdas]
+    return Picture(title, lines, legend=key, click=along(lines, "lam", lambdas, rounded))

@@ -13,7 +13,7 @@ from tuiapp.views.report.words import waiting
 def learning_curve(scene: Scene[Report]) -> Picture:
     run, curve = scene.run, scene.run.curve
     if curve is None:
-        return waiting("Learning curve")
+        return waiting(scene, "Learning curve")
     series = [
         Series(curve.rows, curve.train * _unit(run), "train", "train"),
         Series(curve.rows, curve.held_out * _unit(run), "validation", "held out"),
@@ -34,7 +34,7 @@ def lambda_curves(scene: Scene[Report]) -> Picture:
         if e.lambdas is not None and e.by_lambda is not None
     ]
     if not series:
-        return waiting(title)
+        return waiting(scene, title)
     bests = [entry.best_cv for entry in run.entries]
     y, rules = _errors(run, max(bests), lowest=0.8 * min(bests))
     lines = chart(scene, series, Axis("lambda", log=True), y, rules)

@@ -19,7 +19,7 @@ _MOST_LISTED = 200
 def mistakes(scene: Scene[Report]) -> Picture:
     data, outcome = scene.run.labels, scene.run.outcome
     if outcome is None:
-        return waiting("Confusion" if data.classes else "Residuals")
+        return waiting(scene, "Confusion" if data.classes else "Residuals")
     if outcome.confusion is not None:
         return confusion_picture(outcome.confusion, data.classes, scene.width, height=scene.height)
     predicted = outcome.predictions[:, 0]
@@ -31,7 +31,7 @@ def mistakes(scene: Scene[Report]) -> Picture:
 def worst_rows(scene: Scene[Report]) -> Picture:
     outcome = scene.run.outcome
     if outcome is None:
-        return waiting("Worst rows")
+        return waiting(scene, "Worst rows")
     data = outcome.worst
     if not len(data):
         return Picture("Worst rows", ["Every held-out row was predicted right."])
@@ -48,14 +48,14 @@ def worst_rows(scene: Scene[Report]) -> Picture:
 def calibration(scene: Scene[Report]) -> Picture:
     outcome = scene.run.outcome
     if outcome is None or outcome.reliability is None:
-        return waiting("Reliability")
+        return waiting(scene, "Reliability")
     return reliability_picture(scene, outcome.reliability)
 
 
 def predictions(scene: Scene[Report]) -> Picture:
     new_rows = scene.run.new_rows
     if new_rows is None:
-        return waiting("Predictions")
+        return waiting(scene, "Predictions")
     shown, count = slice(_MOST_LISTED), len(new_rows.labels)
     known = new_rows.labelled[shown].tolist()
     columns = _answers(new_rows.labels.take(shown), new_rows.predictions[shown], known)

@@ -3,11 +3,12 @@
 from engine.labs.report.outcome import Outcome
 from engine.labs.report.snapshot import Report
 from tuiapp.drawing.text import Line, Span, number
+from tuiapp.views.common.prose import message
 from tuiapp.views.common.reliability import reliability_sentence
 from tuiapp.views.common.view import Picture, Scene
 
 NAMES = {"linear": "linear model", "boosted": "boosted trees"}
-_WAIT = "This comes once the models are scored."
+_WAIT = "The models are being scored."
 
 
 def amount(run: Report, error: float | None) -> str:
@@ -17,8 +18,8 @@ def amount(run: Report, error: float | None) -> str:
     return f"{error:.{2 if 0 < error < 0.01 else 1}%}" if run.labels.classes else number(error)
 
 
-def waiting(title: str) -> Picture:
-    return Picture(title, [Span(_WAIT, "faint")])
+def waiting(scene: Scene[Report], title: str) -> Picture:
+    return message(scene, title, _WAIT)
 
 
 def verdict_sentence(scene: Scene[Report]) -> Line:

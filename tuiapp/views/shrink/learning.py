@@ -6,6 +6,7 @@ from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, number
+from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.view import Cursor, Picture, Scene
 from tuiapp.views.shrink.versions import INKS, figure, operand
 
@@ -44,10 +45,12 @@ def _path(scene: Scene[Run], version: int) -> Picture:
     ]
     series = [Series(passes[:seen], p[:seen], "ghost"), *marks]
     fate = "diverges" if learning.settles is None else f"settles at {number(learning.settles, 6)}"
+    lines = chart(scene, series, Axis("pass", 0, passes[-1]), y)
     return Picture(
         [f"Learn{version} ", Span(fate, "bad" if learning.settles is None else "accent")],
-        chart(scene, series, Axis("pass", 0, passes[-1]), y),
+        lines,
         legend=legend(marks),
+        click=along(lines, "update", passes[1:]),
     )
 
 
@@ -75,9 +78,9 @@ def updates(scene: Scene[Run]) -> Picture:
     header = row(
         "", Span("Learn0: pulls once a pass", "faint"), Span("Learn1: after each example", "faint")
     )
-    return Picture(
-        "Updates", Lazy(scene.at["update"] + 1, draw), [header], follow=scene.at["update"]
-    )
+    seen = scene.at["update"] + 1
+    click = by_line("update", range(seen))
+    return Picture("Updates", Lazy(seen, draw), [header], follow=seen - 1, click=click)
 
 
 def sentence(scene: Scene[Run]) -> Line:

@@ -6,7 +6,8 @@ from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.inks import class_ink
-from tuiapp.drawing.text import Line, Span, paragraphs
+from tuiapp.drawing.text import Line, Span, fit, inked, paragraphs
+from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Cursor, Picture, Scene
 from tuiapp.views.shrink.versions import figure
@@ -92,15 +93,17 @@ ASKED = Cursor[Run](
 
 def listing(scene: Scene[Run]) -> Picture:
     lines: list[Line] = []
-    follow = 0
+    follow, question_of_line = 0, []
     for index, (name, question) in enumerate(QUESTIONS.items()):
         chosen = index == scene.at["question"]
         answer = paragraphs([_answer(scene.run, name)], scene.width - 4)
         follow = len(lines) + len(answer) // 2 if chosen else follow
         heading = f"{'▸' if chosen else ' '}{index + 1} {question.asks}"
-        lines.append(Span(heading.ljust(scene.width), "selected" if chosen else "bold"))
+        lines.append(inked(fit(heading, scene.width), "selected" if chosen else "bold"))
         lines += [*(["   ", line] for line in answer), ""]
-    return Picture("Seven questions", lines[:-1], legend=Span("↑↓ choose", "faint"), follow=follow)
+        question_of_line += [index] * (len(answer) + 2)
+    hint, click = Span("↑↓ choose", "faint"), by_line("question", question_of_line)
+    return Picture("Seven questions", lines[:-1], legend=hint, follow=follow, click=click)
 
 
 def picture(scene: Scene[Run]) -> Picture:

@@ -6,6 +6,7 @@ from engine.arrays import Floats
 from engine.labs.train.snapshot import Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.views.common.clicks import along
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import error_name
 
@@ -43,9 +44,9 @@ def _curves(scene: Scene[Run], loss: bool) -> Picture:
     key = legend(series)
     if ghosts and scene.width > _WIDE:
         key = legend([*series, Series([], [], "faint", "before")])
-    return Picture(
-        "Loss" if loss else "Error", chart(scene, [*ghosts, *series], x, y, rules), legend=key
-    )
+    lines = chart(scene, [*ghosts, *series], x, y, rules)
+    click = along(lines, "step", run.steps)
+    return Picture("Loss" if loss else "Error", lines, legend=key, click=click)
 
 
 def _by_name(run: Run, loss: bool) -> dict[str, Floats]:

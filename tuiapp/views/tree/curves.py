@@ -8,6 +8,7 @@ from engine.arrays import Floats
 from engine.labs.tree.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.views.common.clicks import along
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.tree.outline import STEP
 
@@ -21,7 +22,10 @@ def error_curves(scene: Scene[Run]) -> Picture:
     x = Axis("nodes", 0, max(5, *(each.curves.size.max() for each in (run, *ghosts))))
     rules = [Rule("noise floor", y=run.sample.world.floor)] if run.sample.world else []
     lines = chart(scene, [*before, *series, *single], x, Axis("error rate", low, high), rules)
-    return Picture("Error", lines, legend=legend(sorted(series, key=lambda s: s.ink == "accent")))
+    growing = slice(run.curves.index(len(run.history.splits)) + 1)
+    click = along(lines, STEP, run.curves.size[growing], run.curves.step[growing].tolist())
+    key = legend(sorted(series, key=lambda each: each.ink == "accent"))
+    return Picture("Error", lines, legend=key, click=click)
 
 
 def _series(run: Run, step: int, high: float) -> list[Series]:

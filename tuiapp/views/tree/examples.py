@@ -4,6 +4,7 @@ from engine.data.dataset import Dataset
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.rules import Condition
 from tuiapp.drawing.text import Line, Span, apart, fit, inked, measure
+from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import example, tick
 from tuiapp.views.tree.outline import GUIDES, branch_line, entries, label, labels_of
@@ -32,7 +33,7 @@ def examples(scene: Scene[Run]) -> Picture:
     rows = range(len(data))[scene.at[EXAMPLE] // room * room :][:room]
     title = f"Examples {rows[0] + 1:,} to {rows[-1] + 1:,} of {len(data):,}"
     hint = Span(f"{run.wrong.sum():,} wrong; ↑↓ choose", "faint")
-    return Picture(title, [*map(draw, rows)], legend=hint)
+    return Picture(title, [*map(draw, rows)], legend=hint, click=by_line(EXAMPLE, rows))
 
 
 def path(scene: Scene[Run]) -> Picture:

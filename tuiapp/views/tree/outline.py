@@ -12,6 +12,7 @@ from engine.models.tree.flat_trees import FlatTrees, mistakes
 from engine.models.tree.rules import Condition, branches
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, apart, crop, inked, measure
+from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.view import Picture, Scene
 
 STEP, NODE = "step", "node"
@@ -95,6 +96,7 @@ def outline(scene: Scene[Run]) -> Picture:
         Lazy(len(listed), draw),
         legend=Span("cases/wrong · ↑↓, enter hides", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,
+        click=by_line(NODE, places(scene)),
     )
 
 
