@@ -131,6 +131,7 @@ class User:
         self.type_ahead(*search)
         self.do(self._workers_finish)
         self.press("enter")
+        self.do(lambda: self.pilot.pause(0.1))  # it holds back updates as it closes
         return self.text
 
     def hand_in(self):

@@ -51,7 +51,7 @@ class Display(Screen[None]):
     async def on_mount(self) -> None:
         self._ticker = self.set_interval(_FRAME, self._tick, pause=True)
         await self.catch_up()
-        self._draw()
+        self.draw()
 
     async def on_resize(self) -> None:
         width, height = self.app.size
@@ -102,7 +102,7 @@ class Display(Screen[None]):
             )
             await self._tabs.show(titles, pages.index(self.viewpoint.page))
         if at_once:
-            self.call_later(self._draw)
+            self.call_later(self.draw)
         else:
             self._ticker.resume()
 
@@ -116,9 +116,9 @@ class Display(Screen[None]):
         seconds = time.monotonic() - self._drawn_at
         affordable = self.link.sent - self._sent_by_then <= _ANIMATION_RATE * seconds
         if not self.link.is_behind and (affordable or self._panes_lag):
-            self._draw()
+            self.draw()
 
-    def _draw(self) -> None:
+    def draw(self) -> None:
         self._ticker.pause()
         if not self.is_active or self.page.rows != self._rows():
             return  # `catch_up` is still to come

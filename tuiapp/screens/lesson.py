@@ -93,6 +93,7 @@ class LessonScreen(LabScreen):
         course = self.course
         if not course.answer:
             self.action_finish()
+            self.draw()
             draft = course.sheet.drafts.get(course.step.title)
             question = Question(course.step, draft.prediction if draft else "", self._keep_draft)
             await self.app.push_screen(question, self._predicted)
