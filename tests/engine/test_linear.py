@@ -123,7 +123,7 @@ def test_folds_fitted_together_equal_each_fitted_alone(classes, penalty):
         for lam, predictions in zip(fold.lambdas, together[:, 0], strict=True):
             alone = replace(model, lam=lam * len(fold.train), penalty_version=0)
             fits = alone.fit(data.take(fold.train))
-            if fits.settled.all():
+            if fits.converged.all():
                 assert predictions == pytest.approx(fits.predict(data.X[fold.test])[0, 0], abs=1e-5)
 
 
@@ -224,9 +224,9 @@ def test_more_inputs_than_rows_get_the_shortest_exact_fit():
 def test_separable_classes_are_named_and_stay_finite(loss, y, separable):
     data = as_dataset(np.arange(8.0), list(y))
     fits = Linear(loss=loss).fit(data, np.array([0, 0.1]))
-    assert np.isfinite(fits.predict(data.X)).all() and fits.settled[0, 1]
+    assert np.isfinite(fits.predict(data.X)).all() and fits.converged[0, 1]
     if separable or loss == "log":  # the squared loss may give up a row to separate the others
-        assert fits.settled[0, 0] != separable
+        assert fits.converged[0, 0] != separable
 
 
 def test_a_class_that_a_fold_never_saw_gets_no_chance():
@@ -276,7 +276,7 @@ def test_least_squares_on_the_prostate_data_gives_the_published_table(real_data)
 def test_a_squared_sigmoid_settles_on_wide_data_under_a_faint_l1_penalty(seed):
     data, lambdas = problem(seed, 20, 45, classes=2), np.array([1e-3, 1e-5])
     model = Linear(loss="squared", penalty="l1")
-    assert model.fit(data, lambdas).settled.all()
+    assert model.fit(data, lambdas).converged.all()
     assert distance_from_flat(model, data, lambdas) < 1e-7
 
 
@@ -311,4 +311,4 @@ def test_weights_rest_unless_a_rare_value_lacks_a_class(seed, inputs, degree, cl
     data.y[rare] = np.arange(rare.sum()) % (classes - lacking)
     data.X[-1, 0] = 300  # a far-out row must not pass for separation
     fits = Linear(degree=degree).fit(as_dataset(np.c_[data.X, rare], data.y))
-    assert fits.settled.all() != lacking
+    assert fits.converged.all() != lacking

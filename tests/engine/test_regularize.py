@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 from scipy import optimize, stats
-from sklearn import impute, linear_model, pipeline, preprocessing
+from sklearn import linear_model, pipeline, preprocessing
 
-from engine import InputError, Linear, run_lab
-from engine.data.worlds import WORLDS
-from engine.labs.regularize import LAB, plan
+from engine import InputError, Linear, cross_validate, run_lab
+from engine.labs.regularize import LAB, leave_one_out, plan
 from engine.labs.regularize.path import find_path
+from engine.models.linear.approximate_loo import newton_steps
 from engine.models.linear.description import Code, likeliest_lambda
-from engine.models.linear.translation import translate
 from engine.models.penalty import Penalty
 from tests.engine.test_linear import problem
 
@@ -71,11 +70,55 @@ def test_a_typed_lambda_and_its_leave_one_out_are_exact(on_file, no_scale, versi
     assert fitted == pytest.approx(refitted(np.arange(25)))
 
 
-def test_leave_one_out_is_withheld_rather_than_faked(on_file, monkeypatch):
+@pytest.mark.parametrize(
+    ("classes", "settings"),
+    [
+        (2, {"lam": 0}),
+        (2, {"lam": 2, "loss": "squared"}),
+        (3, {"lam": 0.01, "penalty_version": 1}),
+        (3, {"lam": 2, "penalty": "l1"}),
+        (0, {"lam": 2, "degree": 2}),
+        (0, {"lam": 20, "penalty": "elastic", "prior_mean": 0.1}),
+    ],
+)
+def test_an_approximate_leave_one_out_is_close_and_says_so(on_file, monkeypatch, classes, settings):
+    data = problem(1, 150, 6, classes)
+    exact = on_file(data.X, data.y, folds=5, **settings)
+    assert exact["loo_method"] == "refitting" and "approximation" not in str(exact["notes"])
+    monkeypatch.setattr(plan, "quick_refits", lambda *_: 10)
+    found = on_file(data.X, data.y, folds=5, **settings)
+    assert found["loo_method"] == "approximation"
+    assert "approximation: 10 of 150 rows were refitted" in found["notes"][-1]
+    assert found["loo_error"] == pytest.approx(exact["loo_error"], rel=0.005)
+    assert found["loo_error"] > 1.03 * found["train_error"]
+
+
+def test_one_newton_step_is_exact_for_ridge_on_a_fixed_design():
+    data, model = problem(2, 30, 4), Linear(lam=3, scale=False)
+    refitted = cross_validate(model, data.X, data.y, cv="loo").predictions[0]
+    assert newton_steps(model, data, model.fit(data)).predictions == pytest.approx(refitted)
+
+
+@pytest.mark.parametrize("rows", [500, 2000, 8000])
+def test_the_work_of_leave_one_out_does_not_grow_with_the_rows(on_file, monkeypatch, rows):
+    refitted, data = [], problem(0, rows, 20, classes=2)
+
+    def counting(model, data, requests):
+        for test, fold in requests:
+            refitted.append(len(fold.train))
+            yield test, np.zeros((1, 1, 1, 2))
+
+    monkeypatch.setattr(leave_one_out, "predict_each", counting)
+    assert on_file(data.X, data.y)["loo_error"] is not None
+    assert 200_000 < sum(refitted) < 700_000
+
+
+def test_leave_one_group_out_is_withheld_rather_than_faked(on_file, monkeypatch):
     data = problem(1, 200, 3, classes=2)
-    assert on_file(data.X, data.y, lam=1, folds=5)["loo_method"] == "refitting"
-    monkeypatch.setattr(plan, "PATIENT", 1e7)
-    found = on_file(data.X, data.y, lam=1, folds=5)
+    X, settings = np.c_[np.arange(200) // 2, data.X], {"lam": 1, "folds": 5, "group": "x0"}
+    assert on_file(X, data.y, **settings)["loo_method"] == "refitting"
+    monkeypatch.setattr(plan, "quick_refits", lambda *_: 10)
+    found = on_file(X, data.y, **settings)
     assert found["loo_error"] is None and "5 folds" in found["notes"][-1]
 
 
@@ -131,7 +174,7 @@ def test_evidence_maximises_the_marginal_likelihood():
 
 def test_bits_are_the_surprise_under_the_prior_that_lambda_stands_for():
     code, w, misses = (
-        Code(noise=0.5, targets=2, grains=np.full(2, 0.01)),
+        Code(noise=0.5, targets=2, precisions=np.full(2, 0.01)),
         np.array([0.3, -1]),
         [0.2, 0.9],
     )
@@ -160,37 +203,6 @@ def test_less_lambda_brings_overconfidence():
         gaps.append([each["mean_confidence"] - each["mean_accuracy"] for each in sure])
     free, penalised = np.mean(gaps, 0)
     assert free > 0.08 and penalised < 0.02
-
-
-@pytest.mark.parametrize("classes", [0, 2, 3])
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {"lam": 0},
-        {"lam": 2, "degree": 2},
-        {"lam": 2, "penalty": "l1"},
-        {"lam": 0.05, "penalty": "elastic", "l1_share": 0.3, "penalty_version": 1},
-        {"lam": 2, "scale": False},
-    ],
-)
-@pytest.mark.filterwarnings("ignore")
-def test_the_translation_runs_and_gives_the_same_fit(classes, settings):
-    data, model = problem(4, 80, 2, classes), Linear(**settings)
-    data.X[::9, 0] = np.nan
-    names = vars(impute) | vars(linear_model) | vars(pipeline) | vars(preprocessing) | {"np": np}
-    peer = eval(translate(model, data).sklearn, names)
-    for name, value in {"tol": 1e-10, "max_iter": 100_000}.items():
-        setattr(peer[-1], name, value)
-    peer.fit(data.X, data.y)
-    theirs = peer.predict_proba(data.X) if classes else peer.predict(data.X)[:, None]
-    assert model.fit(data).predict(data.X)[0, 0] == pytest.approx(theirs, abs=1e-4)
-
-
-def test_no_translation_is_offered_where_none_exists():
-    data = WORLDS["bits"].sample(30, 0)
-    for model in (Linear(loss="squared"), Linear(lam=1, prior_mean=1)):
-        found = translate(model, data)
-        assert (found.sklearn, found.glmnet) == (None, None) and found.remark
 
 
 def test_awkward_tables_are_answered_and_explained(on_file):

@@ -122,11 +122,19 @@ def test_n_and_validation_take_rows_of_a_file(table):
 
 
 def test_large_data_skips_the_extras_and_says_how_to_get_them(monkeypatch, table):
-    monkeypatch.setattr(lab, "MOST_ROWS", 100)
+    monkeypatch.setattr(lab, "ROWS_FOR_FOLDS", 200)
+    monkeypatch.setattr(lab, "ROWS_FOR_RULES", 100)
     plain, full = result(data=table), result(data=table, folds=3, rules=True)
     assert (plain["loo"], plain["rule_list"], plain["verdict"]) == (None, None, None)
     assert "--folds" in plain["notes"][-1]
     assert all([full["loo"], full["rule_list"], full["verdict"]])
+
+
+def test_a_larger_table_gets_fewer_folds_and_the_curve_uses_the_same(monkeypatch, table):
+    monkeypatch.setattr(lab, "ROWS_FOR_FOLDS", 500)
+    found = result(data=table)
+    assert found["loo"]["method"] == "3-fold" and "there are 3 folds" in found["notes"][0]
+    assert found["curves"]["validation"][-1] == pytest.approx(found["loo"]["error"])
 
 
 def test_one_class_and_an_empty_column_give_one_leaf(tmp_path):

@@ -60,7 +60,11 @@ class Lab(Generic[S, R]):
 
 def plain(value: Any) -> Any:
     """The value in strict JSON's terms: lists for arrays, and None for what is not finite."""
+    if type(value) in (str, int):  # most of a large result, so these are settled first
+        return value
     if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind in "biuf" and np.isfinite(value).all():
+            return value.tolist()
         value = value.tolist()
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}

@@ -4,32 +4,44 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 from engine.data.dataset import Dataset
+from engine.errors import listed
 from engine.models.linear import Linear
 from engine.models.linear.basis import digits_lost
-from engine.models.linear.ridge import Axes
+from engine.models.linear.ridge import PrincipalAxes
 
 _MOST_NAMED = 6
+_MOST_DIGITS_LOST = 8  # half of those that a number has
+_WHOLLY = 1 - 1e-9  # all but rounding
 
 
-def diagnostics(model: Linear, data: Dataset, Z: Floats) -> Iterator[str]:
-    """For the centred (rows, terms) of the data."""
+def collinear_terms(Z: Floats) -> tuple[Mask, int]:
+    """Of centred (rows, terms): those that are weighted sums of others, and the rank."""
+    lengths = np.linalg.norm(Z, axis=0)
+    varies, collinear = lengths > 0, np.zeros(len(lengths), bool)
+    V = PrincipalAxes.of((Z[:, varies] / lengths[varies])[None], np.zeros((1, len(Z)))).V[0]
+    # A term that stands apart from the others lies wholly along the axes that the rows take.
+    collinear[varies] = np.square(V).sum(1) < _WHOLLY
+    return collinear, int(V.any(0).sum())
+
+
+def diagnostics(
+    model: Linear, data: Dataset, Z: Floats, collinear: Mask, rank: int
+) -> Iterator[str]:
     terms = model.terms(data)
-    names, lengths = np.array(terms.names), np.linalg.norm(Z, axis=0)
-    varies = lengths > 0
+    names, varies = np.array(terms.names), Z.any(0)
     if not varies.all():
         yield f"These never vary, so they explain nothing: {_listed(names[~varies])}."
-    V = Axes.of((Z[:, varies] / lengths[varies])[None], np.zeros((1, len(Z)))).V[0]
-    if (rank := V.any(0).sum()) < len(V):
-        tangled = names[varies][np.square(V).sum(1) < 1 - 1e-9]
-        cause = f"Some terms repeat what others say, to the last digit ({_listed(tangled)})"
+    if rank < varies.sum():
+        which = _listed(names[collinear])
+        cause = f"Some terms repeat what others say, to the last digit ({which})"
         if rank == len(Z) - 1:
-            cause = f"{len(Z)} rows cannot settle {len(V):,} weights and a bias"
+            cause = f"{len(Z)} rows cannot settle {varies.sum():,} weights and a bias"
         yield f"{cause}: at lambda 0 many weights fit equally well, and the smallest are shown."
     if model.degree > terms.degree:
         yield "No input is a number, so the degree changes nothing."
-    if (lost := digits_lost(terms, data.design())) > 8:
+    if (lost := digits_lost(terms, data.design())) > _MOST_DIGITS_LOST:
         yield (
             f"In the file's units, about {lost:.0f} digits cancel between the coefficients, so do "
             "not predict with them. The fit itself uses standardised powers, and is accurate."
@@ -37,5 +49,4 @@ def diagnostics(model: Linear, data: Dataset, Z: Floats) -> Iterator[str]:
 
 
 def _listed(names: np.ndarray) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    return listed(names.tolist(), _MOST_NAMED)

@@ -13,13 +13,15 @@ from engine.evaluation.choice import Candidate, choose
 from engine.evaluation.cross_validation import CrossValidation, validate
 from engine.evaluation.folds import fold_notes, split_rows
 from engine.evaluation.metrics import row_errors, row_losses, true_loss
+from engine.labs.common import knobs
 from engine.labs.regularize import plan
-from engine.labs.regularize.diagnostics import diagnostics
+from engine.labs.regularize.diagnostics import collinear_terms, diagnostics
 from engine.labs.regularize.settings import Settings, gather
 from engine.models.linear import Fits
 from engine.models.linear.description import Code, Description, likeliest_lambda
 
 CHANCE_EDGES = np.linspace(0, 1, 11)
+_LEAST_NOISE = 1e-9  # of the target's deviation, so that an exact fit takes a finite number of bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,7 @@ class Path:
     learned: dict[str, float]  # the lambda that each rule chooses
     stops: dict[str, Any]
     notes: tuple[str, ...]
+    collinear: bool  # whether some terms repeat what others say
 
     def including(self, lam: float) -> tuple["Path", int]:
         """The path with exactly this lambda on it, and its place there."""
@@ -95,6 +98,10 @@ class Path:
         data, world, loss = self.data, self.settings.world(), str(self.settings.loss)
         prior = self.settings.model().prior
         summed, loss_term = prior.summed(lam, len(data)), _summed_loss(fit, data, fitted, loss)
+        confidence = None
+        if data.classes:
+            chances = (_chances_of_the_label(data, each) for each in (fitted, held))
+            confidence = Confidence(reliability(data, held), *chances)
         return Point(
             lam=lam,
             fit=fit,
@@ -108,13 +115,7 @@ class Path:
             loss_term=loss_term,
             penalty_term=summed * float(prior.cost(fit.weights).sum()),
             bits=self.code.describe(loss_term, fit.weights, summed, prior),
-            confidence=Confidence(
-                reliability(data, held),
-                _chances_of_the_label(data, fitted),
-                _chances_of_the_label(data, held),
-            )
-            if data.classes
-            else None,
+            confidence=confidence,
         )
 
 
@@ -134,8 +135,9 @@ def find_path(settings: Settings, source: object) -> Path:
         "one-se": choose(candidates, [scores], "one-se").lam,
     }
     if not data.classes and not model.prior.r:
-        learned["evidence"] = min(likeliest_lambda(model, data), 1e12)
+        learned["evidence"] = min(likeliest_lambda(model, data), knobs.LAMBDA.high)
     Z = model.centred(data)[0]
+    collinear, rank = collinear_terms(Z)
     path = Path(
         settings,
         data,
@@ -144,7 +146,8 @@ def find_path(settings: Settings, source: object) -> Path:
         tuple(scores.row_errors),
         learned,
         {"lam": plan.stops(lambdas, learned["cv"]), "n": n_stops},
-        (*data.notes, *fold_notes(data, folds), *diagnostics(model, data, Z)),
+        (*data.notes, *fold_notes(data, folds), *diagnostics(model, data, Z, collinear, rank)),
+        bool(collinear.any()),
     )
     path = replace(path, points=path.scored(scores))
     return path.including(learned.get("evidence", 0.0))[0]
@@ -160,7 +163,7 @@ def _code(settings: Settings, data: Dataset, Z: Floats, scores: CrossValidation)
     units, noise = data.outputs if data.outputs > 2 else 1, None
     if settings.loss == "squared":
         variance = np.nanmean(row_losses(data, scores.predictions, "squared"), -1).min() / units
-        noise = max(float(variance) ** 0.5, 1e-9 * (data.y.std() or 1))
+        noise = max(float(variance) ** 0.5, _LEAST_NOISE * (data.y.std() or 1))
     return Code.of(Z, units, noise, sigmoid=bool(data.classes))
 
 

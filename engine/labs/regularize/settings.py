@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from engine.data.dataset import Dataset
 from engine.data.loading import require_classes
-from engine.errors import InputError
 from engine.labs.common import knobs
+from engine.labs.common.sample import n_stops, some_rows
 from engine.labs.common.source import WorldOrFile
+from engine.labs.common.weight_options import weight_options
 from engine.models.linear import Linear
 
 RULES = ("cv", "one-se", "evidence")
@@ -37,16 +36,8 @@ class Settings(WorldOrFile):
     folds: int | str | None = knobs.FOLDS.at(None)
 
     def model(self) -> Linear:
-        return Linear(
-            degree=self.degree or 1,
-            loss=self.loss,
-            lam=0.0 if isinstance(self.lam, str) else self.lam,
-            penalty=self.penalty,
-            prior_mean=self.prior_mean,
-            penalty_version=self.penalty_version,
-            l1_share=self.l1_share,
-            scale=not self.no_scale,
-        )
+        lam = 0.0 if isinstance(self.lam, str) else self.lam
+        return Linear(self.degree or 1, self.loss, lam, **weight_options(self))
 
 
 def gather(settings: Settings) -> tuple[Settings, Dataset, tuple[int, ...]]:
@@ -57,16 +48,8 @@ def gather(settings: Settings) -> tuple[Settings, Dataset, tuple[int, ...]]:
         settings = replace(settings, noise=world.noise, degree=settings.degree or degree)
     else:
         data = settings.load()
-        stops = (*(stop for stop in knobs.N.stops if stop < len(data)), len(data))
-        data = require_classes(_some_rows(data, settings.n or len(data), settings.seed))
+        stops = n_stops(len(data))
+        data = require_classes(some_rows(data, settings.n, settings.seed))
         settings = replace(settings, target=data.target, degree=settings.degree or 1)
     loss = settings.loss or ("log" if data.classes else "squared")
     return replace(settings, n=len(data), task=data.task, loss=loss), data, stops
-
-
-def _some_rows(data: Dataset, n: int, seed: int) -> Dataset:
-    if n > len(data):
-        raise InputError(f"There are only {len(data):,} usable rows. Use a smaller --n, or none.")
-    if n == len(data):
-        return data
-    return data.take(np.sort(np.random.default_rng(seed).permutation(len(data))[:n]))

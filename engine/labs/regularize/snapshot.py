@@ -31,7 +31,7 @@ class Run(Snapshot):
     tested: int  # rows that cross-validation held out
     translation: Translation
     loo: float | None = None
-    loo_method: str | None = None  # "closed form" or "refitting"
+    loo_method: str | None = None  # "closed form", "refitting" or "approximation"
     fixed_design_loo: float | None = None
 
     @property
@@ -44,7 +44,7 @@ class Run(Snapshot):
 
     @property
     def separable(self) -> bool:
-        return not (self.point.lam or self.point.fit.settled.all())
+        return not (self.point.lam or self.point.fit.converged.all())
 
     @property
     def names(self) -> list[str]:

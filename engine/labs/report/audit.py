@@ -24,6 +24,7 @@ from engine.evaluation.findings.near_duplicates import near_duplicates
 from engine.evaluation.findings.order import dates, sorted_rows
 from engine.evaluation.findings.sizes import sizes
 from engine.evaluation.findings.target_leakage import target_leaks
+from engine.labs.common.sample import some_rows
 from engine.labs.report.settings import Settings
 
 WORLD_ROWS = 240
@@ -53,7 +54,8 @@ def audit(settings: Settings) -> Audit:
 
 def _audit_table(settings: Settings) -> Audit:
     table = load_table(settings.data)
-    data = _some_rows(require_classes(to_dataset(table, settings.roles)), settings)
+    data = require_classes(to_dataset(table, settings.roles))
+    data = _enough(some_rows(data, settings.n, settings.seed))
     casting, trusted = cast(table, settings.roles), {table.column(n).name for n in settings.trust}
     inputs, unused = (
         [_take(column, data.row_numbers) for column in columns if column.name not in trusted]
@@ -81,15 +83,6 @@ def _new_rows(settings: Settings, data: Dataset) -> tuple[Dataset, Mask] | tuple
     if not settings.predict:
         return None, None
     return load_new_rows(settings.predict, load_table(settings.data), data)
-
-
-def _some_rows(data: Dataset, settings: Settings) -> Dataset:
-    if settings.n is not None and settings.n > len(data):
-        raise InputError(f"There are only {len(data):,} usable rows. Use a smaller --n, or none.")
-    if settings.n is not None:
-        rows = np.random.default_rng(settings.seed).permutation(len(data))[: settings.n]
-        data = data.take(np.sort(rows))
-    return _enough(data)
 
 
 def _enough(data: Dataset) -> Dataset:

@@ -21,17 +21,23 @@ from engine.labs.tree.snapshot import Run
 from engine.models.tree.pessimistic_error import lambda_of
 from engine.models.tree.rules import post_prune, predict_by_rules
 
-# Cross-validation and the rule list each cost several times as much as the tree itself.
-MOST_ROWS, MOST_VALUES = 10_000, 1_000_000
-MOST_VALUES_FOR_LOO = 10_000_000  # over all of its trees
+CURVE_FOLDS = 10
+# Cross-validation and the rule list each cost several times as much as the tree itself. So that
+# fewer rows never take much longer than more, the folds grow fewer as the table grows.
+ROWS_FOR_FOLDS = 40_000  # in all the trees together
+ROWS_FOR_RULES = 10_000
+_VALUES_A_ROW = 100  # a wider row counts as several
+_VALUES_FOR_LOO = 2_000_000  # in all of its trees: about a third of a second
 _GROWN, _SCORED = 0.1, 0.5  # rough shares of the work
 
 
 def run(asked: Settings) -> Iterator[Run]:
     learner, sample = CachingTree(**vars(asked.learner())), asked.sample()
     data, scorer = sample.train, learner.split_scorer(sample.train)
-    small = len(data) <= MOST_ROWS and data.X.size <= MOST_VALUES
-    folds, notes = _folds(data, asked.folds) if small or asked.folds else (None, ())
+    rows = max(len(data), data.X.size // _VALUES_A_ROW)
+    affordable = min(ROWS_FOR_FOLDS // rows, CURVE_FOLDS)
+    folds, notes = _folds(data, asked.folds, affordable)
+    with_rules = asked.rules or rows <= ROWS_FOR_RULES
     traces = trace_folds(learner, data, folds or "loo", asked.seed)
     history, score = History.of(learner, data), Scorer(sample)
     latest = Run(
@@ -42,18 +48,20 @@ def run(asked: Settings) -> Iterator[Run]:
         sample=sample,
         history=history,
         curves=score_history(history, score),
-        notes=(*sample.notes, *notes, *_notes(asked, small)),
+        notes=(*sample.notes, *notes, *_notes(asked, folds, with_rules)),
         stops=sample.stops,
         progress=_GROWN,
     )
     yield latest
 
     # With no validation rows, held-out errors come from folds.
-    curve_folds = min(10, most_folds(data)) if folds and not len(sample.validation) else 0
+    curve_folds = 0
+    if folds and not len(sample.validation):
+        curve_folds = min(CURVE_FOLDS if asked.folds else affordable, most_folds(data))
     if curve_folds:
         curves = cross_validated(latest.curves, history, learner, data, curve_folds)
         yield (latest := replace(latest, curves=curves))
-    if small or asked.rules:
+    if with_rules:
         listed = post_prune(latest.rules, data, learner.lam)
         errors, _ = score(partial(predict_by_rules, listed))
         if curve_folds:
@@ -67,24 +75,37 @@ def run(asked: Settings) -> Iterator[Run]:
         yield replace(latest, trace=trace, progress=1 - (1 - _SCORED) * (1 - trace.progress))
 
 
-def _folds(data: Dataset, asked: int | str | None) -> tuple[int | str, tuple[str, ...]]:
+def _folds(
+    data: Dataset, asked: int | str | None, affordable: int
+) -> tuple[int | str | None, tuple[str, ...]]:
+    """The folds for the trace, if any, and the notes that go with them."""
+    if asked is None and affordable < 2:
+        return None, ()
+    if asked is None and affordable < min(CURVE_FOLDS, most_folds(data)):
+        folds, notes = choose_folds(data, affordable)
+        return folds, (f"On this much data there are {folds} folds; --folds sets more.", *notes)
     folds, notes = choose_folds(data, asked)
-    if asked or folds != "loo" or len(data) * data.X.size <= MOST_VALUES_FOR_LOO:
+    if asked or folds != "loo" or len(data) ** 2 * _row_cost(data) <= _VALUES_FOR_LOO:
         return folds, notes
-    folds, notes = choose_folds(data, min(10, len(data)))
+    folds, notes = choose_folds(data, min(CURVE_FOLDS, len(data)))
     return folds, (f"With so many inputs the trace is {folds}-fold, unless --folds loo.", *notes)
 
 
-def _notes(asked: Settings, small: bool) -> Iterator[str]:
+def _row_cost(data: Dataset) -> float:
+    """In numbers. A category needs no sorting, and takes about a quarter of the time."""
+    return sum(1 if feature.levels is None else 1 / 4 for feature in data.features)
+
+
+def _notes(asked: Settings, folds: int | str | None, with_rules: bool) -> Iterator[str]:
     if asked.pruning == "reduced-error":
         yield "A third of the training rows is set aside to prune on."
     if asked.confidence and asked.lam not in (None, lambda_of(asked.confidence)):
         yield f"Lambda {asked.lam:g} is used in place of confidence {asked.confidence:g}."
     extras = {
-        "cross-validation takes --folds 10": asked.folds,
-        "the rule list takes --rules": asked.rules,
+        "cross-validation takes --folds 10": folds,
+        "the rule list takes --rules": with_rules,
     }
-    if not small and (skipped := [extra for extra, on in extras.items() if not on]):
+    if skipped := [extra for extra, on in extras.items() if not on]:
         yield f"On this much data, {' and '.join(skipped)}."
 
 

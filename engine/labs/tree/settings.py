@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset, Feature
 from engine.errors import InputError
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
-from engine.labs.common.sample import Sample, draw_sample
+from engine.labs.common.sample import Sample, draw_sample, n_stops, some_rows
 from engine.labs.common.source import WorldOrFile
 from engine.models.tree.learner import ALGORITHMS, PRUNINGS, Tree
 from engine.models.tree.pessimistic_error import lambda_of
@@ -22,8 +22,8 @@ NO_RAISING = Knob("no-raising", "Never put a subtree's largest branch in its pla
 RULES = Knob("rules", "Leave-one-out tests the post-pruned rule list, not the tree", bool)
 IDENTIFIER = Knob("identifier", "Add a column that names each row, to fool plain gain", bool)
 
-WORLD_N = 240
-MOST_IDENTIFIED = 2000
+WORLD_N = 240  # a tree needs more rows than a network does, to grow branches worth pruning
+MOST_IDENTIFIED = 2000  # rows: the column has a branch for each
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,15 @@ class Settings(WorldOrFile):
     folds: int | str | None = knobs.FOLDS.at(None)
 
     def learner(self) -> Tree:
-        unpruned = self.algorithm == "id3" and self.pruning == "pessimistic"
-        lam = lambda_of(self.confidence) if self.confidence else float(not unpruned)
+        if self.lam is not None:
+            lam = self.lam
+        elif self.confidence:
+            lam = lambda_of(self.confidence)
+        else:  # the textbook's ID3 does not prune
+            lam = 0.0 if (self.algorithm, self.pruning) == ("id3", "pessimistic") else 1.0
         return Tree(
             self.algorithm,
-            lam if self.lam is None else self.lam,
+            lam,
             self.min_cases,
             self.pruning,
             not self.no_raising,
@@ -72,11 +76,8 @@ class Settings(WorldOrFile):
     def _without_validation(self, data: Dataset) -> Sample:
         if len(data) < 2:
             raise InputError("There is only one usable row. A tree needs two or more.")
-        if (self.n or 0) > len(data):
-            raise InputError(f"There are {len(data):,} usable rows. Use a smaller --n.")
-        rows = np.sort(np.random.default_rng(self.seed).permutation(len(data))[: self.n])
-        stops = (*(stop for stop in knobs.N.stops if stop < len(data)), len(data))
-        return Sample(data.take(rows), data.take(slice(0)), None, data.notes, {"n": stops})
+        train = some_rows(data, self.n, self.seed)
+        return Sample(train, data.take(slice(0)), None, data.notes, {"n": n_stops(len(data))})
 
 
 def widened(X: Floats, like: Dataset) -> Floats:

@@ -12,9 +12,11 @@ from engine.errors import InputError
 
 LARGEST = 1e140  # beyond this, a sum of squares overflows
 MOST_DIGITS_LOST = 10  # of the 16 that a number has
+_ROUNDING_SPREAD = 1e-14  # of a term's mean
+_LOST_A_DEVIATION = 1.5  # about how much each power grows, for each deviation that a mean is from 0
 
 
-class TooAlike(InputError):
+class IllConditioned(InputError):
     """The raw powers of an input far from 0 differ only in digits that a number does not have."""
 
 
@@ -80,7 +82,7 @@ class Basis:
         if terms.degree > 1 or np.isnan(mean).any():
             before = Scaler.fit(X, scale)
             if not scale and digits_lost(terms, X) > MOST_DIGITS_LOST:
-                raise TooAlike(
+                raise IllConditioned(
                     f"Raw powers up to {terms.degree} of these inputs are too alike to fit "
                     "accurately. Let them be standardised (drop --no-scale), or lower the degree."
                 )
@@ -92,7 +94,7 @@ class Basis:
         if (spread > LARGEST).any():
             raise InputError(f"An input goes beyond {LARGEST:g}. Use larger units for it.")
         # The square of an input that is always 1 or -1 varies too, but by rounding alone.
-        varies = spread > 1e-14 * np.abs(mean)
+        varies = spread > _ROUNDING_SPREAD * np.abs(mean)
         gain = varies / np.where(varies, spread, 1) if scale else np.ones_like(spread)
         X *= gain * varies
         return cls(terms, before, Scaler(mean, mean, gain)), X
@@ -125,4 +127,5 @@ def digits_lost(terms: Terms, X: Floats) -> float:
     if terms.degree == 1:
         return 0.0
     scaler = Scaler.fit(X[..., terms.numeric])
-    return (terms.degree - 1) * float(np.log10(1 + 1.5 * np.abs(scaler.mean * scaler.gain).max()))
+    offset = np.abs(scaler.mean * scaler.gain).max()  # of an input's mean from 0, in deviations
+    return (terms.degree - 1) * float(np.log10(1 + _LOST_A_DEVIATION * offset))

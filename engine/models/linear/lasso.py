@@ -8,10 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import ROUNDING, Floats, Ints, Mask
 from engine.models.penalty import Penalty
 
 FEW = 24  # terms: for fewer, a poor guess is soon put right
+_MOST_CONDITION = 1e4  # beyond this condition number, proximal steps barely move
+_LAST_STOP = 1e-9  # of the largest lambda: below this, halving it again changes few weights
+_NOISE = 1e-13  # of a gradient's terms is rounding, and lets no weight in
+_CACHED = 50_000  # numbers in the systems that are solved together
 JITTER = 1e-14  # a share added to the diagonal, so that equal columns leave a system solvable
 
 
@@ -31,12 +35,12 @@ def lasso(Z: Floats, y: Floats, lam: Floats, penalty: Penalty) -> Floats:
     # Come down from the lambda at which all is zero, so that few weights change at a time.
     result = np.zeros((*lam.shape, H.shape[1]))
     v: Floats = np.zeros_like(b)
-    rung = top = np.abs(b).max(2) / penalty.r
+    stop = top = np.abs(b).max(2) / penalty.r
     for at in np.argsort(-lam[0])[:, None]:
-        while (rung / 2 > np.maximum(lam[:, at], 1e-9 * top)).any():
-            v = finish(rung := np.maximum(rung / 2, lam[:, at]), v)
+        while (stop / 2 > np.maximum(lam[:, at], _LAST_STOP * top)).any():
+            v = finish(stop := np.maximum(stop / 2, lam[:, at]), v)
         result[:, at] = v = finish(lam[:, at], v)
-        rung = np.minimum(rung, lam[:, at])
+        stop = np.minimum(stop, lam[:, at])
     return result
 
 
@@ -46,13 +50,14 @@ def _guess(H: Floats, b: Floats, lam: Floats, penalty: Penalty, rows: int) -> Fl
     if terms >= max(rows, FEW):
         return None
     diagonal = _positive(np.diagonal(H, axis1=1, axis2=2))[:, None]
-    spectrum = np.linalg.eigvalsh(H / np.sqrt(diagonal * diagonal.mT)).clip(1e-12)
+    spectrum = np.linalg.eigvalsh(H / np.sqrt(diagonal * diagonal.mT)).clip(ROUNDING)
     condition = (spectrum[:, -1] / spectrum[:, 0]).max()
-    if terms >= FEW and condition > 1e4:
+    if terms >= FEW and condition > _MOST_CONDITION:
         return None
     rate = 1 / (spectrum[:, -1, None, None].clip(1) * diagonal)
     keep, push, strength = np.eye(terms) - H * rate, b * rate, lam * rate
     v = ahead = np.zeros_like(strength)
+    # FISTA needs steps in proportion to √condition. Past a few for each term, solving is cheaper.
     for step in range(int(min(10 + 5 * condition**0.5, 30 + 4 * terms))):
         last, v = v, ahead @ keep + push
         penalty.pull(v, strength)
@@ -64,22 +69,23 @@ def minimise(H: Floats, owner: Ints, b: Floats, l1: Floats, l2: Floats, v: Float
     """From v, minimise ½v·H[owner]·v − b·v + Σ (l1·|v| + ½l2·v²), for each (member, weight) row."""
     result, members = v.copy(), np.arange(len(v))
     sign, solved = np.sign(v), np.zeros(len(v), bool)
-    for _ in range(100 + 20 * v.shape[1]):
+    for _ in range(100 + 20 * v.shape[1]):  # far more than it takes: a guard against cycling
         product = _times(H, owner, v)
-        slope = product - b + l2 * v
+        gradient = product - b + l2 * v
         # Only once the free weights are solved for may a zero one join them.
-        noise = 1e-13 * (np.abs(b) + np.abs(product))
-        excess = (np.abs(slope) - l1 - noise) * (solved[:, None] & (sign == 0) & (l1 > 0))
+        noise = _NOISE * (np.abs(b) + np.abs(product))
+        may_join = solved[:, None] & (sign == 0) & (l1 > 0)
+        excess = np.where(may_join, np.abs(gradient) - l1 - noise, 0)
         joins = excess > excess.max(1, keepdims=True, initial=0) / 2
-        sign = np.where(joins, -np.sign(slope), sign)
+        sign = np.where(joins, -np.sign(gradient), sign)
         going = ~solved | joins.any(1)
         result[members] = v
         if not going.any():
             break
-        members, owner, b, l1, l2, v, sign, slope = (
-            each[going] for each in (members, owner, b, l1, l2, v, sign, slope)
+        members, owner, b, l1, l2, v, sign, gradient = (
+            each[going] for each in (members, owner, b, l1, l2, v, sign, gradient)
         )
-        step = _solve(H, owner, l2, -slope - l1 * sign, (sign != 0) | (l1 == 0))
+        step = _solve(H, owner, l2, -gradient - l1 * sign, (sign != 0) | (l1 == 0))
         crossing = (step * sign < 0) & (l1 > 0)
         reach = np.divide(-v, step, out=np.full_like(v, np.inf), where=crossing)
         share = reach.min(1, keepdims=True, initial=1)
@@ -102,7 +108,7 @@ def _solve(H: Floats, owner: Ints, l2: Floats, target: Floats, free: Mask) -> Fl
     step, counts = np.zeros_like(target), free.sum(1)
     order, ranked = np.argsort(~free, axis=1, kind="stable"), np.argsort(-counts)
     while len(ranked) and (size := counts[ranked[0]]):
-        rows, ranked = np.split(ranked[:, None], [1 + 50_000 // size**2])
+        rows, ranked = np.split(ranked[:, None], [1 + _CACHED // size**2])
         ranked, chosen = ranked[:, 0], order[rows[:, 0], :size]
         used = free[rows, chosen]
         A = H[owner[rows, None], chosen[:, :, None], chosen[:, None]]

@@ -1,4 +1,4 @@
-"""The loss of logistic regression, with its slope and its curvature."""
+"""The loss of logistic regression, with its gradient and its Hessian."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -8,19 +8,21 @@ import numpy as np
 from engine.arrays import Floats, Mask
 
 BLOCK = 25_000  # numbers that fit the cache, with room for those made from them
+_FEWEST_ROWS = 256  # in a block, or numpy's cost per call would outweigh the cache
+_LARGEST_EXPONENT = 700  # exp overflows just above
 EVERY = slice(None)
 
 
 def blocks(rows: int, width: int) -> list[slice]:
     """The rows, a cacheful at a time, if each takes `width` numbers."""
-    size = max(BLOCK // max(width, 1), 256)
+    size = max(BLOCK // max(width, 1), _FEWEST_ROWS)
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 
 def chances(logits: Floats) -> Floats:
     """Sigmoid of (..., 1, rows), or softmax of (..., classes, rows)."""
     if logits.shape[-2] == 1:
-        return 1 / (1 + np.exp(np.minimum(-logits, 700)))
+        return 1 / (1 + np.exp(np.minimum(-logits, _LARGEST_EXPONENT)))
     odds = np.exp(logits - logits.max(-2, keepdims=True))
     return odds / odds.sum(-2, keepdims=True)
 
@@ -31,7 +33,7 @@ class Point:
 
     w: Floats  # (folds, lambdas, units, columns)
     loss: Floats  # (folds, lambdas)
-    slope: Floats  # as w
+    gradient: Floats  # as w
     p: Floats  # (folds, lambdas, units, rows)
 
 
@@ -53,62 +55,62 @@ class Logistic:
     def forward(self, w: Floats, rows: slice = EVERY) -> Floats:
         return (w.reshape(len(w), -1, w.shape[3]) @ self.A[..., rows]).reshape(*w.shape[:3], -1)
 
-    def backward(self, blame: Floats, rows: slice = EVERY) -> Floats:
-        flat = blame.reshape(len(blame), -1, blame.shape[3]) @ self.A[..., rows].mT
-        return flat.reshape(*blame.shape[:3], -1)
+    def backward(self, delta: Floats, rows: slice = EVERY) -> Floats:
+        flat = delta.reshape(len(delta), -1, delta.shape[3]) @ self.A[..., rows].mT
+        return flat.reshape(*delta.shape[:3], -1)
 
     def at(self, w: Floats) -> Point:
-        loss, slope = np.zeros(w.shape[:2]), np.zeros_like(w)
+        loss, gradient = np.zeros(w.shape[:2]), np.zeros_like(w)
         p = np.empty((*w.shape[:3], self.A.shape[2]))
         measure = _squared_loss if self.squared else _log_loss
         for rows in blocks(self.A.shape[2], max(w[..., 0].size, w.shape[3] // 4)):
             z = self.forward(w, rows)
             if self.offset is not None:
                 z += self.offset[..., rows]
-            part, p[..., rows], blame = measure(z, self.Y[..., rows])
+            part, p[..., rows], delta = measure(z, self.Y[..., rows])
             loss += part
-            slope += self.backward(blame, rows)
-        return Point(w, loss, slope, p)
+            gradient += self.backward(delta, rows)
+        return Point(w, loss, gradient, p)
 
-    def bend(self, p: Floats) -> Floats:
+    def curvature(self, p: Floats) -> Floats:
         """Each row's curvature along each logit. The squared loss's is raised to be positive."""
         if not self.squared:
             return p * (1 - p)
-        return np.maximum(self._squared_bend(p), 2 * np.square(p * (1 - p)))
+        return np.maximum(self._squared_curvature(p), 2 * np.square(p * (1 - p)))
 
-    def _squared_bend(self, p: Floats) -> Floats:
+    def _squared_curvature(self, p: Floats) -> Floats:
         return 2 * p * (1 - p) * (p * (1 - p) + (p - self.Y) * (1 - 2 * p))
 
-    def curvature_along(self, p: Floats, bend: Floats, direction: Floats) -> Floats:
+    def hessian_times(self, p: Floats, curvature: Floats, direction: Floats) -> Floats:
         """The Hessian times a direction, without the Hessian."""
         change = self.forward(direction)
         if p.shape[2] == 1:
-            return self.backward(bend * change)
+            return self.backward(curvature * change)
         change *= p
         return self.backward(change - p * change.sum(2, keepdims=True))
 
-    def curvature(self, p: Floats, l2: Floats) -> Floats:
+    def hessian(self, p: Floats, l2: Floats) -> Floats:
         """(folds, lambdas, weights, weights): the Hessian, or where it is unsafe a convex one."""
         if p.shape[2] > 1:
-            return self._softmax_curvature(p)
-        convex = self._gram(self.bend(p))
+            return self._softmax_hessian(p)
+        convex = self._gram(self.curvature(p))
         if not self.squared:
             return convex
-        exact = self._gram(self._squared_bend(p))
+        exact = self._gram(self._squared_curvature(p))
         safe = np.linalg.eigvalsh(exact + l2 * np.eye(l2.shape[3]))[..., :1, None] > 0
         return np.where(safe, exact, convex)
 
-    def _gram(self, bend: Floats) -> Floats:
+    def _gram(self, curvature: Floats) -> Floats:
         A, parts = self.A[:, None], blocks(self.A.shape[2], self.A.shape[1])
-        return reduce(np.add, ((A[..., r] * bend[..., r]) @ A[..., r].mT for r in parts))
+        return reduce(np.add, ((A[..., r] * curvature[..., r]) @ A[..., r].mT for r in parts))
 
-    def _softmax_curvature(self, p: Floats) -> Floats:
+    def _softmax_hessian(self, p: Floats) -> Floats:
         (folds, lambdas, units, _), columns = p.shape, self.A.shape[1]
         pairs = np.zeros((folds, lambdas, units, columns, units, columns))
         H = pairs.reshape(folds, lambdas, units * columns, -1)
         for rows in blocks(self.A.shape[2], units * columns):
-            spread = p[:, :, :, None, rows] * self.A[:, None, None, :, rows]
-            flat = spread.reshape(*H.shape[:3], -1)
+            weighted = p[:, :, :, None, rows] * self.A[:, None, None, :, rows]
+            flat = weighted.reshape(*H.shape[:3], -1)
             for k in range(columns, units * columns, columns):  # each class with those before it
                 H[..., k : k + columns, :k] -= flat[..., k : k + columns, :] @ flat[..., :k, :].mT
         H += H.mT
@@ -118,7 +120,7 @@ class Logistic:
 
 
 def _squared_loss(z: Floats, Y: Floats) -> tuple[Floats, Floats, Floats]:
-    """The summed loss, the chances, and the loss's slope along each logit."""
+    """The summed loss, the chances, and the loss's gradient along each logit."""
     p = chances(z)
     return np.square(p - Y).sum((2, 3)), p, 2 * (p - Y) * p * (1 - p)
 

@@ -14,10 +14,12 @@ from engine.models.linear.basis import Basis, Terms
 from engine.models.linear.lasso import lasso
 from engine.models.linear.logistic import Logistic, chances
 from engine.models.linear.newton import follow_path
-from engine.models.linear.ridge import Axes, threads_for
+from engine.models.linear.ridge import PrincipalAxes, threads_for
 from engine.models.penalty import Penalty
 
 BATCH = 400_000  # numbers held for the folds that are fitted together
+_FEWEST_FOLDS, _SHARED_ROWS = 3, 0.9  # a warm start costs a fit, and pays if so many share so much
+_BLOCK = 2048  # rows
 MOST_SPARSE = 5_000  # weights under an L1 penalty, whose solver holds a square table of them
 
 
@@ -28,19 +30,27 @@ class Fits:
     basis: Basis
     weights: Floats  # (folds, lambdas, units, terms), as the penalty sees them
     bias: Floats  # (folds, lambdas, units)
-    settled: Mask  # (folds, lambdas): False where ever larger weights would fit ever better
+    converged: Mask  # (folds, lambdas): False where ever larger weights would fit ever better
     link: str  # "identity", "softmax" (a sigmoid, for one unit), "sigmoids" or "shares"
 
     def __getitem__(self, at: int) -> "Fits":
         """The models at one lambda."""
-        weights, bias, settled = self.weights[:, [at]], self.bias[:, [at]], self.settled[:, [at]]
-        return Fits(self.basis, weights, bias, settled, self.link)
+        weights, bias, converged = (
+            self.weights[:, [at]],
+            self.bias[:, [at]],
+            self.converged[:, [at]],
+        )
+        return Fits(self.basis, weights, bias, converged, self.link)
 
     def predict(self, X: Floats) -> Floats:
         """(folds, rows, inputs) -> (folds, lambdas, rows, outputs). One fold may omit its axis."""
         flat = self.weights.reshape(len(self.bias), self.bias[0].size, -1) @ self.basis(X).mT
         out: Floats = flat.reshape(*self.bias.shape, X.shape[-2])
         out += self.bias[..., None]
+        return self.outputs(out)
+
+    def outputs(self, out: Floats) -> Floats:
+        """From the weighted sums, (folds, lambdas, units, rows), to what `predict` gives."""
         if self.link == "softmax":
             out = chances(out if out.shape[2] > 1 else np.concatenate([0 * out, out], 2))
         elif self.link != "identity":
@@ -107,33 +117,33 @@ class Linear:
             for group in alike.values():
                 train = np.array([fold.train for fold in group])
                 lambdas = np.array([fold.lambdas for fold in group], float)
-                near = self._guess(data, terms, columns, train, lambdas[:1])
-                fits = self._fit(data, terms, _rows(columns, train), data.y[train], lambdas, near)
+                guess = self._warm_start(data, terms, columns, train, lambdas[:1])
+                fits = self._fit(data, terms, _rows(columns, train), data.y[train], lambdas, guess)
                 most = max(len(fold.test) for fold in group)
                 test = np.array([np.resize(fold.test, most) for fold in group], int)
                 answers |= dict(zip(group, fits.predict(_rows(columns, test)), strict=True))
             yield from (answers[fold][:, None, : len(fold.test)] for fold in batch)
 
-    def _guess(
+    def _warm_start(
         self, data: Dataset, terms: Terms, columns: Floats, train: Ints, lambdas: Floats
     ) -> Floats | None:
         """(lambdas, units, terms + 1): the fit to the rows that all these folds train on.
 
         Under leave-one-out that is close to each fold's own fit, and has seen no row that it tests.
         """
-        if data.task != "classification" or self.loss == "squared" or len(train) < 3:
+        if data.task != "classification" or self.loss == "squared" or len(train) < _FEWEST_FOLDS:
             return None
         trained = np.zeros((len(train), len(data)), bool)
         np.put_along_axis(trained, train, True, 1)
         shared = np.flatnonzero(trained.all(0))[None]
-        if shared.size < 0.9 * train.shape[1]:
+        if shared.size < _SHARED_ROWS * train.shape[1]:
             return None
         fits = self._fit(data, terms, _rows(columns, shared), data.y[shared], lambdas)
-        near = np.concatenate([fits.weights - self.prior_mean, fits.bias[..., None]], 3)[0]
+        guess = np.concatenate([fits.weights - self.prior_mean, fits.bias[..., None]], 3)[0]
         # Where the classes come wholly apart, a search would end wherever it began.
         right = fits.predict(_rows(columns, shared))[0].argmax(2) == data.y[shared]
-        near[right.all(1) & ~fits.settled[0]] = np.nan
-        return near
+        guess[right.all(1) & ~fits.converged[0]] = np.nan
+        return guess
 
     def _fit(
         self,
@@ -142,14 +152,14 @@ class Linear:
         X: Floats,
         y: Floats,
         lambdas: Floats,
-        near: Floats | None = None,
+        guess: Floats | None = None,
     ) -> Fits:
         link, targets = self._units(data, y)
         self._check_size(len(terms) * targets[0].shape[1])
         basis, Z = Basis.fit(terms, X, self.scale)
         lam = self.prior.summed(lambdas, X.shape[1])
         w = np.zeros((*lam.shape, len(targets), targets[0].shape[1], len(terms) + 1))
-        settled = np.ones(lam.shape, bool)
+        converged = np.ones(lam.shape, bool)
         sparse = (lam[0] > 0) & (self.prior.r * len(terms) > 0)  # lambda 0 is the same for all
         for at, prior in [(sparse, self.prior), (~sparse, Penalty("l2", self.prior_mean))]:
             for i, Y in enumerate(targets if at.any() else ()):
@@ -158,10 +168,10 @@ class Linear:
                     if link == "identity":
                         w[:, at, i] = self._least_squares(*task)
                         continue
-                    w[:, at, i], at_rest = self._logistic(*task, None if near is None else near[at])
-                settled[:, at] &= at_rest
+                    w[:, at, i], done = self._logistic(*task, None if guess is None else guess[at])
+                converged[:, at] &= done
         w = w.reshape(*lam.shape, -1, len(terms) + 1)
-        return Fits(basis, w[..., :-1] + self.prior_mean, w[..., -1], settled, link)
+        return Fits(basis, w[..., :-1] + self.prior_mean, w[..., -1], converged, link)
 
     def _units(self, data: Dataset, y: Floats) -> tuple[str, list[np.ndarray]]:
         """The link, and the (folds, units, rows) targets of each problem that is solved apart."""
@@ -174,9 +184,9 @@ class Linear:
         Y = y[:, None] == np.arange(data.outputs)[:, None]
         if data.outputs == 2:
             return "softmax", [Y[:, 1:]]
-        return (
-            ("shares", np.split(Y, data.outputs, 1)) if self.loss == "squared" else ("softmax", [Y])
-        )
+        if self.loss == "squared":
+            return "shares", np.split(Y, data.outputs, 1)
+        return "softmax", [Y]
 
     def _check_size(self, weights: int) -> None:
         if self.prior.r and weights > MOST_SPARSE:
@@ -189,17 +199,17 @@ class Linear:
         """The weights less the prior mean, then the bias."""
         mean = Y.mean(2)
         y = Y[:, 0] - mean - (prior.m * Z.sum(2) if prior.m else 0)
-        v = lasso(Z, y, lam, prior) if prior.r else Axes.of(Z, y).ridge(lam)
+        v = lasso(Z, y, lam, prior) if prior.r else PrincipalAxes.of(Z, y).ridge(lam)
         bias = np.broadcast_to(mean, lam.shape)[..., None]
         return np.concatenate([v, bias], 2)[:, :, None]
 
     def _logistic(
-        self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty, near: Floats | None
+        self, Z: Floats, Y: Floats, lam: Floats, prior: Penalty, guess: Floats | None
     ) -> tuple[Floats, Mask]:
-        """Likewise, and whether they came to rest."""
+        """Likewise, and whether they converged."""
         offset = prior.m * Z.sum(2)[:, None, None] if prior.m else None
         # An L2 penalty is the same along any axes, and the principal ones are well conditioned.
-        V = None if prior.r else Axes.of(Z, Y[:, 0]).V
+        V = None if prior.r else PrincipalAxes.of(Z, Y[:, 0]).V
         A = np.empty((len(Z), (Z if V is None else V).shape[2] + 1, Z.shape[1]))
         A[:, -1] = 1
         if V is None:
@@ -207,18 +217,18 @@ class Linear:
         else:
             np.matmul(V.mT, Z.mT, out=A[:, :-1])
             ones = V.sum(1)  # weights of 1, along the axes
-        if near is not None:
-            near = _turned(np.broadcast_to(near, (len(Z), *near.shape)), V)
+        if guess is not None:
+            guess = _rotated(np.broadcast_to(guess, (len(Z), *guess.shape)), V)
         problem = Logistic(A, Y[:, None], offset, self.loss == "squared")
-        w, settled = follow_path(problem, lam, prior.r, -prior.m * ones, near)
-        w = _turned(w, None if V is None else V.mT)
+        w, converged = follow_path(problem, lam, prior.r, -prior.m * ones, guess)
+        w = _rotated(w, None if V is None else V.mT)
         if Y.shape[1] > 1:  # a softmax ignores what all its units share
             free = w[..., -1:] if prior.r else w
             free -= free.mean(2, keepdims=True)
-        return w, settled
+        return w, converged
 
 
-def _turned(w: Floats, V: Floats | None) -> Floats:
+def _rotated(w: Floats, V: Floats | None) -> Floats:
     """(folds, lambdas, units, weights and a bias), with the weights along each fold's axes V."""
     return w if V is None else np.concatenate([w[..., :-1] @ V[:, None], w[..., -1:]], 3)
 
@@ -227,8 +237,8 @@ def _columns(data: Dataset) -> Floats:
     """(inputs, rows), as a copy. Transposing a block at a time stays within the cache."""
     X = data.design()
     columns = np.empty(X.shape[::-1])
-    for start in range(0, len(X), 2048):
-        columns[:, start : start + 2048] = X[start : start + 2048].T
+    for start in range(0, len(X), _BLOCK):
+        columns[:, start : start + _BLOCK] = X[start : start + _BLOCK].T
     return columns
 
 

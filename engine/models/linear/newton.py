@@ -2,49 +2,57 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
+from engine.arrays import ROUNDING, TINY, Floats, Mask
 from engine.models.linear.lasso import minimise, solve_damped
 from engine.models.linear.logistic import Logistic, Point
 
 MOST_STEPS = 200
-TOLERANCE = 1e-8  # on the fall in the objective that a step promises; that step is still taken
+# On the decrease in the objective that a step predicts, absolute and relative. That step is taken.
+TOLERANCE, RELATIVE_TOLERANCE = 1e-8, 1e-10
 SMALL = 150_000  # numbers: below this, numpy's cost per call outweighs the arithmetic
 MOST_DENSE = 120  # weights, or twice that on tall data: beyond, conjugate gradients beat a Hessian
+_TALL = 30  # rows for each weight
+_MOST_HESSIAN = 800  # weights: up to here, a Hessian takes over where conjugate gradients stall
+_MOST_BACKTRACKS = 40  # each quarters the step, so that these leave nothing of it
+_MOST_CONJUGATE = 500
+_CONJUGATE_SHARE = 1e-3  # of the squared residual may remain: the next Newton step mends the rest
+_LEAST_SHARE = 1e-14  # of a class, so that an absent one starts at a finite bias
+_FLAT = 1e-14  # curvature added to every direction, since some have none
 
 
 def follow_path(
-    problem: Logistic, lam: Floats, r: float, start: Floats, near: Floats | None = None
+    problem: Logistic, lam: Floats, r: float, start: Floats, guess: Floats | None = None
 ) -> tuple[Floats, Mask]:
-    """(folds, lambdas, units, columns) weights, and whether each set of them came to rest.
+    """(folds, lambdas, units, columns) weights, and whether each set of them converged.
 
     The objective is loss + lam · Σ (r·|w| + (1 − r)·w²), over all columns but the last.
     `start` is (folds, columns − 1) weights that make every logit 0.
-    `near` is a guess at the result, or NaN where there is none.
+    `guess` is near the result, or NaN where there is none.
     """
     units, columns = problem.Y.shape[2], problem.A.shape[1]
     each = lam[..., None, None] * (np.arange(columns) < columns - 1)
-    w, settled = np.zeros((*lam.shape, units, columns)), np.ones(lam.shape, bool)
+    w, converged = np.zeros((*lam.shape, units, columns)), np.ones(lam.shape, bool)
     w[..., :-1] = start[:, None, None]
-    share = problem.Y.mean(3).clip(1e-14, 1 - 1e-14)
+    share = problem.Y.mean(3).clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
     w[..., -1] = np.log(share / (1 - share) if units == 1 else share)
     together = w.size * (problem.A.shape[2] + units * columns) < SMALL
     search = None
     for at in [slice(None)] if together else np.argsort(-lam[0])[:, None]:
         # Where the minimum may not be unique, the start must not depend on the other lambdas.
-        if search is None or near is not None or problem.squared or not lam[:, at].all():
-            search = Search(
-                problem, _begin(problem, w[:, at], None if near is None else near[:, at])
-            )
-        w[:, at], last, settled[:, at] = search.descend(r * each[:, at], 2 * (1 - r) * each[:, at])
+        if search is None or guess is not None or problem.squared or not lam[:, at].all():
+            first = _begin(problem, w[:, at], None if guess is None else guess[:, at])
+            search = Search(problem, first)
+        l1, l2 = r * each[:, at], 2 * (1 - r) * each[:, at]
+        w[:, at], last, converged[:, at] = search.descend(l1, l2)
         if not lam[:, at].all():
-            settled[:, at] &= _at_rest(problem, w[:, at], last) | (lam[:, at] > 0)
-    return w, settled
+            converged[:, at] &= _at_rest(problem, w[:, at], last) | (lam[:, at] > 0)
+    return w, converged
 
 
 def _at_rest(problem: Logistic, w: Floats, step: Floats) -> Mask:
     """Toward a minimum at infinity the objective flattens, but each step adds about 1 to a logit.
 
-    The logits of a far-out row are huge, and are allowed to move in proportion.
+    At rest, none moves by a tenth of that. A far-out row's are huge, and may move by 0.2% more.
     """
     logits, moved = problem.forward(w), problem.forward(step)
     if w.shape[2] > 1:
@@ -52,13 +60,13 @@ def _at_rest(problem: Logistic, w: Floats, step: Floats) -> Mask:
     return np.max(np.abs(moved) - np.abs(logits) / 500, (2, 3)) < 0.1
 
 
-def _begin(problem: Logistic, w: Floats, near: Floats | None) -> Point:
+def _begin(problem: Logistic, w: Floats, guess: Floats | None) -> Point:
     """At the guess where that does better than chance, and else at w."""
-    if near is None:
+    if guess is None:
         return problem.at(w)
-    point = problem.at(near)
+    point = problem.at(guess)
     better = point.loss < problem.A.shape[2] * np.log(max(w.shape[2], 2))
-    return point if better.all() else problem.at(np.where(better[..., None, None], near, w))
+    return point if better.all() else problem.at(np.where(better[..., None, None], guess, w))
 
 
 class Search:
@@ -66,102 +74,124 @@ class Search:
 
     def __init__(self, problem: Logistic, point: Point) -> None:
         self.problem, self.point = problem, point
+        self.size = point.w[0, 0].size  # the number of weights
         self.H: Floats | None = None  # (folds, lambdas, weights, weights), once one is needed
         self.stale = np.ones(len(point.w), bool)  # the folds whose Hessians must be made anew
+        most = 2 * MOST_DENSE if problem.A.shape[2] > _TALL * self.size else MOST_DENSE
+        self.conjugate = np.full(len(point.w), self.size > most)  # the folds that need no Hessian
 
     def descend(self, l1: Floats, l2: Floats) -> tuple[Floats, Floats, Mask]:
         """The minimum of loss + Σ (l1·|w| + ½l2·w²), the last step, and whether that reached it."""
         going = np.ones(self.point.loss.shape, bool)
         last, before = np.zeros_like(self.point.w), np.full(going.shape, np.inf)
-        costly = self.problem.A[0].size * last.shape[2] > SMALL / 10
+        cheap = self.problem.A[0].size * last.shape[2] <= SMALL / 10  # to make a Hessian anew
         # An old Hessian serves while each step leaves less than this share. A dear one gets longer.
-        patience = min(last[0, 0].size / 800, 1 / 8)
+        patience = min(self.size / 800, 1 / 8)
         for _ in range(MOST_STEPS):
-            w, slope = self.point.w, self.point.slope + l2 * self.point.w
-            last[going] = self._step(slope, l1, l2)[going]
-            promise = -(slope * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
-            enough = TOLERANCE + 1e-10 * self._objective(self.point, l1, l2)
-            going &= promise > enough
+            w, gradient = self.point.w, self.point.gradient + l2 * self.point.w
+            last[going] = self._step(gradient, l1, l2, np.asarray(going.any(1)))[going]
+            decrease = -(gradient * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
+            enough = TOLERANCE + RELATIVE_TOLERANCE * _objective(self.point, l1, l2)
+            going &= decrease > enough
             if not going.any():
                 break
-            left = promise / before
+            left = decrease / before
             # On a loss that falls like exp(−z), each step leaves 1/e of it: take four at once.
             # The last few are taken singly, since they tell whether the weights came to rest.
-            hurry = (np.abs(left - 1 / np.e) < 0.06) & (promise > 1000 * enough)
-            self.stale |= (going & (left > patience)).any(1) | (not costly)
-            before, start = np.where(going, promise, np.inf), self.point
-            self._move(last * (going * (1 + 3 * hurry))[..., None, None], l1, l2)
-            self._correct_curvature(start)
-        self.stale |= not costly
-        return self.point.w + last * ~going[..., None, None], last, ~going
+            hurry = (np.abs(left - 1 / np.e) < 0.06) & (decrease > 1000 * enough)
+            self.stale |= (going & (left > patience)).any(1) | cheap
+            before, start = np.where(going, decrease, np.inf), self.point
+            steps = np.where(going, np.where(hurry, 4, 1), 0)
+            self._line_search(last * steps[..., None, None], l1, l2)
+            self._correct_hessian(start)
+        self.stale |= cheap
+        return self.point.w + np.where(going[..., None, None], 0, last), last, ~going
 
-    @staticmethod
-    def _objective(at: Point, l1: Floats, l2: Floats) -> Floats:
-        return at.loss + (l1 * np.abs(at.w) + l2 * at.w**2 / 2).sum((2, 3))
-
-    def _move(self, step: Floats, l1: Floats, l2: Floats) -> None:
-        start, limit = self.point.w, self._objective(self.point, l1, l2) * (1 + 1e-13)
-        for _ in range(40):
+    def _line_search(self, step: Floats, l1: Floats, l2: Floats) -> None:
+        start, limit = self.point.w, _objective(self.point, l1, l2) * (1 + ROUNDING / 10)
+        for _ in range(_MOST_BACKTRACKS):
             self.point = self.problem.at(start + step)
-            if not (worse := self._objective(self.point, l1, l2) > limit).any():
+            if not (worse := _objective(self.point, l1, l2) > limit).any():
                 return
             step[worse] /= 4
             self.stale |= worse.any(1)
 
-    def _correct_curvature(self, start: Point) -> None:
-        """BFGS: make the old Hessian agree with how the slope changed over the last move."""
+    def _correct_hessian(self, start: Point) -> None:
+        """BFGS: make the old Hessian agree with how the gradient changed over the last move."""
         if self.H is None or self.stale.all():
             return
         moved = (self.point.w - start.w).reshape(*self.H.shape[:3], 1)
-        seen, expected = (self.point.slope - start.slope).reshape(moved.shape), self.H @ moved
+        seen, expected = (self.point.gradient - start.gradient).reshape(moved.shape), self.H @ moved
         a, b = moved.mT @ seen, moved.mT @ expected
-        sound = (a > 1e-12) & (b > 1e-12)
+        sound = (a > ROUNDING) & (b > ROUNDING)
         self.H += seen / np.where(sound, a, np.inf) * seen.mT
         self.H -= expected / np.where(sound, b, np.inf) * expected.mT
 
-    def _step(self, slope: Floats, l1: Floats, l2: Floats) -> Floats:
-        """The step to the minimum of the objective's quadratic model."""
-        shape, size = slope.shape, slope[0, 0].size
-        tall = self.problem.A.shape[2] > 30 * size
-        if size > MOST_DENSE * (1 + tall) and not l1.any():
-            return self._conjugate_step(slope, l2)
-        if self.H is None:
-            self.H = np.empty((*shape[:2], size, size))
-        if (stale := self.stale).any():
-            self.H[stale] = self.problem[stale].curvature(self.point.p[stale], l2[stale])
-            stale[:] = False
-        H = self.H.reshape(-1, size, size)
-        slope, l1, l2, w = (
-            np.broadcast_to(each, shape).reshape(-1, size) for each in (slope, l1, l2, self.point.w)
-        )
-        l2 = l2 + 1e-12 * np.diagonal(H, axis1=1, axis2=2) + 1e-14  # some directions are flat
-        if not l1.any():
-            return solve_damped(H.copy(), l2, -slope).reshape(shape)
-        b = (H @ w[..., None])[..., 0] + l2 * w - slope
-        return (minimise(H, np.arange(len(w)), b, l1, l2, w) - w).reshape(shape)
-
-    def _conjugate_step(self, slope: Floats, l2: Floats) -> Floats:
-        """Conjugate gradients. The columns are orthogonal, so the diagonal is a good guide."""
-
-        def dot(a: Floats, b: Floats) -> Floats:
-            return (a * b).sum((2, 3), keepdims=True) + 1e-300
-
-        p, A = self.point.p, self.problem.A
-        bend = self.problem.bend(p)
-        # One guide for all the units, so that no step shifts every class alike.
-        diagonal = (bend.mean(2) @ np.square(A).mT)[:, :, None]
-        l2 = l2 + 1e-12 * diagonal + 1e-14
-        diagonal = diagonal + l2
-        step, rest = np.zeros_like(slope), -slope
-        direction = rest / diagonal
-        size = dot(rest, direction)
-        enough = np.maximum(size / 1000, 1e-18)
-        for _ in range(min(2 * slope[0, 0].size, 500)):
-            bent = self.problem.curvature_along(p, bend, direction) + l2 * direction
-            reach = (size > enough) * size / dot(direction, bent)
-            step, rest = step + reach * direction, rest - reach * bent
-            before, size = size, dot(rest, rest / diagonal)
-            if (size <= enough).all():
-                break
-            direction = rest / diagonal + size / before * direction
+    def _step(self, gradient: Floats, l1: Floats, l2: Floats, folds: Mask) -> Floats:
+        """For these folds, the step to the minimum of the objective's quadratic model."""
+        step: Floats = np.zeros_like(gradient)
+        by_hessian = folds if l1.any() else folds & ~self.conjugate
+        if by_hessian.any():
+            step[by_hessian] = self._hessian_step(gradient, l1, l2, by_hessian)
+        if (rest := folds & ~by_hessian).any():
+            p = self.point.p if rest.all() else self.point.p[rest]
+            step[rest], rounds = _conjugate_step(self.problem[rest], p, gradient[rest], l2[rest])
+            # They slow down as the classes come apart. A round for every four weights costs about
+            # what a Hessian does.
+            self.conjugate[rest] = (rounds < self.size / 4) | (self.size > _MOST_HESSIAN)
         return step
+
+    def _hessian_step(self, gradient: Floats, l1: Floats, l2: Floats, folds: Mask) -> Floats:
+        if self.H is None:
+            self.H = np.zeros((*gradient.shape[:2], self.size, self.size))
+        if (stale := self.stale & folds).any():
+            self.H[stale] = self.problem[stale].hessian(self.point.p[stale], l2[stale])
+            self.stale &= ~stale
+        H, shape = self.H[folds].reshape(-1, self.size, self.size), gradient.shape
+        gradient, l1, l2, w = (
+            np.broadcast_to(each, shape)[folds].reshape(-1, self.size)
+            for each in (gradient, l1, l2, self.point.w)
+        )
+        l2 = l2 + ROUNDING * np.diagonal(H, axis1=1, axis2=2) + _FLAT
+        if l1.any():
+            b = (H @ w[..., None])[..., 0] + l2 * w - gradient
+            return (minimise(H, np.arange(len(w)), b, l1, l2, w) - w).reshape(-1, *shape[1:])
+        return solve_damped(H, l2, -gradient).reshape(-1, *shape[1:])
+
+
+def _objective(at: Point, l1: Floats, l2: Floats) -> Floats:
+    return at.loss + (l1 * np.abs(at.w) + l2 * at.w**2 / 2).sum((2, 3))
+
+
+def _conjugate_step(
+    problem: Logistic, p: Floats, gradient: Floats, l2: Floats
+) -> tuple[Floats, Floats]:
+    """Newton's step by conjugate gradients, and (folds,): how many rounds each took.
+
+    The columns are orthogonal, so the Hessian's diagonal is a good preconditioner.
+    """
+
+    def dot(a: Floats, b: Floats) -> Floats:
+        return (a * b).sum((2, 3), keepdims=True) + TINY
+
+    curvature = problem.curvature(p)
+    # One preconditioner for all the units, so that no step shifts every class alike.
+    diagonal = (curvature.mean(2) @ np.square(problem.A).mT)[:, :, None]
+    l2 = l2 + ROUNDING * diagonal + _FLAT
+    diagonal = diagonal + l2
+    step: Floats = np.zeros_like(gradient)
+    residual, rounds = -gradient, np.zeros(len(p))
+    direction = residual / diagonal
+    size = dot(residual, direction)
+    enough = np.maximum(size * _CONJUGATE_SHARE, TOLERANCE**2 / 100)
+    for _ in range(min(2 * gradient[0, 0].size, _MOST_CONJUGATE)):
+        going = size > enough
+        rounds[going.any((1, 2, 3))] += 1
+        product = problem.hessian_times(p, curvature, direction) + l2 * direction
+        length = np.where(going, size, 0) / dot(direction, product)
+        step, residual = step + length * direction, residual - length * product
+        before, size = size, dot(residual, residual / diagonal)
+        if (size <= enough).all():
+            break
+        direction = residual / diagonal + size / before * direction
+    return step, rounds

@@ -9,15 +9,18 @@ from engine.arrays import Floats, Mask
 from engine.threads import one_blas_thread
 
 EPSILON = np.finfo(float).eps
+_FOR_THREADS = 2e8  # operations
+_LEAST_EIGENVALUE = 1e-5  # of the largest: the normal equations then keep eleven digits
+_CLEAR = 32  # times the rounding
 
 
 def threads_for(rows: int, terms: int) -> AbstractContextManager[None]:
     """On a small problem BLAS's threads gain nothing, and on a busy machine they wait in turn."""
-    return one_blas_thread() if rows * terms * min(rows, terms) < 2e8 else nullcontext()
+    return one_blas_thread() if rows * terms * min(rows, terms) < _FOR_THREADS else nullcontext()
 
 
 @dataclass(frozen=True, eq=False)
-class Axes:
+class PrincipalAxes:
     """Z·V has orthogonal columns. Along a direction that the rows never take, V is zero."""
 
     V: Floats  # (folds, terms, axes)
@@ -25,20 +28,20 @@ class Axes:
     along: Floats  # (folds, axes): each column's product with the target
 
     @classmethod
-    def of(cls, Z: Floats, y: Floats) -> "Axes":
+    def of(cls, Z: Floats, y: Floats) -> "PrincipalAxes":
         """From centred (folds, rows, terms) and (folds, rows)."""
         with threads_for(*Z.shape[1:]):
             return cls._by_gram(Z, y) or cls._by_qr(Z, y)
 
     @classmethod
-    def _by_gram(cls, Z: Floats, y: Floats) -> "Axes | None":
+    def _by_gram(cls, Z: Floats, y: Floats) -> "PrincipalAxes | None":
         tall = Z.shape[1] > Z.shape[2]
         squares, V = np.linalg.eigh(Z.mT @ Z if tall else Z @ Z.mT)
         if not tall:  # centring has emptied one axis
             squares, V = squares[:, 1:], V[..., 1:]
         # The normal equations are quick, but lose twice the digits that QR does. They serve if
         # each axis is long or else empty, as one is for the 0/1 columns of each category.
-        long = squares > 1e-5 * squares[:, -1:]
+        long = squares > _LEAST_EIGENVALUE * squares[:, -1:]
         if not long.all():
             short = (V * ~long[:, None])[..., ~long.all(0)]
             if not tall or _is_real(_lengths(Z @ short)[:, 0], _lengths(Z), short).any():
@@ -48,7 +51,7 @@ class Axes:
         return cls(V, squares, (y[:, None] @ Z @ V)[:, 0])
 
     @classmethod
-    def _by_qr(cls, Z: Floats, y: Floats) -> "Axes":
+    def _by_qr(cls, Z: Floats, y: Floats) -> "PrincipalAxes":
         R = np.concatenate([Z.mT, y[:, None]], 1).mT
         R = np.asarray(np.linalg.qr(R, "r")) if Z.shape[1] > Z.shape[2] else R
         R, y = R[..., :-1], R[..., -1]
@@ -74,4 +77,4 @@ def _lengths(columns: Floats) -> Floats:
 
 def _is_real(sizes: Floats, lengths: Floats, V: Floats) -> Mask:
     """Whether each axis stands clear of the rounding in the columns that make it up."""
-    return sizes > 32 * EPSILON * np.sqrt(V.shape[1]) * (lengths @ np.abs(V))[:, 0]
+    return sizes > _CLEAR * EPSILON * np.sqrt(V.shape[1]) * (lengths @ np.abs(V))[:, 0]

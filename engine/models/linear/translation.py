@@ -1,11 +1,19 @@
 """The same fit in other libraries' terms. Each scales the objective in its own way."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.models.linear.model import Linear
+from engine.models.linear.basis import Terms
+from engine.models.linear.model import Fits, Linear
+
+# By default each library stops far from the minimum: under L1, with many weights not yet at 0.
+_TO_THE_MINIMUM = "tol=1e-10, max_iter=10**6"
+# liblinear is far quicker than saga, and unlike it finds the bias when every weight is 0. It
+# penalises the bias too, but an input that is always this large needs next to no weight.
+_LIBLINEAR = "solver='liblinear', intercept_scaling=1e5, tol=1e-12, max_iter=10**4"
 
 
 @dataclass(frozen=True)
@@ -17,58 +25,109 @@ class Translation:
     remark: str = ""
 
 
-def translate(model: Linear, data: Dataset) -> Translation:
-    if data.task != "regression" and model.loss == "squared":
+def translate(model: Linear, data: Dataset, fit: Fits, collinear: bool) -> Translation:
+    """Of this `fit` to the data. `collinear` says that some terms repeat what others say."""
+    if data.classes and model.loss == "squared":
         return Translation(None, None, "Neither library fits a sigmoid by squared error.")
     if model.prior_mean and model.lam:
         return Translation(None, None, "Both libraries pull weights toward 0 only.")
     lam, r = model.prior.summed(model.lam, len(data)), model.prior.r
     steps = [*_preparation(model, data), _estimator(data, lam, r)]
-    remarks = [
-        "Use scikit-learn 1.8 or later." * bool(r and lam and data.classes),
-        "X has a 0/1 column for each category." * any(f.levels for f in data.features),
-        "glmnet's x holds the finished terms." * (model.degree > 1 or bool(np.isnan(data.X).any())),
-    ]
-    return Translation(
-        f"make_pipeline({', '.join(steps)})" if len(steps) > 1 else steps[0],
-        _glmnet(data, lam, r, model.scale),
-        " ".join(filter(None, remarks)),
-    )
+    sklearn = f"make_pipeline({', '.join(steps)})" if len(steps) > 1 else steps[0]
+    remarks = [*_remarks(model, data, fit, collinear)]
+    if data.classes and np.bincount(data.y, minlength=data.outputs).min() < 2:
+        return Translation(sklearn, None, " ".join([*remarks, "glmnet needs two rows of a class."]))
+    if model.terms(data).degree > 1 or np.isnan(data.X).any():
+        remarks.append("glmnet's x is X after all but the last step of the pipeline.")
+    if data.outputs > 2:
+        remarks.append("Take glmnet's last lambda.")
+    return Translation(sklearn, _glmnet(model, data, lam, r), " ".join(remarks))
+
+
+def _remarks(model: Linear, data: Dataset, fit: Fits, collinear: bool) -> Iterator[str]:
+    """Each way in which the code may give something other than this fit."""
+    r = model.prior.r if model.lam else 0
+    # Adding one number to a term's weight in every class changes no chance, and where half of
+    # those weights are above 0 and half below, no L1 penalty either.
+    even_softmax = data.outputs > 2 and data.outputs % 2 == 0
+    tied = (collinear and not model.lam) or (r == 1 and (collinear or even_softmax))
+    if not model.lam and not fit.converged.all():
+        yield "No weights are best here, so each library stops at others."
+    elif tied:
+        yield "Other weights may fit these rows as well, and a library may give those."
+    if r and data.classes and not _takes_liblinear(data, r) and not fit.weights.any():
+        yield "With every weight at 0, saga stops before its bias is right."
+    yield "A library that warns of not converging has stopped short of this fit."
+    if (r and data.classes) or not (model.lam or data.classes):
+        yield "Use scikit-learn 1.8 or later."
+    if any(feature.levels for feature in data.features):
+        yield "X has the 0/1 columns that the coefficients name."
+
+
+def _takes_liblinear(data: Dataset, r: float) -> bool:
+    return r == 1 and data.outputs == 2
 
 
 def _preparation(model: Linear, data: Dataset) -> list[str]:
-    scaler = ["StandardScaler()"] * model.scale
-    steps = ["SimpleImputer()"] * bool(np.isnan(data.X).any()) + scaler
-    terms = model.terms(data)
-    if terms.degree == 1:
-        return steps
+    terms, steps = model.terms(data), []
+    if np.isnan(data.X).any():
+        steps.append("SimpleImputer()")
+    if terms.degree > 1:
+        if model.scale:
+            steps.append("StandardScaler()")
+        steps.append(_powers(terms))
+    if model.scale:
+        steps.append("StandardScaler()")
+    elif data.classes:  # centring moves only the bias, and the solver is many times quicker for it
+        steps.append("StandardScaler(with_std=False)")
+    return steps
+
+
+def _powers(terms: Terms) -> str:
     if len(terms.inputs) == 1:
-        return [*steps, f"PolynomialFeatures({terms.degree}, include_bias=False)", *scaler]
+        return f"PolynomialFeatures({terms.degree}, include_bias=False)"
     numbers = "Z" if len(terms.numeric) == len(terms.inputs) else f"Z[:, {terms.numeric.tolist()}]"
     powers = f"np.hstack([Z] + [{numbers}**k for k in range(2, {terms.degree + 1})])"
-    return [*steps, f"FunctionTransformer(lambda Z: {powers})", *scaler]
+    return f"FunctionTransformer(lambda Z: {powers}, validate=True)"
 
 
 def _estimator(data: Dataset, lam: float, r: float) -> str:
-    both, ratio = lam * (2 - r), f"l1_ratio={r / (2 - r):.6g}"
-    if data.task != "regression":
-        sparse = f", {ratio}, solver='saga'" if r else ""
-        strength = f"C={1 / both:.6g}{sparse}" if lam else "C=np.inf"
-        return f"LogisticRegression({strength})"
-    if not lam or not r:
-        return f"Ridge(alpha={lam:.6g})" if lam else "LinearRegression()"
-    alpha = f"alpha={both / (2 * len(data)):.6g}"
-    return f"Lasso({alpha})" if r == 1 else f"ElasticNet({alpha}, {ratio})"
+    both, ratio = lam * (2 - r), f"l1_ratio={r / (2 - r):.9g}"
+    if data.classes:
+        strength = f"C={1 / both:.9g}" if lam else "C=np.inf"
+        if not lam or not r:
+            solver = f"solver='newton-cg', {_TO_THE_MINIMUM}"
+        elif _takes_liblinear(data, r):
+            solver = f"{ratio}, {_LIBLINEAR}"
+        else:
+            solver = f"{ratio}, solver='saga', {_TO_THE_MINIMUM}"
+        return f"LogisticRegression({strength}, {solver})"
+    if not lam:
+        return "LinearRegression(tol=1e-14)"
+    if not r:
+        return f"Ridge(alpha={lam:.9g}, solver='svd')"
+    alpha = f"alpha={both / (2 * len(data)):.9g}"
+    if r == 1:
+        return f"Lasso({alpha}, {_TO_THE_MINIMUM})"
+    return f"ElasticNet({alpha}, {ratio}, {_TO_THE_MINIMUM})"
 
 
-def _glmnet(data: Dataset, lam: float, r: float, scale: bool) -> str:
-    if data.task == "regression":
-        # glmnet standardises y as it works, which weakens its L2 part by y's deviation.
-        family, l1, l2 = "gaussian", r / 2, (1 - r) * data.y.std()
-    else:
-        family = "binomial" if data.outputs == 2 else "multinomial"
-        l1, l2 = r, 2 * (1 - r)
-    return (
-        f'glmnet(x, y, family="{family}", alpha={l1 / (l1 + l2):.6g}, '
-        f"lambda={lam * (l1 + l2) / len(data):.6g}{'' if scale else ', standardize=FALSE'})"
-    )
+def _glmnet(model: Linear, data: Dataset, lam: float, r: float) -> str:
+    if data.classes:
+        family, l1, l2 = "binomial" if data.outputs == 2 else "multinomial", r, 2 * (1 - r)
+    else:  # glmnet standardises y as it works, which weakens its L2 part by y's deviation
+        family, l1, l2 = "gaussian", r / 2, (1 - r) * (data.y.std() or 1)
+    arguments = [
+        "x" if len(model.terms(data)) > 1 else "cbind(x, 0)",  # it refuses a single column
+        "y",
+        f'family="{family}"',
+        f"alpha={l1 / (l1 + l2):.9g}",
+        f"lambda={lam * (l1 + l2) / len(data):.9g}",
+    ]
+    thresh = "1e-18"
+    if data.outputs > 2:  # its softmax diverges from a cold start, and never gets so close
+        arguments[-1] += "+c(10^(0:-6), 0)"
+        thresh = "1e-14"
+    if not model.scale:
+        arguments.append("standardize=FALSE")
+    return f"glmnet({', '.join(arguments)}, thresh={thresh}, maxit=1e7)"

@@ -88,8 +88,8 @@ def post_prune(rules: Sequence[Rule], data: Dataset, lam: float) -> list[Rule]:
     classes = _pack(data.y == np.arange(data.outputs)[:, None])
     rules = [rule for rule in rules if rule.conditions and rule.coverage]
     conditions, table = _tabulate(rules)
-    everyone = np.bitwise_or.reduce(classes)
-    sets = np.array([everyone, *(_pack(condition.holds(data.X)) for condition in conditions)])
+    everyone, X = np.bitwise_or.reduce(classes), np.asfortranarray(data.X)  # read by the column
+    sets = np.array([everyone, *(_pack(condition.holds(X)) for condition in conditions)])
     right = classes[[rule.label for rule in rules]]
     counts = np.zeros((len(rules), data.outputs))
     for some in blocks(np.full(len(rules), table.shape[1] * len(everyone)), 2**17):

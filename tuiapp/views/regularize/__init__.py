@@ -33,7 +33,7 @@ the targets given the weights. Each number is sent only as finely as it is known
 Confidence: as lambda falls, a classifier grows sure of itself long before its error rate moves. In
 the reliability plot, points below the diagonal claim more than they deliver.
 
-Choose: the rules that learn lambda, and this very fit in scikit-learn's and glmnet's terms.
+Choose: the rules that learn lambda, and the same objective in scikit-learn's and glmnet's terms.
 """
 
 

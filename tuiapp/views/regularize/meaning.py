@@ -63,9 +63,10 @@ def choices(scene: Scene[Run]) -> Picture:
         for name, lam in named
     ]
     header = ["chosen by", "lambda", "train", held_out_name(run), "true"][: len(rows[0])]
-    loo = "computing…" if run.progress < 1 else "too large to compute"
+    loo = "computing…" if run.progress < 1 else "needs --folds loo"
     if run.loo is not None:
-        loo = f"{number(run.loo, 7)} by {run.loo_method}"
+        digits = 4 if run.loo_method == "approximation" else 7
+        loo = f"{number(run.loo, digits)} by {run.loo_method}"
     fixed = ""
     if run.fixed_design_loo is not None:
         fixed = f" (fixed design: {number(run.fixed_design_loo, 7)})"

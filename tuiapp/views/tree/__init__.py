@@ -32,8 +32,8 @@ relatively more the smaller the leaf. Reduced-error pruning sets a third of the 
 and counts errors there. The curve that runs back to the left is the true error while pruning or, on
 a file, the held-out error.
 
-On a file the tree uses every row, so the curve named "folds" comes from ten other trees, each grown
-without a tenth of the rows and tested on that tenth.
+On a file the tree uses every row, so the curve named "folds" comes from other trees, ten unless the
+file is large. Each is grown without one fold of the rows, and tested on that fold.
 
 Rules: each leaf gives a rule. Post-pruning drops any test that does not lower the rule's expected
 error, and puts the most accurate rules first.
