@@ -19,6 +19,8 @@ from textual.theme import Theme
 
 from engine.errors import InputError
 from tuiapp.drawing.inks import THEMES
+from tuiapp.driver import Link
+from tuiapp.saving.state import Store
 from tuiapp.screens.lab import LabScreen
 from tuiapp.widgets.ascii_filter import AsciiFilter
 from tuiapp.worker import Update
@@ -43,7 +45,7 @@ class OverfitApp(App[str]):
     def __init__(self, screen: LabScreen, driver: type[Driver] | None = None) -> None:
         look = screen.look
         super().__init__(driver, ansi_color=not look.colour)
-        self.lab_screen, self.link = screen, screen.link
+        self.lab_screen, self.link = screen, Link()
         self.animation_level = "none"
         self._plainer: list[LineFilter] = [AsciiFilter()] if look.ascii else []
         self._plainer += [] if look.colours else [NoColor()]
@@ -70,6 +72,23 @@ class OverfitApp(App[str]):
         async with self.lab_screen.acting():
             await super().run_action(*action, **options)
         return True
+
+    async def action_course(self) -> None:
+        """Go from the labs to the built-in course, where the student left it."""
+        from tuiapp.screens.lesson import built_in_course
+
+        await self._replace(built_in_course(self.lab_screen.session, self.lab_screen.look))
+
+    async def action_labs(self) -> None:
+        """Go from a lesson to the labs, with its experiment set free."""
+        self.lab_screen.session.experiment.locked = frozenset()
+        await self._replace(LabScreen(self.lab_screen.session, self.lab_screen.look, Store()))
+
+    async def _replace(self, screen: LabScreen) -> None:
+        if len(self.screen_stack) > 1:  # the first screen cannot be removed, so it lies beneath
+            self.pop_screen()
+        self.lab_screen = screen
+        await self.push_screen(screen)
 
     def action_interrupt(self) -> None:
         self.exit(return_code=_SIGNALLED + signal.SIGINT)

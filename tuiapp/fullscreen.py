@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tuiapp.lessons.lesson import Lesson
     from tuiapp.screens.lab import LabScreen
 
-_WELCOME = "New here? `overfit-tui lesson` is a guided course through both lectures."
+_WELCOME = "New here? Press m for a guided course, or ? for what the words mean."
 
 
 def show_lab(
@@ -42,7 +42,7 @@ def show_lesson(
     threads: int | None,
     store: Store,
 ) -> None:
-    index = next((i for i, each in enumerate(lesson.steps) if each.title == step), 0)
+    index = lesson.index_of(step)
     first = lesson.steps[index]
     with _worker(first.settings, threads) as worker:
         from tuiapp.lessons.course import Course

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from engine.data.catalogue import is_path
+from engine.data.catalogue import WORLDS
 from engine.errors import InputError
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
-from engine.labs.common.source import Source
+from engine.labs.common.lab import Lab
 from tuiapp.drawing.inks import Look
 from tuiapp.experiment import DATA_FIELDS, Experiment
 from tuiapp.place import Place
@@ -20,12 +20,20 @@ from tuiapp.viewpoint import Viewpoint
 from tuiapp.views import find_view
 from tuiapp.worker import Update, Worker
 
+PROBLEM_FIELDS = DATA_FIELDS | {"n", "noise", "seed", "edits"}
+
+
+def _takes_a_problem(settings: Settings) -> bool:
+    """Whether its data is a world or a table, and not pictures, facts or one number."""
+    data = settings.knobs().get("data")
+    return data is not None and set(WORLDS) <= set(data.built_in)
+
 
 class Session:
     def __init__(self, worker: Worker, lab: str, settings: Settings, place: str = "") -> None:
         self.worker = worker
         self._left: dict[str, Settings] = {}  # each lab's settings when it was last open
-        self._table: Source | None = None  # the user's own, which goes along from lab to lab
+        self._problem: dict[str, Any] = {}  # the data, which goes along from lab to lab
         self._restarted = 0  # the ticket of the last run that the worker died on
         self.open(lab, settings, place)
 
@@ -39,33 +47,45 @@ class Session:
         self._early_keys: list[str] = []  # typed before there was a run to say where they lead
 
     def switch(self, lab: str) -> None:
-        """Go to another lab as it was left, with the user's own table if it can use that."""
+        """Go to another lab as it was left, on the same problem if it can take that."""
         before, defaults = self._leave(), find_lab(lab).defaults
         own = self._left.get(lab, defaults)
-        if self._table and isinstance(own, Source):
-            columns = {name: getattr(self._table, name) for name in DATA_FIELDS}
-            self.open(lab, (own if own.data == self._table.data else defaults).changed(columns))
-            self._otherwise = own
-        else:
-            self.open(lab, own)
+        if self._problem and _takes_a_problem(own):
+            shared = {name: value for name, value in self._problem.items() if name in own.knobs()}
+            same_data = vars(own)["data"] == shared["data"]
+            with suppress(InputError):  # the lab allows a narrower range
+                self.open(lab, (own if same_data else defaults).changed(shared))
+                self._before, self._otherwise = before, own
+                return
+        self.open(lab, own)
         self._before = before
 
     def open_data(self, changes: Mapping[str, Any]) -> None:
         """Start afresh on other data, in this lab if it takes data and else in `data`."""
-        takes_data = "data" in self.experiment.settings.knobs()
-        lab = self.experiment.lab if takes_data else find_lab("data")
-        settings = lab.defaults.changed(changes)
+        settings = self.lab_for_data.defaults.changed(changes)
         before = self._leave()
-        self.open(lab.name, settings)
+        self.open(self.lab_for_data.name, settings)
         self._before = before
+
+    @property
+    def lab_for_data(self) -> Lab[Any, Any]:
+        takes_data = "data" in self.experiment.settings.knobs()
+        return self.experiment.lab if takes_data else find_lab("data")
 
     def _leave(self) -> tuple[Experiment, Viewpoint] | None:
         """Remember the open lab. Returns the last one that had something to show."""
-        if self.experiment.run is None:
+        run, asked = self.experiment.run, self.experiment.accepted
+        if run is None:
             return self._before
-        settings = self._left[self.experiment.lab.name] = self.experiment.accepted
-        if isinstance(settings, Source):
-            self._table = settings if is_path(settings.data) or settings.data == "-" else None
+        self._left[self.experiment.lab.name] = asked
+        if _takes_a_problem(asked):
+            posed = {name: value for name, value in vars(asked).items() if name in PROBLEM_FIELDS}
+            if posed["data"].casefold() in WORLDS:  # labs differ in the size and noise they choose
+                posed |= {
+                    name: vars(run.settings)[name] for name in ("n", "noise") if name in posed
+                }
+            same_data = posed["data"] == self._problem.get("data")
+            self._problem = self._problem | posed if same_data else posed
         return self.experiment, self.viewpoint
 
     def open_page(self, name: str) -> None:

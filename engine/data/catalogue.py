@@ -3,12 +3,12 @@
 from pathlib import Path
 
 WORLDS = {
-    "bits": "8 random bits; the label is the majority of the first three",
-    "circle": "Points in a plane; the label says which are inside a circle",
-    "xor": "Points in a plane; the label says whether the signs differ",
-    "spiral": "Points on two arms of a spiral",
-    "sine": "A number that follows a sine wave",
-    "vowels": "Ten vowels, told by two formant frequencies",
+    "bits": "The label is the majority of the first three bits",
+    "circle": "The label is 1 inside a circle and 0 outside",
+    "xor": "The label is 1 where x1 and x2 differ in sign",
+    "spiral": "The label says which arm of a spiral a point is on",
+    "sine": "The target follows one wave of a sine",
+    "vowels": "The label is the vowel that has these two formants",
 }
 TABLES = {
     "playtennis": "Quinlan's fourteen days",
@@ -22,7 +22,9 @@ PICTURES = {
     "drawn-faces": "Cartoon faces, drawn on the spot",
     "cmu-faces": "Photographs of twenty people, downloaded once",
 }
-_OTHERS = ("living-things", "coin")
+BUILT_IN = WORLDS | TABLES | PICTURES
+BUILT_IN["living-things"] = "Facts about eight plants and animals"
+BUILT_IN["coin"] = "Flips of a coin"
 
 
 def is_path(name: str, folder: Path = Path()) -> bool:
@@ -30,4 +32,4 @@ def is_path(name: str, folder: Path = Path()) -> bool:
     short = name.casefold().replace("_", "-")
     if short in TABLES:
         return (folder / name).is_file()  # the user's own copy comes first, but a folder does not
-    return short not in ("", "-", *WORLDS, *PICTURES, *_OTHERS)
+    return short not in ("", "-", *BUILT_IN)

@@ -8,20 +8,30 @@ from engine.errors import InputError, suggest
 if TYPE_CHECKING:
     from engine.labs.common.lab import Lab
 
-LABS = {
-    "train": "Watch a network overfit, and cure it",
-    "encoder": "The 8-3-8 network invents a code",
-    "shrink": "Regularization of one number",
-    "regularize": "Linear, polynomial and logistic fits along lambda",
-    "tree": "Grow and prune decision trees; read their rules",
-    "coin": "Leave-one-out on coin flips, exactly",
-    "estimate": "Each error estimate beside the truth",
-    "select": "Choose by cross-validation, and see what it costs",
-    "faces": "What hidden units learn from pictures",
-    "concepts": "A network discovers plants and animals",
-    "data": "How a file was read",
-    "report": "An honest verdict on your own table",
+# In teaching order, each with the question that it answers.
+SECTIONS = {
+    "See overfitting, and cure it": {
+        "train": "What does overfitting look like, and what stops it?",
+        "regularize": "What does a penalty do to a curve and its weights?",
+        "shrink": "What does lambda mean, for one number alone?",
+        "tree": "How does a tree overfit, and what does pruning save?",
+    },
+    "Measure the error honestly": {
+        "coin": "Is leave-one-out right on average?",
+        "estimate": "Which estimate of the error can be trusted?",
+        "select": "How much does the best of many scores flatter?",
+    },
+    "Look inside a network": {
+        "encoder": "What code do hidden units invent?",
+        "faces": "What do hidden units learn from pictures?",
+        "concepts": "How does a network discover plants and animals?",
+    },
+    "Use your own table": {
+        "data": "How was my file read?",
+        "report": "What error should I expect, and is there a leak?",
+    },
 }
+LABS = {name: question for labs in SECTIONS.values() for name, question in labs.items()}
 
 
 def find_lab(name: str) -> "Lab[Any, Any]":

@@ -34,7 +34,9 @@ REPRESENTATION = Knob("representation", "Units in the representation layer", int
 
 @dataclass(frozen=True)
 class Settings(knob.Settings):
-    data: str = knobs.DATA.at(BUILT_IN, help="A file with an item, relation and attribute a row")
+    data: str = knobs.DATA.at(
+        BUILT_IN, help="A file with an item, relation and attribute a row", built_in=(BUILT_IN,)
+    )
     query: str | None = QUERY.at(None)
     compare: tuple[str, ...] = COMPARE.at(())
     seed: int = knobs.SEED.at(0, help="Picks the starting weights and the order of examples")

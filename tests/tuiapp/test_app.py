@@ -71,10 +71,60 @@ def test_an_opened_file_goes_along_to_the_next_lab(opened, tmp_path, monkeypatch
     rows = "".join(f"{'ab'[i > 9]},{i * i}\n" for i in range(20))
     (tmp_path / "t.csv").write_text("y,x\n" + rows)
     user = opened(steps=20)
-    assert "t.csv → y" in user.press("o", *"t.csv", "down", "y", "enter")
+    assert "t.csv → y" in user.press("o", *"t.csv", "tab", "y", "enter")
     assert "Tree · t.csv → y" in user.choose("Go to tree")
     assert "Coin" in user.choose("Go to coin")
     assert "Train · t.csv → y" in user.choose("Go to train")
+
+
+def test_a_world_comes_along_with_its_size_noise_and_seed(opened):
+    user = opened(data="xor", steps=20, noise=0.2, seed=3)
+    user.press("N")
+    sample = user.run.sample.train
+    for lab in ("coin", "data", "tree"):  # the first two cannot hold all of it
+        user.act(lambda lab=lab: user.session.switch(lab))
+    assert (user.run.sample.train.X == sample.X).all()
+    assert (user.run.sample.train.y == sample.y).all()
+    assert user.press("m", "end", "enter") and user.settings == user.session.experiment.lab.defaults
+
+
+def test_a_lab_that_refuses_the_problem_opens_on_its_own_and_says_why(opened):
+    user = opened(data="sine", steps=20)
+    user.act(lambda: user.session.switch("faces"))
+    assert user.settings.data == "drawn-faces"
+    user = opened("data", data="playtennis")
+    text = user.choose("Go to estimate")
+    assert "Estimate" in text and "playtennis" in user.screen.notice
+
+
+def test_the_menu_starts_with_the_course_and_the_course_leads_back(opened):
+    user = opened("coin")
+    text = user.press("m")
+    assert text.index("course") < text.index("See overfitting") < text.index("Is leave-one-out")
+    assert "Lesson 1/" in user.press("home", "enter")
+    assert "Lesson" not in user.press("m", "end", "up", "enter")
+    assert "l/L lambda" in user.text
+
+
+def test_open_lists_the_built_in_data_and_browses_folders(opened, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "week [1]").mkdir()
+    (tmp_path / "week [1]" / "t.csv").write_text("x,y\n1,a\n2,b\n3,a\n")
+    user = opened("data")
+    text = user.press("o")
+    assert "inside a circle" in text and "week [1]/" in text
+    assert "t.csv" in user.press("w", "e", "down", "enter")
+    assert "3 rows" in user.press("down", "down", "enter")
+    assert user.settings.data == "week [1]/t.csv"
+
+
+def test_help_defines_the_words_that_are_on_the_screen(opened):
+    user = opened(steps=20, size=(80, 60))
+    user.press("?")
+    here, others = str(user.app.screen.query_one("#text").render()).split("Other words")
+    for term in ("training error", "validation error", "true error", "lambda", "e/m"):
+        assert f"\n{term}  " in here
+    assert "Σ P(x)" in here and "\npruning  " in others
 
 
 def test_a_lab_is_found_as_it_was_left_so_looks_at_a_test_set_still_count(opened):
@@ -103,7 +153,8 @@ def test_the_mouse_reaches_a_tab_a_knob_and_a_hint(opened):
     assert "lambda 2 " in user.press("2", "enter")
     user.click("Confidence")
     assert user.session.viewpoint.page.name == "Confidence"
-    assert "Keys in every lab" in user.click("? help")
+    user.click("? help")
+    assert "Keys in every lab" in user.click("Keys")
     assert "Keys in every lab" not in user.press("escape")
 
 

@@ -16,6 +16,7 @@ from tuiapp.controls import controls
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import plain
+from tuiapp.glossary import glossary
 from tuiapp.printout import as_text
 from tuiapp.saving import formats
 from tuiapp.saving.command import command
@@ -90,6 +91,8 @@ def test_no_pane_overflows_and_the_main_keys_show(opened, name, size, look):
             *_, knobs, keys = user.press(key).split("\n")
             assert not user.overflowing
         assert "q quit" in keys
+        tabs = [page.tab for page in user.session.viewpoint.pages]
+        assert size[0] < 80 or len(tabs) == 1 or all(f"{tab} " in keys for tab in tabs)
         for each in controls(user.session):
             if each.label in ("lambda", "n") and each.applies:
                 assert f" {each.label} {each.value}" in knobs
@@ -113,7 +116,9 @@ def test_every_result_can_be_printed_and_exported(name):
         scene = view.result_scene(run, LOOKS[2])
         panes = (p for page in view.pages_of(run) for row in page.large for p in row.panes)
         drawn = [] if view.page_setting else [plain(p.draw(scene).lines) for p in panes]
-        symbols = set("".join([*drawn, view.about])) - {"?"}
+        symbols = set(
+            "".join([*drawn, view.about, *(t.meaning.replace(" ≠ ", "") for t in glossary())])
+        ) - {"?"}
         assert not [symbol for symbol in symbols if "?" in to_ascii(symbol)]
 
 

@@ -135,7 +135,7 @@ def test_a_download_shows_a_progress_bar(opened):
     def waiting(lab, settings):
         return Run(settings=settings, waiting=Progress("Downloading", 0.5))
 
-    assert "50% " + "█" * 35 in opened("faces", compute=waiting).text
+    assert "50% " + "▆" * 35 in opened("faces", compute=waiting).text
 
 
 def test_concepts_can_be_scrubbed_and_asked(opened):

@@ -23,7 +23,7 @@ def hostile_file(tmp_path):
 
 def test_the_default_overfits_and_lambda_and_n_answer_their_keys():
     with Terminal() as terminal:
-        terminal.wait_for("overfit-tui lesson")
+        terminal.wait_for("guided course")
         terminal.wait_for(lambda text: "step 1000 of 1000" in text and "Overfit" in text)
         assert all(pane in terminal.text for pane in ("Error", "Hidden units", "Leave one out"))
         terminal.type("L")
@@ -43,9 +43,9 @@ def test_a_finished_screen_sends_nothing_and_matches_a_full_repaint():
         patched = [[terminal.screen.buffer[y][x] for x in range(80)] for y in range(24)]
         assert terminal.read(1.2) == b""
         terminal.type("?")
-        terminal.wait_for("Keys in this lab")
+        terminal.wait_for("Words on this")
         terminal.type("?")
-        terminal.wait_for(lambda text: "Keys in this lab" not in text)
+        terminal.wait_for(lambda text: "Words on this" not in text)
         terminal.wait_for_rest()
         for y, row in enumerate(patched):
             for x, cell in enumerate(row):
@@ -151,7 +151,7 @@ def test_stray_bytes_neither_crash_it_nor_count_as_keys():
 def test_nothing_but_ascii_is_sent_where_that_is_needed(hostile_file, args, env):
     with Terminal(hostile_file, "--steps", 20, *args, env=env) as terminal:
         terminal.wait_for("Hidden units")
-        for key, shown in [("?", "Keys in"), ("=", "Settings"), ("m", "encoder"), ("x", "svg")]:
+        for key, shown in [("?", "Words on"), ("=", "Settings"), ("m", "encoder"), ("x", "svg")]:
             terminal.type(key)
             terminal.wait_for(shown)
             terminal.type("\x1b")
@@ -227,7 +227,7 @@ def test_the_chosen_line_of_a_menu_shows_without_colour():
     with Terminal("--steps", 20, env={"NO_COLOR": "1"}) as terminal:
         terminal.wait_for("Hidden units")
         terminal.type("m" + DOWN)
-        terminal.wait_for(lambda text: "▸ encoder" in text and "▸ train" not in text)
+        terminal.wait_for(lambda text: "▸ regularize" in text and "▸ train" not in text)
 
 
 def test_a_killed_lab_resumes_with_its_settings():

@@ -30,6 +30,7 @@ _STAND_INS = {
     "S": "Σ",
     "s": "σ",
     "t": "τ",
+    "d": "δ",
     "/": "÷",
 }
 _SYMBOLS = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symbol in symbols}
@@ -37,7 +38,7 @@ _SYMBOLS = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symb
 
 def plain_symbols(text: str) -> str:
     """Our own symbols in ASCII; the letters in users' names are kept."""
-    return text.replace(" ± ", "+/-").translate(_SYMBOLS)
+    return text.replace(" ± ", "+/-").replace(" ≠ ", "!= ").translate(_SYMBOLS)
 
 
 def to_ascii(text: str) -> str:

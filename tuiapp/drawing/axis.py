@@ -45,6 +45,10 @@ class Scale:
                 return np.log(np.maximum(at / self.low, 1)) / math.log(self.high / self.low)
             return (at - self.low) / (self.high - self.low)
 
+    def value(self, place: float) -> float:
+        """The inverse of `place`, on a linear axis."""
+        return self.low + place * (self.high - self.low)
+
     def ticks(self, most: int) -> dict[float, str]:
         if self.axis.ticks is not None:
             return {

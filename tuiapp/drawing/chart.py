@@ -42,7 +42,8 @@ class Series:
 
     @property
     def symbol(self) -> str:
-        return self.marker or MARKERS.get(self.ink, "")
+        usual = {"line": MARKERS.get(self.ink, ""), "points": "●", "bars": "█"}
+        return self.marker or usual[self.style]
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,17 @@ class Chart(list[Line]):
         here = (column - self._left + 0.5) / self._plot.width
         return int(np.abs(self._across.place(xs) - here).argmin())
 
+    def point_at(self, column: int, line: int) -> tuple[float, float] | None:
+        """The x and y at the centre of a cell, if that is within the plot's linear axes."""
+        across = (column - self._left + 0.5) / self._plot.width
+        up = 1 - (line + 0.5) / self._plot.height
+        if not (0 < across < 1 and 0 < up < 1):
+            return None
+        return self._across.value(across), self._up.value(up)
+
 
 def legend(series: Iterable[Series]) -> Line:
-    signs = {"line": "·", "points": "•", "bars": "█"}
-    return joined(Span(f"{s.symbol or signs[s.style]} {s.label}", s.ink) for s in series if s.label)
+    return joined(Span(f"{s.symbol or '·'} {s.label}", s.ink) for s in series if s.label)
 
 
 def chart(
@@ -102,7 +110,7 @@ def chart(
         elif each.style == "points":
             _draw_points(canvas, xs, ys, each)
         elif room.look.ascii:
-            _draw_plain_curve(canvas, xs, ys, each)
+            _draw_plain_curve(canvas, xs, ys, each, turn)
         else:
             _draw_curve(canvas, xs, ys, each, turn, gap)
     for rule in rules:
@@ -136,7 +144,7 @@ def _draw_points(canvas: Canvas, x: Floats, y: Floats, series: Series) -> None:
     shown = _inside(x) & _inside(y)
     cells = _cell(y[shown], canvas.height) * canvas.width + _cell(x[shown], canvas.width)
     for row, column in (divmod(cell, canvas.width) for cell in np.unique(cells).tolist()):
-        canvas.put(column, canvas.height - 1 - row, series.symbol or "•", series.ink)
+        canvas.put(column, canvas.height - 1 - row, series.symbol, series.ink)
 
 
 def _draw_curve(canvas: Canvas, x: Floats, y: Floats, series: Series, turn: int, gap: int) -> None:
@@ -144,18 +152,23 @@ def _draw_curve(canvas: Canvas, x: Floats, y: Floats, series: Series, turn: int,
     marked = set()
     for column, row, dots in curve_cells(x, y, canvas.width, canvas.height, "braille"):
         under, ghostly = canvas.text[row][column], canvas.inks[row][column] == "ghost"
-        if series.symbol and (column - 3 * turn) % gap == 4 and column not in marked:
+        is_free = ghostly or under in " ╌┊" or "⠀" <= under <= "⣿"
+        if series.symbol and (column - 3 * turn) % gap == 4 and column not in marked and is_free:
             marked.add(column)
             canvas.put(column, row, series.symbol, series.ink)
         elif "⠀" <= under <= "⣿" and not ghostly:  # where curves cross, keep the dots of both
-            canvas.put(column, row, chr(ord(under) | ord(dots)), series.ink)
+            # Where they run together they take turns with the colour, so that neither is hidden.
+            ink = series.ink if (column + turn) % 2 else canvas.inks[row][column]
+            canvas.put(column, row, chr(ord(under) | ord(dots)), ink)
         elif ghostly or under in " ╌┊" or under in _EIGHTHS:
             canvas.put(column, row, dots, series.ink)
 
 
-def _draw_plain_curve(canvas: Canvas, x: Floats, y: Floats, series: Series) -> None:
+def _draw_plain_curve(canvas: Canvas, x: Floats, y: Floats, series: Series, turn: int) -> None:
     for column, row, _ in curve_cells(x, y, canvas.width, canvas.height, "*"):
-        canvas.put(column, row, series.symbol or ".", series.ink)
+        is_shared = canvas.text[row][column] in MARKERS.values()
+        if not is_shared or (column + turn) % 2:
+            canvas.put(column, row, series.symbol or ".", series.ink)
 
 
 def _draw_bars(canvas: Canvas, x: Floats, y: Floats, ink: str) -> None:
@@ -166,10 +179,13 @@ def _draw_bars(canvas: Canvas, x: Floats, y: Floats, ink: str) -> None:
     lefts, rights = (  # nudged, so that an edge in mid-cell goes the same way for both its bars
         np.rint((x + side).clip(0, 1) * canvas.width + 1e-6).astype(int) for side in (-half, half)
     )
+    widths = np.maximum(rights - lefts, 1)
+    if widths.min(initial=2) >= 2:  # room for a gap, so that they do not merge into a slab
+        widths -= 1
     for bar in np.argsort(y):
         eighths = int(np.ceil(y[bar] * canvas.height * 8 - 1e-9))
         for row in range(-(-eighths // 8)):
-            blocks = _EIGHTHS[min(eighths - 8 * row, 8)] * max(rights[bar] - lefts[bar], 1)
+            blocks = _EIGHTHS[min(eighths - 8 * row, 8)] * widths[bar]
             canvas.put(min(lefts[bar], canvas.width - 1), canvas.height - 1 - row, blocks, ink)
 
 

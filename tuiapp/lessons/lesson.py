@@ -76,6 +76,10 @@ class Lesson:
     source: str  # a path, or "" for the built-in course
     steps: tuple[Step, ...]
 
+    def index_of(self, title: str) -> int:
+        """Of the step with this title, or else of the first."""
+        return next((i for i, step in enumerate(self.steps) if step.title == title), 0)
+
     def inputs(self) -> list[str]:
         """The lesson's own file, and all the data that its steps name."""
         runs = (run for step in self.steps for run in (step.settings, step.after))

@@ -24,5 +24,5 @@ class Dialog(ModalScreen[T]):
         self.set_focus(self.query(self.AUTO_FOCUS or "*").first())
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:  # outside the dialog's box
+        if event.screen_offset not in self.query_one(".dialog").region:
             self.close()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
@@ -31,7 +31,7 @@ class Display(Screen[None]):
 
     def __init__(self, session: Session, look: Look) -> None:
         super().__init__()
-        self.session, self.look, self.link = session, look, Link()
+        self.session, self.look = session, look
         self.notice = ""  # a refusal or a fault, in place of the sentence until the next key
         self.tip = ""  # milder news, for as long
         self.page, self._tabs = PageView(), PageTabs()
@@ -61,6 +61,10 @@ class Display(Screen[None]):
     async def on_screen_resume(self) -> None:
         self._drawn_at = time.monotonic()
         await self.catch_up()
+
+    @property
+    def link(self) -> Link:
+        return cast(Any, self.app).link
 
     @property
     def viewpoint(self) -> Viewpoint:
@@ -97,9 +101,7 @@ class Display(Screen[None]):
                 return
             await self.page.lay_out(self._rows(), self.in_place_of_panes())
             pages = self.viewpoint.pages
-            titles = (
-                [page.name.capitalize() for page in pages] if self.page.panes and pages[1:] else []
-            )
+            titles = [page.tab for page in pages] if self.page.panes and pages[1:] else []
             await self._tabs.show(titles, pages.index(self.viewpoint.page))
         if at_once:
             self.call_later(self.draw)

@@ -1,17 +1,16 @@
 """The one screen that shows any lab: what each key, click and command does."""
 
 import string
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.widgets import Tabs
 
 from engine.errors import InputError
-from engine.labs import LABS
-from engine.labs.common import knobs
+from engine.labs import SECTIONS
 from tuiapp.chrome import hint
 from tuiapp.controls import controls
 from tuiapp.drawing.inks import Look
@@ -19,6 +18,7 @@ from tuiapp.drawing.text import Line, plain
 from tuiapp.saving.command import command
 from tuiapp.saving.exports import EXPORTS, export
 from tuiapp.saving.state import State, Store, saved_settings
+from tuiapp.screens.browser import Browser
 from tuiapp.screens.display import Display
 from tuiapp.screens.form import Form
 from tuiapp.screens.help import Help
@@ -28,6 +28,7 @@ from tuiapp.widgets.pane import PaneView
 from tuiapp.widgets.screenshot import screen_lines
 
 _SCREEN_LETTERS = "bcmoqxz"  # the other letters are each lab's own
+_START_OVER = "Put this lab back to its own example and settings"
 
 
 def key(keys: str, action: str, help: str = "", display: str | None = None) -> Binding:
@@ -70,7 +71,7 @@ class LabScreen(Display, inherit_bindings=False):
     def __init__(self, session: Session, look: Look, store: Store) -> None:
         super().__init__(session, look)
         self.store = store
-        self._last_opened: dict[str, Any] = {}
+        self._last_opened = ""
 
     @asynccontextmanager
     async def acting(self) -> AsyncIterator[None]:
@@ -197,12 +198,19 @@ class LabScreen(Display, inherit_bindings=False):
         await self.app.push_screen(Form(title, fields, values, experiment.change))
 
     async def action_open(self) -> None:
-        def open_data(changes: Mapping[str, Any]) -> None:
-            self._last_opened |= changes  # so that a slip in a long path is quick to mend
-            self.session.open_data({name: text for name, text in self._last_opened.items() if text})
+        async def chosen(changes: dict[str, str] | None) -> None:
+            if changes:
+                async with self.acting():
+                    self._last_opened = changes["data"]  # a slip in a long path is quick to mend
+                    self.session.open_data(changes)
 
-        fields = {"data": knobs.DATA, "target": knobs.TARGET}
-        await self.app.push_screen(Form("Open", fields, self._last_opened, open_data))
+        knobs = self.session.lab_for_data.defaults.knobs()
+        browser = Browser(knobs["data"].built_in, self._last_opened, "target" in knobs)
+        await self.app.push_screen(browser, chosen)
+
+    def action_reset(self) -> None:
+        lab = self.session.experiment.lab
+        self.session.open(lab.name, lab.defaults)
 
     def action_switch(self, lab: str) -> None:
         self.session.switch(lab)
@@ -222,25 +230,33 @@ class LabScreen(Display, inherit_bindings=False):
     # Menus, the command palette and help
 
     def destinations(self) -> list[Command]:
-        return [Command(lab, about, f"switch({lab!r})") for lab, about in LABS.items()]
+        found = [Command("course", "New here? Be guided through both lectures", "app.course")]
+        for heading, labs in SECTIONS.items():
+            found.append(Command(heading))
+            found += [Command(lab, question, f"switch({lab!r})") for lab, question in labs.items()]
+        return [*found, Command(""), Command("start over", _START_OVER, "reset")]
 
     def commands(self) -> Iterator[Command]:
         """All that the command palette offers."""
         for digit, page in enumerate(self.viewpoint.pages, 1):
-            yield Command(f"Page: {page.name.capitalize()}", f"Key {digit}", f"press('{digit}')")
+            yield Command(f"Page: {page.tab}", f"Key {digit}", f"press('{digit}')")
         for name, knob in self.session.experiment.settings.knobs().items():
             yield Command(f"Set {knob.flag}", knob.help, f"edit({name!r})")
         for each in controls(self.session):
             if each.applies and not each.setting:
                 yield Command(each.help, f"Key {each.keys}", f"press({each.keys[-1]!r})")
-        yield from (replace(each, name=f"Go to {each.name}") for each in self.destinations())
+        yield from (
+            replace(each, name=f"Go to {each.name}") for each in self.destinations() if each.action
+        )
         yield from (replace(each, name=f"Export {each.name}") for each in _exports())
         for binding in self._shared_keys():
             if binding.key in _SCREEN_LETTERS or binding.action == "help":
                 yield Command(binding.description, f"Key {_name(binding)}", binding.action)
 
     async def action_menu(self) -> None:
-        await self.choose("Labs", self.destinations(), self.session.experiment.lab.name)
+        await self.choose(
+            "Labs: your data comes along", self.destinations(), self.session.experiment.lab.name
+        )
 
     async def action_exports(self) -> None:
         await self.choose("Export", _exports())
@@ -254,7 +270,8 @@ class LabScreen(Display, inherit_bindings=False):
 
     async def action_help(self) -> None:
         shared = [(_name(binding), binding.description) for binding in self._shared_keys()]
-        await self.app.push_screen(Help(self.session, shared))
+        text = "\n".join(map(plain, screen_lines(self)))
+        await self.app.push_screen(Help(self.session, shared, text))
 
     def action_find(self) -> None:
         self.app.action_command_palette()

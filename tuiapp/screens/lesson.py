@@ -14,14 +14,17 @@ from engine.labs.common.knob import Knob
 from tuiapp.chrome import hint
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import Line, inked, measure
+from tuiapp.lessons.answers import states_of
 from tuiapp.lessons.course import Course
 from tuiapp.lessons.papers import hand_in
+from tuiapp.lessons.reading import read_lesson
 from tuiapp.saving.files import check_writable, free_name, write_file
 from tuiapp.saving.state import State, Store
 from tuiapp.screens.form import Form
 from tuiapp.screens.lab import LabScreen, key
 from tuiapp.screens.menu import Command
 from tuiapp.screens.question import Question
+from tuiapp.session import Session
 
 _HAND_IN_FIELDS = {
     "name": Knob("name", "Your name, for the page of answers", str),
@@ -81,7 +84,11 @@ class LessonScreen(LabScreen):
         for index, step in enumerate(self.course.lesson.steps):
             tick = "✓" if step.title in self.course.sheet.latest else " "
             steps.append(Command(str(index + 1), f"{tick} {step.title}", f"go({index})"))
-        return [*steps, Command("hand in", "  Write your answers as one HTML page", "hand_in")]
+        return [
+            *steps,
+            Command("labs", "  Leave the lesson; your answers are saved", "app.labs"),
+            Command("hand in", "  Write your answers as one HTML page", "hand_in"),
+        ]
 
     async def action_menu(self) -> None:
         await self.choose(self.course.lesson.title, self.destinations(), str(self.course.index + 1))
@@ -138,3 +145,11 @@ class LessonScreen(LabScreen):
             self.call_later(self.catch_up)
         else:
             self.app.call_from_thread(self.app.exit, f"Hand in {path.resolve()}")
+
+
+def built_in_course(session: Session, look: Look) -> LessonScreen:
+    lesson, store = read_lesson(), Store()
+    saved = states_of(lesson, store.states())
+    answers = [answer for state in saved for answer in state.answers]
+    index = lesson.index_of(saved[0].step if saved else "")
+    return LessonScreen(Course(lesson, session, answers, index), look, store)

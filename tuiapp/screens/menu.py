@@ -18,8 +18,8 @@ class Command:
     """A line of a menu, or of the command palette."""
 
     name: str
-    about: str
-    action: str  # of the lab's screen
+    about: str = ""
+    action: str = ""  # of the lab's screen; a heading has none
 
 
 class Menu(Dialog[Command]):
@@ -31,10 +31,20 @@ class Menu(Dialog[Command]):
         self._title, self._commands, self._current = title, commands, current
 
     def compose(self) -> ComposeResult:
-        names = [command.name for command in self._commands]
-        width = max(map(len, names)) + 2
-        lines = (Content.assemble((c.name.ljust(width), "bold"), c.about) for c in self._commands)
-        options = Choices(lines, names.index(self._current) if self._current in names else 0)
+        commands = self._commands
+        width = max(len(each.name) for each in commands if each.action) + 2
+        lines = (
+            Content.assemble((each.name.ljust(width), "bold"), each.about)
+            if each.action
+            else Content.styled(each.name, "bold $accent")
+            for each in commands
+        )
+        headings = [index for index, each in enumerate(commands) if not each.action]
+        usable = [index for index in range(len(commands)) if index not in headings]
+        first = next(
+            (index for index in usable if commands[index].name == self._current), usable[0]
+        )
+        options = Choices(lines, first, headings=headings)
         options.add_class("dialog")
         options.border_title = Content(self._title)
         options.border_subtitle = "↑↓ choose · enter open · esc cancel"

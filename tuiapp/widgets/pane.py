@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from rich.text import Text
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -21,6 +21,7 @@ _TITLE_MARGIN = 4  # the cells of a border that its title cannot use
 
 class PaneView(ScrollView, inherit_bindings=False):
     ALLOW_SELECT = False
+    _retitling = False
 
     @dataclass
     class Clicked(Message):
@@ -71,8 +72,17 @@ class PaneView(ScrollView, inherit_bindings=False):
         self._strips = [as_strip(crop(line, self.scene.width), look) for line in lines]
         if changed := list(changed_rows(old, self._strips, self.size.width)):
             self.refresh(*changed)
-        if (titles := self._border_titles(look)) != self._titles:  # setting one repaints the pane
+        if (titles := self._border_titles(look)) != self._titles:
+            self._retitling = True
             self.border_title, self.border_subtitle = self._titles = titles
+            self._retitling = False
+
+    def refresh(self, *regions: Region, **options: Any) -> Self:
+        """A new title would repaint the whole pane, and a running figure has one every frame."""
+        if self._retitling:
+            width, height = self.size
+            regions = Region(-1, -1, width + 2, 1), Region(-1, height, width + 2, 1)
+        return super().refresh(*regions, **options)
 
     def _border_titles(self, look: Look) -> tuple[Text, Text]:
         """The legend stands beside the title if there is room, and else in the lower border."""

@@ -25,6 +25,7 @@ class Knob:
     key: str = ""  # a letter: lower case steps down, upper case up
     stops: tuple[Any, ...] = ()  # where the key stops; its words, if there are none
     is_input: bool = False  # it names something to read: a path, or built-in data
+    built_in: tuple[str, ...] = ()  # the names that it takes besides paths
 
     def at(self, default: T, **changes: Any) -> T:
         """Declare a field of Settings. A default of None is filled in by the lab."""

@@ -1,8 +1,9 @@
 """The knobs that mean the same in every lab that has them."""
 
+from engine.data.catalogue import TABLES, WORLDS
 from engine.labs.common.knob import Knob, log_grid
 
-DATA = Knob("data", "A built-in name or a path", str, is_input=True)
+DATA = Knob("data", "A built-in name or a path", str, is_input=True, built_in=(*WORLDS, *TABLES))
 TARGET = Knob("target", "The column to predict (default: the last)", str)
 FEATURES = Knob("features", "Use only these columns as inputs", str, many=True)
 IGNORE = Knob("ignore", "Leave these columns out", str, many=True)

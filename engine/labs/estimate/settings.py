@@ -28,7 +28,9 @@ _USUAL_N, _USUAL_SAMPLES, _FEWEST_SAMPLES = 30, 200, 20
 
 @dataclass(frozen=True)
 class Settings(knob.Settings):
-    data: str = knobs.DATA.at("bits", help=f"A built-in world: {', '.join(WORLDS)}")
+    data: str = knobs.DATA.at(
+        "bits", help=f"A built-in world: {', '.join(WORLDS)}", built_in=tuple(WORLDS)
+    )
     view: str = VIEW.at("estimators")
     lam: float = knobs.LAMBDA.at(0.0)
     n: int = knobs.N.at(_USUAL_N, high=2000, stops=knobs.N.stops[:7])

@@ -11,7 +11,9 @@ SIZE = Knob("size", "Shrink pictures to at most this many pixels a side", int, l
 
 @dataclass(frozen=True)
 class Settings(knob.Settings):
-    data: str = knobs.DATA.at(DRAWN, help=f"A folder or archive of pictures, {CMU} or {DRAWN}")
+    data: str = knobs.DATA.at(
+        DRAWN, help=f"A folder or archive of pictures, {CMU} or {DRAWN}", built_in=(DRAWN, CMU)
+    )
     target: str | None = knobs.TARGET.at(
         None,
         help="pose, person, expression or eyes; class, for folders of pictures",

@@ -20,7 +20,9 @@ ORDER = Knob(
 
 @dataclass(frozen=True)
 class Settings(knob.Settings):
-    data: str | None = knobs.DATA.at(None, help="A file, or coin; or else use --values")
+    data: str | None = knobs.DATA.at(
+        None, help="A file, or coin; or else use --values", built_in=("coin",)
+    )
     target: str | None = knobs.TARGET.at(None, help="The file's column (default: the last)")
     lam: float = knobs.LAMBDA.at(2.0, stops=(0, 0.1, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 30, 100))
     n: int | None = knobs.N.at(None, low=1, help="Number of values; typed ones are repeated")

@@ -94,6 +94,11 @@ class Page(Generic[R]):
     large: Sequence[Row[R]] = ()  # the rows to use instead in a large window
     sentence: Callable[[Scene[R]], Line] | None = None  # in place of the view's
     when: Callable[[R], bool] = lambda run: True
+    short: str = ""  # for its tab, if the name is too long for that
+
+    @property
+    def tab(self) -> str:
+        return self.short or self.name.capitalize()
 
 
 @dataclass(frozen=True)

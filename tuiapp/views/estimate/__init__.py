@@ -73,14 +73,32 @@ VIEW = View(
     title,
     sentence,
     [
-        Page("estimators", [Row([MISSES])], [Row([MISSES], 27), Row([SCATTER, COVERAGE], 16)]),
-        Page("stopping", [Row([CURVES], 10), Row([RULES], 9)], [Row([CURVES], 7), Row([RULES], 2)]),
-        Page("split", [Row([COSTS], 13), Row([SPLITS], 6)], [Row([COSTS], 5), Row([SPLITS], 1)]),
-        Page("double-train", [Row(BOTH, 13), Row(CHANGES, 6)], [Row(BOTH, 5), Row(CHANGES, 1)]),
         Page(
-            "double-validation", [Row(BOTH, 12), Row(CHANGES, 7)], [Row(BOTH, 4), Row(CHANGES, 1)]
+            "estimators",
+            [Row([MISSES])],
+            [Row([MISSES], 27), Row([SCATTER, COVERAGE], 16)],
+            short="Bias",
         ),
-        Page("unbiased", [Row([MISSES])], [Row([MISSES, SCATTER])]),
+        Page(
+            "stopping",
+            [Row([CURVES], 10), Row([RULES], 9)],
+            [Row([CURVES], 7), Row([RULES], 2)],
+            short="Stop",
+        ),
+        Page("split", [Row([COSTS], 13), Row([SPLITS], 6)], [Row([COSTS], 5), Row([SPLITS], 1)]),
+        Page(
+            "double-train",
+            [Row(BOTH, 13), Row(CHANGES, 6)],
+            [Row(BOTH, 5), Row(CHANGES, 1)],
+            short="2×train",
+        ),
+        Page(
+            "double-validation",
+            [Row(BOTH, 12), Row(CHANGES, 7)],
+            [Row(BOTH, 4), Row(CHANGES, 1)],
+            short="2×validation",
+        ),
+        Page("unbiased", [Row([MISSES])], [Row([MISSES, SCATTER])], short="Test"),
     ],
     ABOUT,
     [sample_cursor(lambda run: run.done)],
