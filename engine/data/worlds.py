@@ -11,6 +11,9 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset, Feature, Task
 from engine.errors import InputError
 
+_MOST_NOISE = 0.5  # past this, of two classes the wrong label would be the likelier
+_PLANE_POINTS = 2584  # a Fibonacci number, for which the golden-ratio lattice is the most even
+
 
 @dataclass(frozen=True, eq=False)
 class World:
@@ -29,7 +32,7 @@ class World:
         return "classification" if self.classes else "regression"
 
     def with_noise(self, noise: float | None) -> Self:
-        if noise is not None and self.classes and noise > 0.5:
+        if noise is not None and self.classes and noise > _MOST_NOISE:
             raise InputError(f"Noise is the share of labels changed: use 0 to 0.5, not {noise:g}.")
         return self if noise is None else replace(self, noise=noise)
 
@@ -49,7 +52,7 @@ class World:
         # The clean label is drawn apart from the noise, so more noise only changes more labels.
         k = len(self.classes)
         clean = (u[:, :1] >= self.rule(X).cumsum(1)[:, :-1]).sum(1)
-        shift = 1 + (u[:, 1] * 1e6).astype(int) % (k - 1)
+        shift = 1 + (u[:, 1] * 1e6).astype(int) % (k - 1)  # its low digits pick the other class
         return self._dataset(X, np.where(u[:, 1] < self.noise, (clean + shift) % k, clean))
 
     @cached_property
@@ -75,7 +78,7 @@ class World:
         return float(self.true_error(self.truth))
 
     @cached_property
-    def blind(self) -> float:
+    def baseline(self) -> float:
         """The true error of the best hypothesis that ignores the inputs."""
         return float(self.true_error(np.broadcast_to(self.truth.mean(0), self.truth.shape)))
 
@@ -134,7 +137,9 @@ def _spiral_arm(X: Floats) -> Floats:
 
 def _plane(name: str, rule: Callable[[Floats], Floats]) -> World:
     features = (Feature("x1"), Feature("x2"))
-    return World(name, features, ("0", "1"), _square, rule, _even_points(2584, 2), noise=0.1)
+    return World(
+        name, features, ("0", "1"), _square, rule, _even_points(_PLANE_POINTS, 2), noise=0.1
+    )
 
 
 def _sine(X: Floats) -> Floats:

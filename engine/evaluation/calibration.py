@@ -9,7 +9,9 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.worlds import World
 
-BINS = 5
+BINS = 5  # few enough for a small sample to fill
+_LEAST_GAP = 0.03  # a smaller one, however sure, is not worth naming
+_CLEAR = 2  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +46,9 @@ class Reliability:
     def verdict(self) -> str:
         """For one model: "overconfident", "underconfident", or "" if no gap stands out."""
         gap = self.mean_confidence - self.mean_accuracy
-        # Were the stated chances true, luck alone would move the accuracy by about this much.
-        luck = np.sqrt(self._mean(self.confidence * (1 - self.confidence)) / (self.rows or np.inf))
-        if abs(gap) <= max(2 * luck, 0.03):
+        # Were the stated chances true, the accuracy would vary by this much from luck alone.
+        variance = self._mean(self.confidence * (1 - self.confidence)) / (self.rows or np.inf)
+        if abs(gap) <= max(_CLEAR * np.sqrt(variance), _LEAST_GAP):
             return ""
         return "overconfident" if gap > 0 else "underconfident"
 
@@ -78,12 +80,12 @@ def true_reliability(world: World, predictions: Floats, bins: int = BINS) -> Rel
 
 def _binned(predictions: Floats, right: np.ndarray, bins: int, rows: int | None) -> Reliability:
     edges = np.linspace(1 / max(predictions.shape[-1], 2), 1, bins + 1)
-    said = np.maximum.reduce(list(np.moveaxis(predictions, -1, 0)))
-    models = np.arange(said[..., 0].size).reshape(*said.shape[:-1], 1)
-    cell = (models * bins + np.searchsorted(edges[1:-1], said, "right")).ravel()
+    stated = np.maximum.reduce(list(np.moveaxis(predictions, -1, 0)))
+    models = np.arange(stated[..., 0].size).reshape(*stated.shape[:-1], 1)
+    cell = (models * bins + np.searchsorted(edges[1:-1], stated, "right")).ravel()
     count, confidence, accuracy = (
-        np.bincount(cell, weights, models.size * bins).reshape(*said.shape[:-1], bins)
-        for weights in (None, said.ravel(), right.ravel())
+        np.bincount(cell, weights, models.size * bins).reshape(*stated.shape[:-1], bins)
+        for weights in (None, stated.ravel(), right.ravel())
     )
     known = np.where(count, count, np.nan)
-    return Reliability(edges, count / said.shape[-1], confidence / known, accuracy / known, rows)
+    return Reliability(edges, count / stated.shape[-1], confidence / known, accuracy / known, rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import ROUNDING, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.evaluation.cross_validation import Scores
@@ -63,11 +63,11 @@ def choose(
     check_rule(rule)
     curves = [np.nan_to_num(each.curves, nan=np.inf, posinf=np.inf) for each in scores]
     lowest = min(each.min() for each in curves)
-    best = _simplest(candidates, [each <= lowest * (1 + 1e-12) for each in curves])
+    best = _simplest(candidates, [each <= lowest * (1 + ROUNDING) for each in curves])
     if rule == "minimum":
         return best
     margin = scores[candidates.index(best.candidate)].curve_standard_errors[best.cell]
-    limit = (lowest + np.nan_to_num(margin)) * (1 + 1e-12)
+    limit = (lowest + np.nan_to_num(margin)) * (1 + ROUNDING)
     pairs = zip(candidates, curves, strict=True)
     return _simplest(candidates, [(c <= limit) & _no_more_complex(one, best) for one, c in pairs])
 

@@ -19,7 +19,7 @@ from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.splitters import Split
 from engine.models.adapter import SklearnAdapter, as_learner
-from engine.models.learner import Fold, Learner
+from engine.models.learner import Fold, Learner, in_batches
 from engine.models.watched import Watched
 
 T = TypeVar("T")
@@ -166,7 +166,8 @@ def validate(
     requests = ((test, Fold(train, test, lambdas)) for train, test in splits)
     labels, held = data.without_inputs(), HeldOut(len(data), len(lambdas), data.outputs)
     totals, watched = [], Watched(learner)
-    for tests, answers in _batches(predict_each(watched, data, requests)):
+    for batch in in_batches(predict_each(watched, data, requests), lambda at: at[1].size, _BATCH):
+        tests, answers = zip(*batch, strict=True)
         rows = np.concatenate(tests)
         predictions = np.concatenate(answers, axis=-2) if answers[1:] else answers[0]
         errors = measure(labels.take(rows), predictions)
@@ -279,16 +280,3 @@ def _checked(data: Dataset, train: Ints, test: Ints) -> Split:
     if data.time is not None and data.time[train].max() >= data.time[test].min():
         raise InputError("cv trains on rows as late as it tests. Use ForwardSplit, or a number.")
     return train, test
-
-
-def _batches(answered: Iterator[tuple[Ints, Floats]]) -> Iterator[tuple[list[Ints], list[Floats]]]:
-    tests, answers, size = [], [], 0
-    for test, predictions in answered:
-        tests.append(test)
-        answers.append(predictions)
-        size += predictions.size
-        if size >= _BATCH:
-            yield tests, answers
-            tests, answers, size = [], [], 0
-    if tests:
-        yield tests, answers

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.data.dataset import Dataset
-from engine.errors import InputError
+from engine.errors import InputError, listed
 from engine.evaluation.splitters import (
     ForwardSplit,
     GroupKFold,
@@ -41,8 +41,9 @@ def count_splits(data: Dataset, folds: int | str, seed: int = 0) -> int:
 
 def most_folds(data: Dataset) -> int:
     """The largest number of folds that the rows allow."""
-    side = times_or_groups(data)
-    return len(data) if side is None else len(np.unique(side)) - (data.time is not None)
+    if data.time is not None:
+        return len(np.unique(data.time)) - 1  # the earliest is never tested
+    return len(data) if data.groups is None else len(np.unique(data.groups))
 
 
 def fold_notes(data: Dataset, folds: int | str) -> tuple[str, ...]:
@@ -81,7 +82,7 @@ def without_tested_groups(splits: Iterable[Split], groups: Ints, seed: int) -> I
     random = np.random.default_rng(seed)
     for train, test in splits:
         tested = random.permutation(np.unique(groups[test]))
-        halve = len(tested) > 1 and np.isin(groups[train], tested).mean() > 0.5
+        halve = len(tested) > 1 and np.isin(groups[train], tested).mean() > 1 / 2
         for some in np.array_split(tested, 2 if halve else 1):
             past = train[~np.isin(groups[train], some)]
             if not len(past):
@@ -97,7 +98,8 @@ def _small_classes(data: Dataset, folds: int | str) -> str:
     small = np.flatnonzero((counts > 0) & (counts < (2 if isinstance(folds, str) else folds)))
     if not len(small):
         return ""
-    names = ", ".join(f"{data.classes[i]!r} ({counts[i]})" for i in small[:_MOST_NAMED])
-    more = f" and {len(small) - _MOST_NAMED} more" if len(small) > _MOST_NAMED else ""
-    alone = " A class of one row cannot be learned while that row is tested." * (1 in counts)
-    return f"Classes with too few rows to be in every fold, all kept: {names}{more}.{alone}"
+    names = listed([f"{data.classes[i]!r} ({counts[i]})" for i in small], _MOST_NAMED)
+    note = f"Classes with too few rows to be in every fold, all kept: {names}."
+    if 1 in counts:
+        note += " A class of one row cannot be learned while that row is tested."
+    return note

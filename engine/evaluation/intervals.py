@@ -1,6 +1,7 @@
 """95% intervals for an error, and for the difference between two errors on the same rows."""
 
 import math
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,11 @@ from engine.data.dataset import Dataset
 from engine.data.python_values import unmasked
 from engine.errors import InputError
 
-Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
+Z = NormalDist().inv_cdf(0.975)  # 95% of a normal distribution lies within this many deviations
 _DOWNWARD = 1.5  # how much further a cross-validation interval reaches down; set by simulation
+_LOTS = 5  # many folds are pooled into so many, since the best of tiny folds has no error at all
+_NORMAL_SQUARES = 2.0  # the variance of squared normal residuals, relative to their mean
+_LARGEST_EXPONENT = 50  # an interval so wide says nothing, and a wider one could overflow
 
 
 class Interval(NamedTuple):
@@ -52,8 +56,8 @@ def error_interval(
     if fold is None:
         return found
     # The refitted model has more rows to learn from than any fold's had, so it may well be better,
-    # and as good as the best of them. Many folds are scored in five lots.
-    lot = np.unique(fold % 5, return_inverse=True)[1]
+    # and as good as the best of them.
+    lot = np.unique(fold % _LOTS, return_inverse=True)[1]
     best = float((np.bincount(lot, values) / np.bincount(lot)).min())
     return found._replace(low=min(_around(values, n / _DOWNWARD**2, regression).low, best))
 
@@ -98,9 +102,10 @@ def _around(values: Floats, n: float, regression: bool) -> Interval:
         return wilson(mean, n)
     # Squared errors are skewed, and a small sample tends to miss their tail. So the interval is
     # made for the logarithm, leans upward, and assumes at least the spread of normal residuals.
-    variance = max(float(np.var(values / mean)), 2.0) / n
+    variance = max(float(np.var(values / mean)), _NORMAL_SQUARES) / n
     reach = _student(max(len(values) - 1, 1)) * math.sqrt(variance)
-    return Interval(mean, mean * math.exp(-reach), mean * math.exp(min(reach + variance, 50)))
+    upward = min(reach + variance, _LARGEST_EXPONENT)
+    return Interval(mean, mean * math.exp(-reach), mean * math.exp(upward))
 
 
 def _tested(columns: list[Any], folds: Any, groups: Any) -> tuple[Floats, Ints | None, Ints | None]:
@@ -146,7 +151,10 @@ def _effective_rows(values: Floats, folds: Ints | None, groups: Ints | None) -> 
 
 
 def _student(df: int) -> float:
-    """What Z is for Student's t, by the Cornish-Fisher series: within 0.2% from 3 degrees on."""
+    """What Z is for Student's t, by the Cornish-Fisher series: within 0.2% from 3 degrees on.
+
+    Importing scipy for this would delay a lab's first picture by a tenth of a second.
+    """
     if df < 3:
         return (12.706, 4.303)[df - 1]
     return Z + 2.37227 / df + 2.8225 / df**2 + 2.55585 / df**3 + 1.58953 / df**4

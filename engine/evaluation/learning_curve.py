@@ -17,7 +17,8 @@ from engine.evaluation.splitters import Split
 
 SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1)
 FEWEST_ROWS = 8
-WORTHWHILE = 0.1  # of the error
+WORTHWHILE = 0.1  # of the error: a smaller gain would not repay twice the data
+_LEAST_WORTHWHILE = 0.01  # of the rows, however low an error rate already is
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def _trend(data: Dataset, errors: Floats, found: Selection) -> tuple[Interval | 
         paired_interval(before, errors[-1], found.fold_numbers, clusters(data), data.task)
         for before in (errors[-2], errors[max(len(errors) - 3, 0)])
     )
-    worthwhile = max(WORTHWHILE * found.estimate.error, 0.01 if data.classes else 0)
+    worthwhile = max(WORTHWHILE * found.estimate.error, _LEAST_WORTHWHILE if data.classes else 0)
     if max(last.low, longer.low) > 0 and last.error >= worthwhile / 2:
         return last, "helps"
     return last, "little" if min(last.high, longer.high) < 2 * worthwhile else "cannot-tell"

@@ -37,10 +37,10 @@ def row_losses(data: Dataset, predictions: Floats, loss: str) -> Floats:
         return row_errors(data, predictions)
     if data.task == "multilabel":
         if _is_log(loss):
-            return _surprise(np.where(data.y, predictions, 1 - predictions)).sum(-1)
+            return _log_loss(np.where(data.y, predictions, 1 - predictions)).sum(-1)
         return np.square(predictions - data.y, dtype=float).sum(-1)
     if _is_log(loss):
-        return _surprise(predictions[..., np.arange(len(data)), data.y])
+        return _log_loss(predictions[..., np.arange(len(data)), data.y])
     return _squared_loss(predictions, data.y[:, None] == np.arange(data.outputs))
 
 
@@ -49,7 +49,7 @@ def true_loss(world: World, predictions: Floats, loss: str) -> Floats:
     if world.task == "regression":
         return world.true_error(predictions)
     if _is_log(loss):
-        return (world.truth * _surprise(predictions)).sum(-1).mean(-1)
+        return (world.truth * _log_loss(predictions)).sum(-1).mean(-1)
     return _squared_loss(predictions, world.truth).mean(-1)
 
 
@@ -104,7 +104,7 @@ def _is_log(loss: str) -> bool:
     return loss == "log"
 
 
-def _surprise(chances: Floats) -> Floats:
+def _log_loss(chances: Floats) -> Floats:
     return -np.log(np.maximum(chances, _LEAST_CHANCE), dtype=float)
 
 

@@ -14,6 +14,8 @@ from engine.evaluation.splitters import Split
 
 ALL_ROWS = -1  # stands for an outer fold's number, where the final choice is meant
 _INNER_FOLDS = 5
+# Outer folds that can serve as inner ones: two leave nothing to train on, and many make many pairs.
+_SHARED_FOLDS = range(3, 11)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class Trial:
     tests: dict[int, Ints]  # by outer fold
 
 
-class Plan:
+class NestedSplits:
     """The outer splits, drawn once, and the trials that follow from them.
 
     With 3 to 10 outer folds and no `inner`, each fold's inner folds are the other outer folds.
@@ -48,13 +50,13 @@ class Plan:
         if not self.tests:
             raise InputError("cv made no splits. Pass a splitter, such as KFold(5).")
         self.data, self._inner, self._most_rows, self._seed = data, inner, most_rows, seed
-        self._luck = np.random.default_rng([seed, 1]).random(len(data))
+        self._priority = np.random.default_rng([seed, 1]).random(len(data))
         times_tested = np.bincount(np.concatenate(self.tests), minlength=len(data))
         self.repeats = float(times_tested.sum() / np.count_nonzero(times_tested))
         partition = (times_tested == 1).all() and all(train is None for train in self._trains)
-        self._shares = inner is None and 3 <= len(self.tests) <= 10 and partition
+        self._shares = inner is None and len(self.tests) in _SHARED_FOLDS and partition
         if data.time is None:
-            self._take_up_order()
+            self._detect_time_order()
 
     def train(self, fold: int) -> Ints:
         kept = self._trains[fold]
@@ -63,8 +65,8 @@ class Plan:
     def trials(self) -> Iterator[Trial]:
         """Those of the final choice first, then those of the outer folds."""
         for trial in self._whole_trials():
-            tests = {fold: self._thin(rows) for fold, rows in trial.tests.items()}
-            yield Trial(self._thin(trial.train), tests)
+            tests = {fold: self._subsample(rows) for fold, rows in trial.tests.items()}
+            yield Trial(self._subsample(trial.train), tests)
 
     def count_trials(self) -> int:
         k = len(self.tests)
@@ -99,7 +101,7 @@ class Plan:
         folds = _INNER_FOLDS if self._inner is None else self._inner
         return split_rows(part, folds if isinstance(folds, str) else min(folds, most), self._seed)
 
-    def _take_up_order(self) -> None:
+    def _detect_time_order(self) -> None:
         """Outer splits that run forward, through rows or groups, mean that inner ones must too."""
         order = np.arange(len(self.data)) if self.data.groups is None else self.data.groups
         pairs = ((self.train(fold), test) for fold, test in enumerate(self.tests))
@@ -109,7 +111,7 @@ class Plan:
     def _without(self, *folds: int) -> Ints:
         return np.delete(np.arange(len(self.data)), np.concatenate([self.tests[i] for i in folds]))
 
-    def _thin(self, rows: Ints) -> Ints:
+    def _subsample(self, rows: Ints) -> Ints:
         if self._most_rows is None or len(rows) <= self._most_rows:
             return rows
-        return np.sort(rows[self._luck[rows].argpartition(self._most_rows)[: self._most_rows]])
+        return np.sort(rows[self._priority[rows].argpartition(self._most_rows)[: self._most_rows]])

@@ -17,8 +17,8 @@ from engine.evaluation.intervals import clusters, paired_interval
 
 MARGIN = 0.03  # of the error rate
 RELATIVE_MARGIN = 0.1  # of a mean squared error, which has no scale of its own
-_NEAR_BLIND = 0.95
-_FAR = 0.5  # of the way from the noise floor to a blind guess
+_NEAR_BASELINE = 0.95  # of the baseline's error: above this, a hypothesis is only guessing
+_FAR = 0.5  # of the way from the noise floor to the baseline
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,17 @@ class Verdict:
     rival: int  # the index of the best other hypothesis; the judged one's own if there is none
     rival_train: float
     rival_error: float
-    blind: float  # the error of the best guess that ignores the inputs
+    baseline: float  # the error of the best guess that ignores the inputs
     floor: float | None  # the least that is possible, on a world
 
     @property
     def is_guessing(self) -> bool:
-        """Whether neither it nor its best rival does much better than the blind guess."""
-        return min(self.error, self.rival_error) > _NEAR_BLIND * self.blind > 0
+        """Whether neither it nor its best rival does much better than the baseline."""
+        return min(self.error, self.rival_error) > _NEAR_BASELINE * self.baseline > 0
 
     def results(self, rival_name: str) -> dict[str, Any]:
-        return vars(self) | {"rival": rival_name}
+        fields = vars(self) | {"rival": rival_name}
+        return {"blind" if name == "baseline" else name: value for name, value in fields.items()}
 
 
 def judge(index: int, train: Floats, true: Floats, world: World) -> Verdict:
@@ -49,9 +50,9 @@ def judge(index: int, train: Floats, true: Floats, world: World) -> Verdict:
     kind = "fits"
     if true[index] - true[rival] >= margin and rival != index:
         kind = _fault(train, index, rival)
-    elif true[index] - world.floor > max(_FAR * (world.blind - world.floor), margin):
+    elif true[index] - world.floor > max(_FAR * (world.baseline - world.floor), margin):
         kind = "falls-short"
-    return _verdict(kind, index, rival, train, true, world.blind, world.floor)
+    return _verdict(kind, index, rival, train, true, world.baseline, world.floor)
 
 
 def judge_held_out(index: int, train: Floats, errors: Floats, held_out: Dataset) -> Verdict:
@@ -62,8 +63,8 @@ def judge_held_out(index: int, train: Floats, errors: Floats, held_out: Dataset)
     kind = "fits" if loss.high < margin else "cannot-tell"
     if loss.low > 0 and loss.error >= margin:
         kind = _fault(train, index, rival)
-    blind = 1 - np.bincount(y).max() / len(y) if held_out.classes else y.var()
-    return _verdict(kind, index, rival, train, means, float(blind), None)
+    baseline = 1 - np.bincount(y).max() / len(y) if held_out.classes else y.var()
+    return _verdict(kind, index, rival, train, means, float(baseline), None)
 
 
 def _best_rival(index: int, train: Floats, errors: Floats) -> int:
@@ -86,13 +87,11 @@ def _verdict(
     rival: int,
     train: Floats,
     errors: Floats,
-    blind: float,
+    baseline: float,
     floor: float | None,
 ) -> Verdict:
     own, other = ((float(train[i]), float(errors[i])) for i in (index, rival))
-    verdict = Verdict(kind, *own, rival, *other, blind, floor)
-    return (
-        replace(verdict, kind="falls-short")
-        if verdict.is_guessing and kind != "overfit"
-        else verdict
-    )
+    verdict = Verdict(kind, *own, rival, *other, baseline, floor)
+    if verdict.is_guessing and kind != "overfit":
+        return replace(verdict, kind="falls-short")
+    return verdict

@@ -27,7 +27,7 @@ from engine.evaluation.cross_validation import (
 )
 from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import row_errors, row_losses
-from engine.evaluation.nesting import ALL_ROWS, Plan
+from engine.evaluation.nesting import ALL_ROWS, NestedSplits
 from engine.models.adapter import as_learner, takes_lambda
 from engine.models.learner import Fold
 from engine.models.watched import Watched
@@ -140,7 +140,7 @@ def nest(
     check_rule(rule)
     if not candidates:
         raise InputError("There is nothing to choose from: pass at least one model.")
-    plan = Plan(data, splits_of(cv, data, seed, given), inner, most_inner_rows, seed)
+    plan = NestedSplits(data, splits_of(cv, data, seed, given), inner, most_inner_rows, seed)
     work = _Work(plan, rule, loss)
     total, done = len(candidates) * (plan.count_trials() + len(plan.tests)), 0
     by_model: dict[str, Selection] = {}
@@ -160,11 +160,11 @@ def nest(
 class _Work:
     """The scores and held-out predictions gathered so far. Its generators pause after each fit."""
 
-    def __init__(self, plan: Plan, rule: str, loss: str | None) -> None:
+    def __init__(self, plan: NestedSplits, rule: str, loss: str | None) -> None:
         self.plan, self.rule, self.loss = plan, rule, loss
         self.labels = plan.data.without_inputs()
         self.errors: dict[str, Scores] = {}
-        self.merits: dict[tuple[int, Candidate], Scores] = {}  # what each fold chooses by
+        self.inner_scores: dict[tuple[int, Candidate], Scores] = {}  # what each fold chooses by
         self.answers: dict[tuple[int, Choice], Floats] = {}
         self.learners: dict[Candidate, Watched] = {}
 
@@ -179,7 +179,7 @@ class _Work:
     def score(self, candidate: Candidate) -> Iterator[None]:
         """Run every trial of a candidate, as one stack."""
         errors: list[tuple[Floats, int]] = []
-        merits: dict[int, list[tuple[Floats, int]]] = defaultdict(list)
+        inner_scores: dict[int, list[tuple[Floats, int]]] = defaultdict(list)
         requests = (
             (trial, Fold(trial.train, np.concatenate([*trial.tests.values()]), candidate.lambdas))
             for trial in self.plan.trials()
@@ -189,18 +189,18 @@ class _Work:
             for fold, test in trial.tests.items():
                 own, predictions = np.split(predictions, [len(test)], axis=-2)
                 rows = self.labels.take(test)
-                merit = row_losses(rows, own, self.loss) if self.loss else row_errors(rows, own)
-                merits[fold].append((merit.mean(-1), len(test)))
+                loss = row_losses(rows, own, self.loss) if self.loss else row_errors(rows, own)
+                inner_scores[fold].append((loss.mean(-1), len(test)))
                 if fold == ALL_ROWS:
                     errors.append((row_errors(rows, own).mean(-1), len(test)))
                     self.errors[candidate.name] = _scores(errors, self.plan.repeats)
             yield
-        for fold, means in merits.items():
+        for fold, means in inner_scores.items():
             repeats = self.plan.repeats if fold == ALL_ROWS else 1
-            self.merits[fold, candidate] = _scores(means, repeats)
+            self.inner_scores[fold, candidate] = _scores(means, repeats)
 
     def choice(self, fold: int, among: Sequence[Candidate]) -> Choice:
-        return choose(among, [self.merits[fold, each] for each in among], self.rule)
+        return choose(among, [self.inner_scores[fold, each] for each in among], self.rule)
 
     def refit(self, among: Sequence[Candidate]) -> Iterator[None]:
         """Predict each outer fold with its own choice, unless that is already done."""

@@ -33,13 +33,15 @@ def find_signal(data: Dataset, found: Selection) -> Signal:
     """The rival is the best constant in hindsight, since bad luck can spoil a fitted one."""
     tested = found.fold_numbers >= 0
     constant = np.tile(best_constant(data, data.y[tested]), (len(data), 1))
-    blind = row_errors(data, constant)
-    gain = paired_interval(blind, found.row_errors, found.fold_numbers, clusters(data), data.task)
+    baseline = row_errors(data, constant)
+    gain = paired_interval(
+        baseline, found.row_errors, found.fold_numbers, clusters(data), data.task
+    )
     # Two things that merely drift rank each other well within any stretch of time.
     order = _order(data, found.predictions, found.fold_numbers)
     if gain.low > 0 or (data.time is None and order.low > 0):
         return Signal("signal", gain)
-    known = error_interval(np.where(tested, blind, np.nan), None, clusters(data), data.task)
+    known = error_interval(np.where(tested, baseline, np.nan), None, clusters(data), data.task)
     enough = known.low >= (1 - _RESOLUTION) * known.error > 0
     hinted = max(_lean(gain), _lean(order)) > _HINT
     return Signal("no-signal" if enough and not hinted else "cannot-tell", gain)
@@ -49,12 +51,12 @@ def _order(data: Dataset, predictions: Floats, folds: Ints) -> Interval:
     """Above 0 if, within each fold, the rows that are ranked higher have the higher targets."""
     agreement, by_luck = np.full(len(data), np.nan), 0.0
     for rows in (np.flatnonzero(folds == fold) for fold in np.unique(folds[folds >= 0])):
-        said = np.column_stack([ranks(column) for column in predictions[rows].T])
+        predicted = np.column_stack([ranks(column) for column in predictions[rows].T])
         y = data.y[rows, None]
         truth = y == np.arange(data.outputs) if data.classes else ranks(y[:, 0])[:, None]
         truth = truth - truth.mean(0)
-        agreement[rows] = (said * truth).sum(1)
-        by_luck += ((said.T @ said) * (truth.T @ truth)).sum() / max(len(rows) - 1, 1)
+        agreement[rows] = (predicted * truth).sum(1)
+        by_luck += ((predicted.T @ predicted) * (truth.T @ truth)).sum() / max(len(rows) - 1, 1)
     with_it, against = np.maximum(agreement, 0), np.maximum(-agreement, 0)
     found = paired_interval(with_it, against, folds, clusters(data), "regression")
     # The rows of a tiny fold agree or disagree together, and show no spread. So the interval is at

@@ -16,7 +16,8 @@ from engine.labs.common import knob
 from engine.labs.common.knob import Knob
 from engine.labs.common.lab import Lab, Snapshot
 
-MOST_FLIPS = 1000
+MOST_FLIPS = 1000  # the count of their sequences still fits a float
+_FEWEST_PLOTTED = 12  # numbers of flips, so that a short sequence's curve has a shape
 FLIPS = Knob("flips", "The flips, as H and T", str, key="f")
 P = Knob(
     "p",
@@ -44,7 +45,9 @@ class Flip:
 
     @property
     def prediction(self) -> str:
-        return "tie" if self.heads == self.tails else "HT"[self.tails > self.heads]
+        if self.heads == self.tails:
+            return "tie"
+        return "H" if self.heads > self.tails else "T"
 
     @property
     def error(self) -> float:
@@ -140,10 +143,11 @@ def _read(typed: str) -> str:
 def run(settings: Settings) -> Iterator[Run]:
     flips, p = _read(settings.flips), settings.p
     m, heads, tails = len(flips), flips.count("H"), flips.count("T")
-    chances = dict(enumerate(chances_of_heads(max(m + m // 2, 12), p), 1))
+    without = {"H": Flip("H", heads - 1, tails), "T": Flip("T", heads, tails - 1)}
+    chances = dict(enumerate(chances_of_heads(max(m + m // 2, _FEWEST_PLOTTED), p), 1))
     yield Run(
         settings=replace(settings, flips=flips),
-        trace=tuple(Flip(flip, heads - (flip == "H"), tails - (flip == "T")) for flip in flips),
+        trace=tuple(without[flip] for flip in flips),
         chances=chances[m],
         scores=loo_scores(m),
         sizes=np.array([*chances]),

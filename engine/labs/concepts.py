@@ -146,7 +146,7 @@ def run(settings: Settings) -> Iterator[Run]:
         yield Run(
             settings=settings,
             progress=network.step / net.steps,
-            notes=(DIVERGED,) * network.diverged,
+            notes=(DIVERGED,) if network.diverged else (),
             facts=facts,
             question=question,
             frames=tuple(frames),

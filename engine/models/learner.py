@@ -1,11 +1,13 @@
 """What every learner offers, so that one piece of code can evaluate them all."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +38,16 @@ class Learner(Protocol):
         Nothing outside a fold's training rows influences its models, and the folds are read
         as they are needed, so memory does not grow with their number.
         """
+
+
+def in_batches(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[list[T]]:
+    """Consecutive items, as many at a time as it takes for their sizes to reach the budget."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if total >= budget:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

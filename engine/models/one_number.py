@@ -32,10 +32,11 @@ class Objective:
         """Whether the minimum is (λm + k)/(λ + n)."""
         return (self.loss, self.penalty) in (("squared", "l2"), ("log", "entropy"))
 
-    def objection(self, values: Floats) -> str:
+    def problem(self, values: Floats) -> str:
         """Why these values cannot be fitted; empty if they can."""
         if self.loss != "log":
-            return f"The {self.penalty} penalty needs --loss log." * (self.penalty in FOR_CHANCES)
+            needs_log = self.penalty in FOR_CHANCES
+            return f"The {self.penalty} penalty needs --loss log." if needs_log else ""
         if not (values.min() >= 0 and values.max() <= 1 and 0 <= self.m <= 1):
             return "The log loss needs the values and the prior mean to be from 0 to 1."
         if self.penalty == "logit" and self.m in (0, 1):
@@ -43,8 +44,8 @@ class Objective:
         return ""
 
     def minimum(self, values: Floats, lam: float) -> float:
-        if objection := self.objection(values):
-            raise InputError(objection)
+        if problem := self.problem(values):
+            raise InputError(problem)
         n, k = len(values), float(values.sum())
         if self.mixes:
             return (lam * self.m + k) / (lam + n)
@@ -52,9 +53,13 @@ class Objective:
             return float(self.shrunk(np.array(k / n), lam / n))
         low, high = min(float(values.min()), self.m), max(float(values.max()), self.m)
         if self.loss == "log":
-            return _root(lambda p: (n * p - k) / (p * (1 - p)) + lam * self._pull(p), low, high)
+            return _root(
+                lambda p: (n * p - k) / (p * (1 - p)) + lam * self._penalty_slope(p), low, high
+            )
         ordered = np.sort(values)
-        return _root(lambda p: 2 * ordered.searchsorted(p) - n + lam * self._pull(p), low, high)
+        return _root(
+            lambda p: 2 * ordered.searchsorted(p) - n + lam * self._penalty_slope(p), low, high
+        )
 
     def shrunk(self, means: Floats, per_example: float) -> Floats:
         """The minimum under the squared loss, for data with each of these means."""
@@ -62,7 +67,7 @@ class Objective:
         Penalty(self.penalty, self.m, 0, self.l1_share).pull(p, per_example / 2)
         return p
 
-    def _pull(self, p: float) -> float:
+    def _penalty_slope(self, p: float) -> float:
         """The penalty's slope."""
         if self.penalty == "logit":
             return 2 * (_logit(p) - _logit(self.m)) / (p * (1 - p))
@@ -77,13 +82,16 @@ def _logit(p: float) -> float:
 def _root(slope: Callable[[float], float], low: float, high: float) -> float:
     """Where a rising slope crosses zero; the middle, if it is zero along a stretch."""
 
+    least = 1e-17 * (high - low)  # a root at 0 could be approached for a thousand halvings
+
     def bisected(below: Callable[[float], bool]) -> float:
         left, right = low, high
-        while left < (middle := (left + right) / 2) < right and right - left > 1e-17 * (high - low):
+        while left < (middle := (left + right) / 2) < right and right - left > least:
             left, right = (middle, right) if below(middle) else (left, middle)
         return middle
 
     middle = (bisected(lambda p: slope(p) < 0) + bisected(lambda p: slope(p) <= 0)) / 2
+    # To 14 figures, so that a root on m or on a value is that number exactly.
     return round(middle, 14 - math.ceil(math.log10(max(abs(low), abs(high)) or 1)))
 
 
@@ -114,8 +122,10 @@ class Procedure:
     def factor(self, n: int) -> float:
         """What a pass multiplies the distance from the settling point by."""
         a, b = self._keeps
+        if not b:  # the pull lands on m, however far p had gone
+            return 0.0
         with np.errstate(over="ignore"):
-            return float(np.power(a * b, n) if self.version else b and b * np.power(a, n))
+            return float(np.power(a * b, n) if self.version else b * np.power(a, n))
 
     def settling_point(self, values: Floats) -> float | None:
         """Where the passes end in the long run, or None if they never settle."""

@@ -224,7 +224,7 @@ def test_an_identifier_by_any_other_name_is_suspect(audits, spelling):
         assert any("--group who" in finding.message for finding in each.findings)
 
 
-def test_near_twins_are_suspect_even_without_an_identifier(audits):
+def test_near_duplicates_are_suspect_even_without_an_identifier(audits):
     def make(random):
         return traps.patients(random, people=60, visits=4, spread=0.03)[0]
 

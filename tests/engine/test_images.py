@@ -79,6 +79,7 @@ def test_train_and_test_folders_are_not_classes(tmp_path):
     for i, name in enumerate(["train/cat", "train/dog", "test/cat", "test/dog"]):
         save(tmp_path / "set" / name / "a.png", noise(i))
     assert load(tmp_path).labels["class"] == ["cat", "dog", "cat", "dog"]
+    assert load(tmp_path).notes[0].startswith("Pooled, and divided anew: ")
 
 
 def test_a_class_may_be_a_link_and_a_loop_of_links_ends(pets, tmp_path):
@@ -91,14 +92,14 @@ def test_a_class_may_be_a_link_and_a_loop_of_links_ends(pets, tmp_path):
 def test_whatever_is_left_out_or_altered_is_named(pets):
     save(pets / "dog/wide.png", noise(7, (20, 60)))
     save(pets / "loose.png", noise(8))
-    save(pets / "dog/twin.png", noise(3))
+    save(pets / "dog/copy.png", noise(3))
     for name in ("dog/notes.txt", "dog/glitch.bad", ".DS_Store", "cat/._a.png"):
         (pets / name).write_text("no picture")
     found = load(pets)
     assert found.pixels.shape == (6, 12, 16)
     assert found.notes == (
         "Scaled and cropped to match the usual 16x12: dog/wide.png (60x20).",
-        "Left out, as copies of other pictures: dog/twin.png.",
+        "Left out, as copies of other pictures: dog/copy.png.",
         "Left out, as not pictures: dog/notes.txt.",
         "Left out, as having no class: loose.png.",
     )

@@ -1,4 +1,4 @@
-"""Near twins are found, and rows that are merely close are not, over many seeds."""
+"""Near-duplicates are found, and rows that are merely close are not, over many seeds."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from tests.engine import traps
 from tests.engine.traps import with_column
 
 
-def share_with_twins(folder, make):
+def share_with_duplicates(folder, make):
     def found(seed):
         path = traps.write(folder / f"{seed}.csv", make(np.random.default_rng(seed)))
         return any(each.kind == "near-duplicates" for each in audit(Settings(data=path)).findings)
@@ -22,7 +22,7 @@ def jittered(random, share, spread):
     return {k: x if k == "y" else x + random.normal(0, spread, len(x)) for k, x in table.items()}
 
 
-TWINS = {
+DUPLICATES = {
     "of some rows only": lambda r: jittered(r, 0.4, 0.01),
     "that differ by rounding": lambda r: jittered(r, 1, 1e-7),
     "that are loose": lambda r: traps.patients(r, 70, 3, 0.15)[0],
@@ -33,15 +33,15 @@ TWINS = {
 }
 
 
-@pytest.mark.parametrize("table", TWINS)
-def test_twins_of_every_kind_are_found(tmp_path, table):
-    assert share_with_twins(tmp_path, TWINS[table]) >= 0.9
+@pytest.mark.parametrize("table", DUPLICATES)
+def test_duplicates_of_every_kind_are_found(tmp_path, table):
+    assert share_with_duplicates(tmp_path, DUPLICATES[table]) >= 0.9
 
 
 @pytest.mark.parametrize(("n", "count"), [(50, 1), (50, 2), (60, 2), (300, 3)])
-def test_neighbours_on_a_smooth_surface_are_no_twins(tmp_path, n, count):
+def test_neighbours_on_a_smooth_surface_are_no_duplicates(tmp_path, n, count):
     def make(random):
         table = traps.inputs(random, n, count)
         return table | {"y": sum(np.sin(3 * x) for x in table.values())}
 
-    assert share_with_twins(tmp_path, make) <= 0.05
+    assert share_with_duplicates(tmp_path, make) <= 0.05

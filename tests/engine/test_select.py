@@ -6,6 +6,7 @@ from engine.data.worlds import WORLDS
 from engine.labs.common.sample import draw_sample
 from engine.labs.select import LAB
 from engine.labs.select.diagrams import TEST, TRAIN, gallery
+from engine.labs.select.search import usual_rows
 
 
 def write(path, y, extra=None):
@@ -110,3 +111,8 @@ def test_the_leaks_say_that_they_do_not_use_the_file(tmp_path):
 def test_too_large_an_n_is_refused_without_naming_options_that_the_lab_lacks(tmp_path):
     with pytest.raises(InputError, match="Use a smaller --n, or more rows"):
         run_lab("select", data=write(tmp_path / "a.csv", ["yes", "no"] * 20), n=35)
+
+
+def test_many_classes_get_fewer_rows_by_default():
+    bits, vowels = (WORLDS[name].sample(10, 0) for name in ("bits", "vowels"))
+    assert usual_rows(bits) == 20_000 > usual_rows(vowels) >= 2500

@@ -13,7 +13,7 @@ from engine.data.worlds import WORLDS
 from engine.evaluation.choice import Candidate, choose
 from engine.evaluation.cross_validation import Scores
 from engine.evaluation.folds import split_rows
-from engine.evaluation.nesting import ALL_ROWS, Plan
+from engine.evaluation.nesting import ALL_ROWS, NestedSplits
 from engine.evaluation.selection import nest, nested
 
 XOR = WORLDS["xor"].sample(60, 0)
@@ -80,7 +80,7 @@ def test_changing_a_folds_test_labels_changes_neither_its_choice_nor_its_predict
 def test_inner_folds_stay_inside_their_outer_fold_and_respect_groups_and_time(folds, sides):
     columns = {"groups": np.arange(60) % 12, "time": np.arange(60) // 6}
     data = replace(XOR, **{side: columns[side] for side in sides})
-    plan = Plan(data, split_rows(data, folds))
+    plan = NestedSplits(data, split_rows(data, folds))
     trials = list(plan.trials())
     assert len(trials) == plan.count_trials()
     assert {fold for trial in trials for fold in trial.tests} == {ALL_ROWS, *range(len(plan.tests))}

@@ -21,7 +21,7 @@ def label(paths: Sequence[PurePosixPath]) -> Labels:
     """The labels of those pictures that have any."""
     matches = {path: match for path in paths if (match := _CMU_NAME.fullmatch(path.stem))}
     folders = _class_folders(paths)
-    if 2 * len(matches) <= len(paths):
+    if len(matches) <= len(paths) / 2:
         return folders
     named = {path: {kind: match[kind] for kind in _CMU_KINDS} for path, match in matches.items()}
     resorted = all(path in folders and path.parent.name != named[path]["person"] for path in named)
@@ -41,6 +41,12 @@ def one_size_each(labels: Labels, width: int) -> Labels:
 
     least = {picture(path): misfit(path) for path in sorted(labels, key=misfit, reverse=True)}
     return {path: labels[path] for path in labels if misfit(path) == least[picture(path)]}
+
+
+def split_folders(labels: Labels) -> list[str]:
+    """Folders such as train and test, which hold pictures but name no class."""
+    names = {name for path in labels for name in path.parent.parts if name.casefold() in _SPLITS}
+    return sorted(names - {label for each in labels.values() for label in each.values()})
 
 
 def _class_folders(paths: Sequence[PurePosixPath]) -> Labels:

@@ -10,7 +10,7 @@ from engine.data.images.decoding import SUFFIXES, Size, Unreadable, crop_to, dec
 from engine.data.images.files import File, open_files
 from engine.data.images.grey_levels import Values, to_eight_bits
 from engine.data.images.image_set import ImageSet
-from engine.data.images.labelling import Labels, label, one_size_each
+from engine.data.images.labelling import Labels, label, one_size_each, split_folders
 from engine.errors import InputError, listed
 
 MAX_INPUTS = 32_000_000  # pictures × pixels
@@ -50,6 +50,8 @@ def _read(source: Path, files: list[File], size: int) -> Generator[float, None, 
         *_note("Left out, as not pictures", (f.path for f in files if f.path not in pictures)),
         *_note("Left out, as having no class", (path for path in pictures if path not in labels)),
     )
+    if len(splits := split_folders(chosen)) > 1:
+        notes += _note("Pooled, and divided anew", splits)
     return _assemble(decoded, chosen, notes)
 
 

@@ -13,6 +13,12 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 
 _CELLS = 1 << 20  # that are hashed at once
+_MOST_COPIES, _TIMES_USUAL = 20, 10  # a row that is commoner than both is a state, like all zeros
+_FEWEST_COUNTS = 30  # so many do not share a factor by luck
+_MORE, _FAR_MORE = 1.5, 20  # times the equal pairs that shuffled columns have
+_CLEAR = 3  # standard errors
+# Differences in the target: rows one column apart must have some, and copies far less than they.
+_NEAR_GAP, _COPY_GAP = 0.3, 0.4
 
 
 def equal_rows(X: Floats) -> Ints:
@@ -26,21 +32,19 @@ def copied_rows(data: Dataset, seed: int) -> Ints | None:
     _, code, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     if sizes.max() == 1:
         return None
-    # One row that is far commoner than the rest, such as all zeros, is a state and not a copy.
-    kept = sizes[code] <= max(20, 10 * np.median(sizes))
+    kept = sizes[code] <= max(_MOST_COPIES, _TIMES_USUAL * np.median(sizes))
     rest = data if kept.all() else data.take(np.flatnonzero(kept))
     if not (_multiplied(data, keys) or _too_many(rest, keys[kept], seed)):
         return None
-    return np.unique(np.where(kept, code, len(sizes) + np.arange(len(code))), return_inverse=True)[
-        1
-    ]
+    apart = len(sizes) + np.arange(len(code))
+    return np.unique(np.where(kept, code, apart), return_inverse=True)[1]
 
 
 def _multiplied(data: Dataset, keys: Ints) -> bool:
     """Whether the counts of whole rows share a factor. Equal counts may be a planned design."""
     whole = keys + _cell_keys(data.y[:, None], data.X.shape[1])[:, 0]
     counts = np.unique(whole, return_counts=True)[1]
-    return bool(len(counts) >= 30 and np.gcd.reduce(counts) > 1 and np.ptp(counts))
+    return bool(len(counts) >= _FEWEST_COUNTS and np.gcd.reduce(counts) > 1 and np.ptp(counts))
 
 
 def _too_many(data: Dataset, keys: Ints, seed: int) -> bool:
@@ -48,19 +52,21 @@ def _too_many(data: Dataset, keys: Ints, seed: int) -> bool:
     equal, equal_gaps = _pairs(keys, y)
     shuffled = np.random.default_rng([seed, 3]).permuted(data.X, axis=0)
     expected = _pairs(_row_keys(shuffled), y)[0]
-    if equal <= 1.5 * expected + 3 * math.sqrt(expected):
+    if equal <= _MORE * expected + _CLEAR * math.sqrt(expected):
         return False
     near = near_gaps = 0.0
     for j in range(data.X.shape[1]):
         pairs, gaps = _pairs(keys - _cell_keys(data.X[:, j : j + 1], j)[:, 0], y)
         near, near_gaps = near + pairs - equal, near_gaps + gaps - equal_gaps
-    if equal > 20 * expected and equal > 2 * near:
+    if equal > _FAR_MORE * expected and equal > 2 * near:
         return True
     every, every_gaps = _pairs(np.zeros_like(keys), y)
-    if not near or near_gaps / near < 0.3 * every_gaps / every:
+    if not near or near_gaps / near < _NEAR_GAP * every_gaps / every:
         return False
     gaps_if_natural = equal * near_gaps / near
-    return gaps_if_natural > 3 * every_gaps / every and equal_gaps < 0.4 * gaps_if_natural
+    return (
+        gaps_if_natural > _CLEAR * every_gaps / every and equal_gaps < _COPY_GAP * gaps_if_natural
+    )
 
 
 def _pairs(keys: Ints, y: np.ndarray) -> tuple[float, float]:

@@ -18,11 +18,16 @@ _INDIVIDUALS = {
 }
 _SUFFIXES = {"id", "name", "no", "nr", "num", "number", "code", "key", "ref"}
 _ROWS, _INPUTS, _COLUMNS = 20_000, 20, 200  # that are looked at
+_FEWEST_IF_NAMED = 5  # values, for a column whose name says that it is an identifier
+# The share of variance that lies between a column's values, when its rows are:
+_ALIKE, _MUCH_ALIKE, _THE_SAME = 0.4, 0.7, 0.98
+_FEWEST_REPEATS = 20  # rows that repeat a value, to judge that share by
 
 
 def repeating_identifier(columns: Sequence[Column], known: Container[str]) -> Column | None:
     """A column whose values repeat, and that is `known` as an identifier or is named as one."""
-    named = [c for c in columns if (c.name in known or _says_identifier(c)) and _repeats(c, 5)]
+    named = [c for c in columns if c.name in known or _says_identifier(c)]
+    named = [c for c in named if _repeats(c, _FEWEST_IF_NAMED)]
     return max(named, key=lambda c: (_says_individual(c), _shared(c)), default=None)
 
 
@@ -30,16 +35,16 @@ def likely_groups(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]
     """The column, whatever its name, whose rows are most alike in target and in other inputs."""
     scored = [(_likeness(data, c), c) for c in [c for c in columns if _repeats(c)][:_COLUMNS]]
     # Whatever is fixed for a person groups the rows too, so of equals the finest is taken.
-    if likely := [(both, c) for both, c in scored if min(both) >= 0.4 or both[0] >= 0.98]:
+    if likely := [(both, c) for both, c in scored if min(both) >= _ALIKE or both[0] >= _THE_SAME]:
         (target, inputs), column = max(likely, key=lambda p: (round(p[0][0], 1), p[1].distinct))
-        also = " and in their other inputs" * (inputs >= 0.4)
+        also = " and in their other inputs" if inputs >= _ALIKE else ""
         message = (
             f"Rows with the same {column.name!r} ({column.distinct:,} values) are alike in "
             f"{data.target!r}{also}, and fall on both sides of a split. If new rows will have new "
             f"values of it, use {option('group', column.name)}; if not, "
             f"{option('trust', column.name)}."
         )
-        strong = target >= 0.98 or min(target, inputs) >= 0.7
+        strong = target >= _THE_SAME or min(target, inputs) >= _MUCH_ALIKE
         yield Finding("group", column.name, message, strong and 2 * column.distinct <= len(data))
 
 
@@ -97,13 +102,14 @@ def _likeness(data: Dataset, column: Column) -> tuple[float, float]:
     cell = np.unique(column.values[rows], return_inverse=True)[1]
     repeated = np.bincount(cell)[cell] > 1
     rows, cell = rows[repeated], np.unique(cell[repeated], return_inverse=True)[1]
-    if 5 * len(rows) < min(len(data), _ROWS) or len(rows) - cell.max(initial=0) <= 20:
+    repeats = len(rows) - cell.max(initial=0)
+    if len(rows) < min(len(data), _ROWS) / 5 or repeats <= _FEWEST_REPEATS:
         return 0, 0
     y = data.y[rows]
     if data.classes:
         y = (y == np.abs(np.bincount(y) - len(y) / 2).argmin()).astype(float)
     # A quantity is not a name: its neighbouring values have like targets too.
-    if (within := spread_within(cell, y)) > 0.6 or (not column.levels and _smooth(cell, y)):
+    if (within := spread_within(cell, y)) > 1 - _ALIKE or (not column.levels and _smooth(cell, y)):
         return 0, 0
     others = [j for j, f in enumerate(data.features) if f.name != column.name][:_INPUTS]
     spreads = [_known_spread(cell, data.X[rows, j]) for j in others]

@@ -13,16 +13,20 @@ from engine.evaluation.ranking import ranks
 
 _ASKED, _AT_ONCE = 160, 16  # rows whose neighbours are found
 _COLUMNS = 30
-_STRANGER = 25  # the neighbour, counted outward, that is taken to be no twin
+_NEIGHBOURS = 25  # neighbours of each; the outer ones are taken to be no duplicates
+_OUTER = 10
 _ROOMS = (0.02, 0.1, 0.3)  # around a row, in units of what holds one other row on average
-_SHARE = 0.2  # of the rows must have a twin, beyond those that luck gives one
+_SHARE = 0.2  # of the rows must have a near-duplicate, beyond those that luck gives one
 _CLEAR = 4  # standard errors
+# Outer neighbours' targets differ nearly as much as any two rows', and a duplicate's far less.
+_OUTER_GAP, _DUPLICATE_GAP = 0.6, 0.2
+_FEWEST_MISMATCHES = 10  # that the close pairs would have by luck
 _VARIED, _MANY = 10, 4  # values that make a measurement; measurements that never all tie by luck
 
 
 def near_duplicates(data: Dataset, seed: int) -> Iterator[Finding]:
-    """A twin is nearer than luck would put it, and shares the target as other neighbours do not."""
-    if len(data) < 2 * _STRANGER or np.ptp(data.y) == 0:
+    """Such a row is nearer than luck would put it, and shares the target as others near do not."""
+    if len(data) < 2 * _NEIGHBOURS or np.ptp(data.y) == 0:
         return
     rows = np.random.default_rng([seed, 6]).permutation(len(data))[:_ASKED]
     X = data.X[:, :_COLUMNS]
@@ -42,8 +46,8 @@ def near_duplicates(data: Dataset, seed: int) -> Iterator[Finding]:
         doubt = _CLEAR * math.sqrt(2 * luck * (1 - luck) / len(rows))  # rows are close in pairs
         if close.mean() > luck + max(doubt, _SHARE) and _alike(data, rows, others, close):
             message = (
-                f"About {close.mean():.0%} of the rows have a near twin with much the same "
-                f"{data.target!r}, while their other neighbours differ. If twins are one thing "
+                f"About {close.mean():.0%} of the rows have a near-duplicate with much the same "
+                f"{data.target!r}, while their other neighbours differ. If those are one thing "
                 "measured again, add a column that says which, and name it with --group; if they "
                 "are separate cases, use --repeats apart."
             )
@@ -56,13 +60,13 @@ def _room(distances: Floats) -> Floats:
 
     In d dimensions the k-th neighbour's distance grows as k ** (1 / d), so the outer ones give d.
     """
-    nearest, middle, farthest = distances[:, [0, _STRANGER // 2, -1]].T
+    nearest, middle, farthest = distances[:, [0, _NEIGHBOURS // 2, -1]].T
     apart = middle > 0
     if not (growth := np.log(farthest[apart] / middle[apart]).sum()):
         return np.full(len(distances), np.inf)
     dimensions = apart.sum() * math.log(2) / growth
     ratio = np.divide(nearest, farthest, out=np.ones_like(nearest), where=apart)
-    return np.asarray(_STRANGER * ratio**dimensions)
+    return np.asarray(_NEIGHBOURS * ratio**dimensions)
 
 
 def _alike(data: Dataset, rows: Ints, others: Ints, close: Mask) -> bool:
@@ -72,9 +76,9 @@ def _alike(data: Dataset, rows: Ints, others: Ints, close: Mask) -> bool:
         own = y[rows[close], None]
         return float(np.mean(own != y[pairs] if data.classes else np.square(own - y[pairs])))
 
-    twin, far, anyone = gap(others[close, :1]), gap(others[close, -10:]), gap(rows[None])
-    enough = not data.classes or far * close.sum() >= 10  # mismatches that twins would have by luck
-    return bool(enough and far > 0.6 * anyone and twin < 0.2 * far)
+    near, far, anyone = gap(others[close, :1]), gap(others[close, -_OUTER:]), gap(rows[None])
+    enough = not data.classes or far * close.sum() >= _FEWEST_MISMATCHES
+    return bool(enough and far > _OUTER_GAP * anyone and near < _DUPLICATE_GAP * far)
 
 
 def _neighbours(X: Floats, rows: Ints) -> tuple[Ints, Floats]:
@@ -85,7 +89,7 @@ def _neighbours(X: Floats, rows: Ints) -> tuple[Ints, Floats]:
         squares *= -2
         squares += lengths
         squares[np.arange(len(some)), some] = np.inf
-        found.append(squares.argpartition(_STRANGER)[:, :_STRANGER].copy())
+        found.append(squares.argpartition(_NEIGHBOURS)[:, :_NEIGHBOURS].copy())
     others = np.vstack(found)
     distances = np.linalg.norm(X[others] - X[rows, None], axis=-1)
     return np.take_along_axis(others, distances.argsort(), 1), np.sort(distances)

@@ -13,19 +13,24 @@ from engine.evaluation.ranking import ranks
 
 _TIME_WORDS = {"date", "datetime", "time", "timestamp", "year", "month", "week", "day"}
 _WANDERS, _DRIFTS, _RUNS = 0.9, 0.7, 0.3  # likeness of neighbours
-_INPUTS = 20  # that are looked at
+_INPUTS, _TIMES = 20, 3  # columns that are looked at
+_MEASURED = 10  # values: with fewer, a column can be sorted or steady by luck
+_FEWEST_ROWS = 10
+_CLEAR = 3.3  # standard errors: luck reaches this in one table of 2,000
 
 
 def dates(data: Dataset, columns: Sequence[Column], seed: int) -> Iterator[Finding]:
     """Columns of dates, and rising numbers that are named as times."""
     shuffled = np.random.default_rng([seed, 4]).permutation(len(data))
-    for column in [c for c in columns if _is_time(c)][:3]:
+    for column in [c for c in columns if _is_time(c)][:_TIMES]:
         rows = shuffled[~column.missing[shuffled]]
         drifts = _likeness(data, rows[column.values[rows].argsort(kind="stable")]) >= _DRIFTS
+        evidence = f"{column.name!r} holds {'dates' if column.kind == 'date' else 'times'}"
+        if drifts:
+            evidence += f", and rows close in time are alike in {data.target!r}"
         message = (
-            f"{column.name!r} holds {'dates' if column.kind == 'date' else 'times'}"
-            + f", and rows close in time are alike in {data.target!r}" * drifts
-            + ". Shuffled folds let a model learn from the future. If new rows will come later, "
+            f"{evidence}. Shuffled folds let a model learn from the future. "
+            "If new rows will come later, "
             f"use {option('time', column.name)}; if not, {option('trust', column.name)}."
         )
         yield Finding("date", column.name, message, suspect=drifts and column.kind == "date")
@@ -41,7 +46,7 @@ def sorted_rows(data: Dataset, inputs: Sequence[Column]) -> Iterator[Finding]:
         )
         yield Finding("sorted", data.target, message)
         return
-    keys = [c for c in inputs if c.levels is None and c.distinct >= 10 and _monotone(c.known)]
+    keys = [c for c in inputs if _is_measurement(c) and _monotone(c.known)]
     if keys and not any(map(_is_time, keys)):
         name = keys[0].name
         message = (
@@ -67,10 +72,14 @@ def sorted_rows(data: Dataset, inputs: Sequence[Column]) -> Iterator[Finding]:
 
 def _wanders(data: Dataset, inputs: Sequence[Column]) -> bool:
     """Whether the target and most measurements, of two or more, barely move from row to row."""
-    measured = [c for c in inputs[:_INPUTS] if c.levels is None and c.distinct >= 10]
+    measured = [c for c in inputs[:_INPUTS] if _is_measurement(c)]
     smooth = sum(_steadiness(column.known) >= _WANDERS for column in measured)
     steady = _likeness(data, np.arange(len(data))) >= (_DRIFTS if data.classes else _WANDERS)
     return steady and smooth >= max(len(measured) / 2, 2)
+
+
+def _is_measurement(column: Column) -> bool:
+    return column.levels is None and column.distinct >= _MEASURED
 
 
 def _steadiness(values: np.ndarray) -> float:
@@ -94,7 +103,7 @@ def _monotone(values: np.ndarray) -> bool:
 def _likeness(data: Dataset, order: np.ndarray) -> float:
     """Of each target and the next: 1 if equal, and 0 if no closer than luck might make them."""
     y = data.y[order]
-    if len(y) < 10 or np.ptp(y) == 0:
+    if len(y) < _FEWEST_ROWS or np.ptp(y) == 0:
         return 0
     sizes = np.unique(y, return_counts=True)[1]
     free = len(y) - sizes.max() <= 3  # so few rows can meet by luck in any table
@@ -102,4 +111,4 @@ def _likeness(data: Dataset, order: np.ndarray) -> float:
         likeness = float(1 - (y[1:] != y[:-1]).mean() / (1 - np.square(sizes / len(y)).sum()))
     else:
         likeness = _steadiness(y)
-    return likeness if likeness > 3.3 / math.sqrt(len(y)) and not free else 0
+    return likeness if likeness > _CLEAR / math.sqrt(len(y)) and not free else 0

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.errors import listed
 from engine.evaluation.findings.finding import Finding
 
 FEW_ROWS = 50
 TINY_CLASS = 10
-_LOPSIDED = 0.85
+_IMBALANCED = 0.85  # the commonest class's share, from which always naming it looks good
 _MOST_NAMED = 6
 
 
@@ -35,14 +36,13 @@ def sizes(data: Dataset) -> Iterator[Finding]:
 def _classes(data: Dataset, counts: np.ndarray) -> Iterator[Finding]:
     tiny = [i for i in counts.argsort(kind="stable") if 0 < counts[i] < TINY_CLASS]
     if tiny:
-        names = ", ".join(f"{data.classes[i]!r} ({counts[i]})" for i in tiny[:_MOST_NAMED])
-        more = f" and {len(tiny) - _MOST_NAMED} more" if len(tiny) > _MOST_NAMED else ""
+        names = listed([f"{data.classes[i]!r} ({counts[i]})" for i in tiny], _MOST_NAMED)
         message = (
-            f"Classes with fewer than {TINY_CLASS} rows: {names}{more}. They are kept, but can "
+            f"Classes with fewer than {TINY_CLASS} rows: {names}. They are kept, but can "
             "hardly be learned or scored. Add rows of them, or merge them with like classes."
         )
         yield Finding("tiny-class", data.target, message)
-    if (share := counts.max() / len(data)) >= _LOPSIDED:
+    if (share := counts.max() / len(data)) >= _IMBALANCED:
         message = (
             f"{share:.1%} of the rows are {data.classes[counts.argmax()]!r}, so always saying so "
             "already has a low error. Judge the models by balanced accuracy and AUC."

@@ -1,6 +1,6 @@
 """Columns that give the target away, by their values or by being missing.
 
-Each column is scored by what is *left*: the share of a blind guess's error that remains under the
+Each column is scored by what is *left*: the share of the baseline's error that remains under the
 best simple rule on that column alone. A strong honest input also leaves little, but it tends to be
 a measurement, and to have others nearly as strong beside it.
 """
@@ -25,6 +25,11 @@ LIMITS = {"labels": (0.055, 0.15), "measurements": (0.03, 0.05), "numeric target
 NEAR = 2  # times the second limit
 SLIPS, SLIPS_LIMIT = 0.06, 0.001  # the share of rows set aside, and what the others may leave
 GAPS_LIMIT = 0.2  # no honest measurement says this much by its absence
+_EXACT = 1e-9  # left by rounding alone
+_BANDS_LIMIT = 0.01  # what ranges of the target may leave of a column that only bins it
+_PURE, _MINORITY = 0.99, 0.7  # of the gaps lie in one class, which has at most this share of rows
+_ROUGHLY = 0.1  # what the ranks may leave, for a straight line to be tried
+_SCATTERED = 0.9  # of the changes of class that shuffled rows would have
 
 
 def target_leaks(
@@ -41,11 +46,10 @@ def target_leaks(
     for i in np.argsort(left, kind="stable").tolist():
         name = inputs[i].name
         if leaks[i]:
-            exactly = (
-                "exactly" if left[i] < 1e-9 else f"with {min(1 - left[i], 0.999):.1%} less error"
-            )
-            than = "" if left[i] < 1e-9 else " than a blind guess"
-            yield _leak(name, f"{name!r} alone predicts {data.target!r} {exactly}{than}.")
+            how = "exactly"
+            if left[i] >= _EXACT:
+                how = f"with {min(1 - left[i], 0.999):.1%} less error than a blind guess"
+            yield _leak(name, f"{name!r} alone predicts {data.target!r} {how}.")
         elif test.mostly_exact(sampled[i]):
             yield _leak(name, f"{name!r} alone predicts {data.target!r} in all but a few rows.")
         elif test.bands(sampled[i]):
@@ -118,7 +122,7 @@ class _Test:
         if self.classes or not 2 <= column.distinct <= 2 * FEW_VALUES:
             return False
         y, band = self.y[~column.missing], _codes(column.known)
-        if self._classes_left(y, band, ordered=True) > 0.01:
+        if self._classes_left(y, band, ordered=True) > _BANDS_LIMIT:
             return False
         order = y.argsort()
         steps = np.diff(y[order])
@@ -139,9 +143,9 @@ class _Test:
         """Whether the gaps, or the values, belong to one class, and mark half of it or more."""
         counts = _tabulate(gap, self.y)
         sizes = np.maximum(counts.sum(0), 1)
-        pure = (counts >= 0.99 * counts.sum(1, keepdims=True)) & (2 * counts >= sizes)
+        pure = (counts >= _PURE * counts.sum(1, keepdims=True)) & (2 * counts >= sizes)
         surprise = counts * np.log(len(gap) / sizes)
-        return bool((pure & (sizes <= 0.7 * len(gap)) & (surprise > 2 * self.doubt)).any())
+        return bool((pure & (sizes <= _MINORITY * len(gap)) & (surprise > 2 * self.doubt)).any())
 
     def _labels(self, column: Column) -> bool:
         return column.levels is not None or column.distinct <= max(FEW_VALUES, self.classes)
@@ -153,14 +157,14 @@ class _Test:
         sizes = counts.sum(0)
         cells, k = len(counts), int(np.count_nonzero(sizes))
         weights = counts / (np.maximum(sizes, 5) if balanced else 1)
-        total, blind = weights.sum(), weights.sum(0).max()
+        total, baseline = weights.sum(), weights.sum(0).max()
         if not ordered:
             right, cost = weights.max(1).sum(), cells * math.log(k)
         elif _scattered(y[cell.argsort(kind="stable")], sizes):
             return 1.0
         else:
             right, cost = _best_ranges(weights, k), (k - 1) * math.log(cells) + k * math.log(k)
-        left = max(float((total - right) / (total - blind)), 0)
+        left = max(float((total - right) / (total - baseline)), 0)
         return left if _evidence(sizes, left) - cost > self.doubt else 1.0
 
     def _spread_left(self, x: Floats, y: Floats) -> float:
@@ -172,7 +176,7 @@ class _Test:
     def _curve_left(self, x: Floats, y: Floats) -> float:
         """Under any curve that only rises or only falls; or a line, if the ranks agree roughly."""
         left = 1 - np.corrcoef(ranks(x), ranks(y))[0, 1] ** 2
-        if left < 0.1:
+        if left < _ROUGHLY:
             left = min(left, 1 - np.corrcoef(x / np.ptp(x), y / np.ptp(y))[0, 1] ** 2)
         return self._unless_luck(y, max(float(left), 0), cost=1)
 
@@ -209,8 +213,8 @@ def _best_ranges(weights: Floats, ranges: int) -> float:
 
 
 def _scattered(y: Ints, sizes: Ints) -> bool:
-    """Whether neighbours differ nearly as often as strangers do, which rules out any ranges."""
-    return bool((y[1:] != y[:-1]).mean() > 0.9 * (1 - np.square(sizes / len(y)).sum()))
+    """Whether neighbours differ nearly as often as any two rows do, which rules out any ranges."""
+    return bool((y[1:] != y[:-1]).mean() > _SCATTERED * (1 - np.square(sizes / len(y)).sum()))
 
 
 def _tabulate(cell: Ints, y: Ints) -> Ints:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import ROUNDING, Floats
 from engine.labs.common.knob import Knob
 
 SAMPLES = Knob(
@@ -34,7 +34,7 @@ class Mean(NamedTuple):
     @property
     def sign(self) -> int:
         """1 or -1 if it is clearly above or below zero, and else 0."""
-        clear = abs(self.mean) > _CLEAR * self.standard_error + 1e-12
+        clear = abs(self.mean) > _CLEAR * self.standard_error + ROUNDING
         return int(math.copysign(1, self.mean)) if clear else 0
 
 
@@ -71,7 +71,7 @@ class Estimates:
         squares = np.square(self.misses)
         ruled_by_one = len(squares) < 2 or squares.max() > squares.sum() / 2
         unclear = "cannot tell" if ruled_by_one else "no clear bias"
-        return (unclear, "pessimistic", "optimistic")[self.bias.sign]
+        return {0: unclear, 1: "pessimistic", -1: "optimistic"}[self.bias.sign]
 
     def first(self, count: int) -> "Estimates":
         covered = None if self.covered is None else self.covered[:count]

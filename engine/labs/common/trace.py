@@ -13,7 +13,8 @@ from engine.evaluation.folds import count_splits, fold_notes, most_folds, split_
 from engine.evaluation.metrics import row_errors
 from engine.models.learner import Fold, Learner
 
-MOST_FOR_LOO = 500
+MOST_FOR_LOO = 500  # rows: its work grows with their square
+USUAL_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +61,11 @@ def choose_folds(data: Dataset, asked: int | str | None) -> tuple[int | str, tup
     """Leave-one-out unless that would be slow or would leak, and the notes that go with it."""
     folds, notes = asked or "loo", []
     if asked is None and (data.groups is not None or data.time is not None):
-        folds = max(min(10, most_folds(data)), 2)
+        folds = max(min(USUAL_FOLDS, most_folds(data)), 2)
     elif asked is None and len(data) > MOST_FOR_LOO:
-        folds = 10
+        folds = USUAL_FOLDS
         notes.append(
-            f"Past {MOST_FOR_LOO} rows the trace is 10-fold; --folds loo leaves out each row."
+            f"Past {MOST_FOR_LOO} rows the trace is {folds}-fold; --folds loo leaves out each row."
         )
     count_splits(data, folds)  # refuses more folds than rows before any training
     return folds, (*notes, *fold_notes(data, folds))

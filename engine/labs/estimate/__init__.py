@@ -12,6 +12,9 @@ from engine.labs.estimate.snapshot import Run
 from engine.labs.estimate.studies import STUDIES, Measured, Measurements, validation_sizes
 
 _BATCH = 120_000  # rows drawn or left out between two snapshots
+_FITS = 20  # about how many times a page without leave-one-out fits each sample's rows
+_USUAL_NETWORK = 1000  # steps × hidden units: a row of a larger one counts as several
+_FIRST_SAMPLES = 4
 
 
 def run(asked: Settings) -> Iterator[Run]:
@@ -30,19 +33,18 @@ def run(asked: Settings) -> Iterator[Run]:
         stops={"model": tuple(each for each in MODEL.words if trees or each != "tree")},
     )
     yield latest
-    rows = settings.n * (settings.n if settings.view == "estimators" else 20)
-    rows *= max((settings.steps or 0) * (settings.hidden or 0) // 1000, 1)
+    rows = settings.n * (settings.n if settings.view == "estimators" else _FITS)
+    rows *= max((settings.steps or 0) * (settings.hidden or 0) // _USUAL_NETWORK, 1)
     most = max(_BATCH // (rows + 2 * settings.validation + settings.test), 1)
     while (done := latest.done) < total:
         # Small batches first, for a quick picture; then large ones, which stack better.
-        samples = range(done, min(done + min(max(2 * done, 4), most), total))
+        samples = range(done, min(done + min(max(2 * done, _FIRST_SAMPLES), most), total))
         pairs = zip(
             vars(latest.found).values(), vars(study(settings, samples)).values(), strict=True
         )
         found = Measurements(*(_joined(old, new) for old, new in pairs))
-        yield (
-            latest := replace(latest, found=found, done=samples.stop, progress=samples.stop / total)
-        )
+        latest = replace(latest, found=found, done=samples.stop, progress=samples.stop / total)
+        yield latest
 
 
 def _joined(old: Measured, new: Measured) -> Measured:

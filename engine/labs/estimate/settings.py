@@ -24,6 +24,9 @@ TEST = Knob("test", "Number of test examples", int, low=1, high=100_000)
 
 _RECORDED_STEPS = 24
 _USUAL_N, _USUAL_SAMPLES, _FEWEST_SAMPLES = 30, 200, 20
+_USUAL_FOLDS, _USUAL_STEPS = 5, 300
+_FOR_SMALL_BIASES = 2.5  # times the samples, on the page whose biases are hardest to see
+_PENALTIES, _PRUNINGS = (0.01, 100), (0.1, 30)  # lambdas from barely felt to overwhelming
 
 
 @dataclass(frozen=True)
@@ -67,15 +70,15 @@ class Settings(knob.Settings):
             check_for_tree(self)
         # Leave-one-out costs n², and the other pages n.
         cost = (self.n / _USUAL_N) ** 2 if self.view == "estimators" else self.n / _USUAL_N / 2
-        usual = _USUAL_SAMPLES * (2.5 if self.view == "unbiased" else 1)  # its biases are small
-        folds = self.folds or min(5, self.n)
+        usual = _USUAL_SAMPLES * (_FOR_SMALL_BIASES if self.view == "unbiased" else 1)
+        folds = self.folds or min(_USUAL_FOLDS, self.n)
         next(split_rows(world.sample(self.n, self.seed), folds))  # refuses too many folds
         degree = 1 if world.name == "bits" else 3
         return replace(
             self,
             samples=self.samples or max(int(usual / max(cost, 1)), _FEWEST_SAMPLES),
             hidden=(self.hidden or usual_hidden(self.data)) if network else None,
-            steps=(self.steps or 300) if network else None,
+            steps=(self.steps or _USUAL_STEPS) if network else None,
             degree=(self.degree or degree) if self.model == "linear" else None,
             folds=folds,
             noise=world.noise,
@@ -87,7 +90,7 @@ class Settings(knob.Settings):
             record = np.geomspace(1, self.steps, _RECORDED_STEPS).round().astype(int).tolist()
             net = quick_network(task, self.hidden, self.steps, self.seed, record, **options)
             return FitPath(net, np.array([self.lam]))
-        least, most = (0.01, 100) if self.degree else (0.1, 30)
+        least, most = _PENALTIES if self.degree else _PRUNINGS
         stops = knob.log_grid(max(self.lam, least), max(10 * self.lam, most))
         lambdas = np.array([*(stop for stop in stops[::-1] if stop > self.lam), self.lam])
         return FitPath(Linear(self.degree, **options) if self.degree else Tree(), lambdas)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import ROUNDING, Floats, Ints
 from engine.evaluation.intervals import error_interval
 from engine.evaluation.splitters import KFold, LeaveOneOut, Splitter
 from engine.labs.estimate.experiment import Experiment, Fitted
@@ -52,18 +52,16 @@ def stopping(s: Settings, samples: range) -> Measurements:
     experiment = _experiment(s, samples, s.n, s.validation)
     (train, validation), everything = experiment.parts, np.arange(experiment.size)
     part, whole = experiment.fit(train), experiment.fit(everything)
-    watched, averaged = (
-        part.on(validation),
-        experiment.hold_out(_folds(s).split(everything), experiment.path),
-    )
-    rises = np.column_stack([np.diff(watched) > 1e-12, np.ones(len(samples), bool)])
+    watched = part.on(validation)
+    held_out, _ = experiment.hold_out(_folds(s).split(everything), experiment.path)
+    rises = np.column_stack([np.diff(watched) > ROUNDING, np.ones(len(samples), bool)])
     end = np.full(len(samples), watched.shape[1] - 1)
     rules = {
         "end": (part, end),
         "first_rise": (part, rises.argmax(1)),
         "lowest": (part, watched.argmin(1)),
         "end_on_all": (whole, end),
-        "folds": (whole, averaged[0].mean(-1).argmin(1)),
+        "folds": (whole, held_out.mean(-1).argmin(1)),
         "oracle": (whole, whole.true.argmin(1)),
     }
     figures = {name: _at(fit.true, stage) for name, (fit, stage) in rules.items()}

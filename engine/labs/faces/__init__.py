@@ -1,4 +1,4 @@
-"""What hidden units learn from pictures, and how much less of it holds for strangers."""
+"""What hidden units learn from pictures, and how much less of it holds for new people."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,6 +14,7 @@ from engine.evaluation.folds import fold_notes, most_folds
 from engine.evaluation.intervals import Interval, error_interval
 from engine.evaluation.metrics import confusion, row_errors
 from engine.labs.common.lab import DIVERGED, Lab
+from engine.labs.common.sample import n_stops
 from engine.labs.common.weight_options import weight_options
 from engine.labs.faces.protocol import FOLDS, Parts, divisions, held_out_errors, stopping_score
 from engine.labs.faces.settings import Settings
@@ -24,6 +25,9 @@ from engine.models.network.network import Network
 MOST_DRAWN = 32  # hidden units
 _EXAMPLES, _MOST_MISTAKES = 12, 200
 _STAGES, _STAGES_PER_FRAME = 64, 4
+_TEXTBOOK_HIDDEN, _TEXTBOOK_CLASSES = 3, 4  # its pose network; more classes get a unit each
+_STRONG = 0.99  # of the weights fit the colours' scale, so that a few cannot wash out the rest
+_LARGEST_HALF = 6e4  # frames are sent as 16-bit floats
 _N_STOPS = (15, 30, 60, 120, 260, 480, 960, 1920, 3840, 7680)  # 260 is the textbook's
 
 
@@ -49,7 +53,7 @@ def _study(asked: Settings, images: ImageSet) -> Iterator[Run]:
         if training.steps[-1] < net.steps:
             yield now
         else:
-            notes = (DIVERGED,) * diverged
+            notes = (DIVERGED,) if diverged else ()
             now = replace(now, score=_score(kept, images, data, parts), notes=now.notes + notes)
     yield now
     if settings.group:
@@ -72,12 +76,13 @@ def _prepare(asked: Settings, images: ImageSet) -> tuple[Run, Dataset]:
         )
     most = len(divisions(data, None, asked.seed)[0].train)
     n = min(asked.n or most, most)
-    hidden = asked.hidden or (3 if data.outputs <= 4 else min(data.outputs, MOST_DRAWN))
-    short = (f"Only {most:,} pictures are left to train on.",) * (n < (asked.n or 0))
+    usual = _TEXTBOOK_HIDDEN if data.outputs <= _TEXTBOOK_CLASSES else min(data.outputs, MOST_DRAWN)
+    hidden = asked.hidden or usual
+    short = (f"Only {most:,} pictures are left to train on.",) if n < (asked.n or 0) else ()
     return Run(
         settings=replace(asked, target=target, group=group, n=max(n, 2), hidden=hidden),
         notes=(*images.notes, *short, *fold_notes(data, FOLDS)),
-        stops={"target": tuple(images.labels), "n": (*(s for s in _N_STOPS if s < most), most)},
+        stops={"target": tuple(images.labels), "n": n_stops(most, _N_STOPS)},
     ), data
 
 
@@ -103,10 +108,8 @@ def _network(settings: Settings) -> MLP:
 def _problem(images: ImageSet, data: Dataset, parts: Parts) -> Problem:
     by_class = [parts.train[data.y[parts.train] == label] for label in range(data.outputs)]
     in_turn = [rows[i] for i in range(_EXAMPLES) for rows in by_class if i < len(rows)]
-    shown, (_, height, width) = (
-        in_turn[: np.clip(data.outputs, _EXAMPLES, MOST_DRAWN)],
-        images.pixels.shape,
-    )
+    shown = in_turn[: np.clip(data.outputs, _EXAMPLES, MOST_DRAWN)]
+    _, height, width = images.pixels.shape
     sizes = {name: len(rows) for name, rows in vars(parts).items()}
     return Problem(data.classes, (height, width), sizes, images.pixels[shown], data.y[shown])
 
@@ -122,7 +125,7 @@ def _train(
         errors.append((row_errors(train, network.predict(train)).mean(), score[0]))
         if stage == 0 or score < best:
             best, kept, kept_frame = score, network, _frame(network, shape)
-            strong = float(np.quantile(np.abs(kept_frame.from_pixels), 0.99))
+            strong = float(np.quantile(np.abs(kept_frame.from_pixels), _STRONG))
         if stage % _STAGES_PER_FRAME == 0 or network.step == net.steps:
             full = _frame(network, shape)
             frames.append(replace(full, from_pixels=full.from_pixels[:MOST_DRAWN].astype("f2")))
@@ -135,7 +138,7 @@ def _frame(network: Network, shape: tuple[int, int]) -> Frame:
     into, out = network.weights
     if out.shape[1] == 1:  # of two classes, what speaks for the second speaks against the first
         out = np.hstack([-out, out])
-    return Frame(network.step, into.T.reshape(-1, *shape).clip(-6e4, 6e4), out)
+    return Frame(network.step, into.T.reshape(-1, *shape).clip(-_LARGEST_HALF, _LARGEST_HALF), out)
 
 
 def _score(network: Network, images: ImageSet, data: Dataset, parts: Parts) -> Score:
@@ -160,7 +163,7 @@ def _score(network: Network, images: ImageSet, data: Dataset, parts: Parts) -> S
 def _compare(
     now: Run, net: MLP, data: Dataset, each: list[Parts], names: np.ndarray
 ) -> Iterator[Run]:
-    """A few strangers make a noisy figure, so every group takes its turn as the test set."""
+    """A few unseen groups make a noisy figure, so every group takes its turn as the test set."""
     errors = np.empty(len(data))
     for done, wrong in enumerate(held_out_errors(net, data, each)):
         errors[each[done].test] = wrong

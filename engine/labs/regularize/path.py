@@ -16,7 +16,7 @@ from engine.evaluation.metrics import row_errors, row_losses, true_loss
 from engine.labs.common import knobs
 from engine.labs.regularize import plan
 from engine.labs.regularize.diagnostics import collinear_terms, diagnostics
-from engine.labs.regularize.settings import Settings, gather
+from engine.labs.regularize.settings import Settings, draw_rows
 from engine.models.linear import Fits
 from engine.models.linear.description import Code, Description, likeliest_lambda
 
@@ -122,7 +122,7 @@ class Path:
 @lru_cache(maxsize=2)
 def find_path(settings: Settings, source: object) -> Path:
     """Turning lambda finds the path here again. `source` tells apart the versions of a file."""
-    settings, data, n_stops = gather(settings)
+    settings, data, n_stops = draw_rows(settings)
     model = settings.model()
     plan.check_size(model, data)
     lambdas = plan.path_lambdas(model, data)

@@ -40,7 +40,7 @@ class Settings(WorldOrFile):
         return Linear(self.degree or 1, self.loss, lam, **weight_options(self))
 
 
-def gather(settings: Settings) -> tuple[Settings, Dataset, tuple[int, ...]]:
+def draw_rows(settings: Settings) -> tuple[Settings, Dataset, tuple[int, ...]]:
     """The settings with the data's own values filled in, the rows to fit, and the stops for n."""
     if world := settings.world():
         n, degree = _BY_WORLD.get(world.name, _OTHER_WORLDS)

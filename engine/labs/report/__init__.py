@@ -59,8 +59,13 @@ def run(asked: Settings) -> Iterator[Report]:
     for step in learning_curve(data, splits, found, plan.curve_rows, asked.seed):
         if isinstance(step, LearningCurve):
             # A flat curve says nothing while the model has found nothing.
-            blind = step.more_data == "little" and report.verdict in ("no-signal", "cannot-tell")
-            yield replace(report, curve=replace(step, more_data="cannot-tell") if blind else step)
+            found_nothing = step.more_data == "little" and report.verdict in (
+                "no-signal",
+                "cannot-tell",
+            )
+            yield replace(
+                report, curve=replace(step, more_data="cannot-tell") if found_nothing else step
+            )
         else:
             yield replace(report, progress=_REFITTED + (0.99 - _REFITTED) * step)
 

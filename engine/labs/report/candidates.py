@@ -57,14 +57,12 @@ def make_plan(data: Dataset, settings: Settings) -> Plan:
         Candidate("baseline", Baseline(), np.zeros(1)),
         Candidate("linear", Linear(), own if own.size else _linear_lambdas(data, width)),
         *lasso,
-        *([Candidate("tree", Tree(min_cases=leaf), _TREE)] if data.classes else []),
-        Candidate("network", network, own if own.size else _NETWORK),
-        *(
-            [Candidate("boosted", BoostedTrees(settings.seed), _BOOSTED)]
-            if settings.boosted
-            else []
-        ),
     ]
+    if data.classes:
+        candidates.append(Candidate("tree", Tree(min_cases=leaf), _TREE))
+    candidates.append(Candidate("network", network, own if own.size else _NETWORK))
+    if settings.boosted:
+        candidates.append(Candidate("boosted", BoostedTrees(settings.seed), _BOOSTED))
     notes = []
     if large and settings.folds is None:
         notes.append(f"The table is large, so there are {folds} folds; --folds sets more.")

@@ -102,8 +102,8 @@ class Outcome:
     @classmethod
     def of(cls, data: Dataset, found: Selection, baseline: float) -> "Outcome":
         tested = np.flatnonzero(found.fold_numbers >= 0)
-        held, said = data.without_inputs().take(tested), found.predictions[tested]
-        losses = row_losses(held, said, "squared")
+        held, predicted = data.without_inputs().take(tested), found.predictions[tested]
+        losses = row_losses(held, predicted, "squared")
         worst = np.argsort(-losses, kind="stable")[:WORST_ROWS]
         worst = tested[worst[found.row_errors[tested[worst]] > 0]]
         return cls(
@@ -113,18 +113,21 @@ class Outcome:
             find_signal(data.without_inputs(), found),
             found.predictions,
             found.fold_numbers,
-            _figures(held, said, found.fold_numbers[tested], baseline),
+            _figures(held, predicted, found.fold_numbers[tested], baseline),
             data.take(worst),
             found.predictions[worst],
-            confusion(held, said) if data.classes else None,
-            reliability(held, said) if data.classes else None,
+            confusion(held, predicted) if data.classes else None,
+            reliability(held, predicted) if data.classes else None,
         )
 
 
-def _figures(held: Dataset, said: Floats, folds: Ints, baseline: float) -> dict[str, Figure]:
+def _figures(held: Dataset, predicted: Floats, folds: Ints, baseline: float) -> dict[str, Figure]:
     if held.classes:
-        return {"balanced_accuracy": balanced_accuracy(held, said), "auc": auc(held, said, folds)}
-    misses = np.abs(said[:, 0] - held.y)
+        return {
+            "balanced_accuracy": balanced_accuracy(held, predicted),
+            "auc": auc(held, predicted, folds),
+        }
+    misses = np.abs(predicted[:, 0] - held.y)
     error = float(np.square(misses).mean())
     constant = Figure(None, "the target never varies")
     return {

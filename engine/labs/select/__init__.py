@@ -10,23 +10,24 @@ import numpy as np
 from engine.errors import InputError
 from engine.evaluation.folds import fold_notes
 from engine.labs.common.lab import Lab
-from engine.labs.common.sample import Sample, draw_sample
+from engine.labs.common.sample import WORLD_N, Sample, draw_sample
 from engine.labs.common.weight_options import weight_flags
 from engine.labs.select import leaks
 from engine.labs.select.diagrams import Diagram, gallery, own_folds
 from engine.labs.select.seal import Seal
-from engine.labs.select.search import search
+from engine.labs.select.search import search, usual_rows
 from engine.labs.select.settings import AXIS, Settings
 from engine.labs.select.snapshot import FoldsRun, LeaksRun, Run, SearchRun
 
-_LEAK_ROWS = range(20, 1001)
+_LEAK_ROWS = range(20, 1001)  # enough for folds of pairs, and few enough to repeat many times
+_LEAK_SAMPLES = 200
 
 
 def run(asked: Settings) -> Iterator[Run]:
     if asked.view == "leaks":
         yield from _run_leaks(asked)
         return
-    sample = draw_sample(asked, asked.n, None)
+    sample = draw_sample(asked, asked.n, None, most_rows=usual_rows)
     chosen = {name: value for name, value in sample.chosen.items() if name != "validation"}
     settings, data = replace(asked, **chosen, **asked.suited()), sample.train
     diagram, seal = _check_folds(sample, settings), Seal.of(settings, len(sample.validation))
@@ -67,10 +68,10 @@ def _check_folds(sample: Sample, settings: Settings) -> Diagram:
 
 
 def _run_leaks(asked: Settings) -> Iterator[LeaksRun]:
-    n = min(max(asked.n or 60, _LEAK_ROWS[0]), _LEAK_ROWS[-1])
+    n = min(max(asked.n or WORLD_N, _LEAK_ROWS[0]), _LEAK_ROWS[-1])
     if isinstance(asked.folds, int) and asked.folds > n // 2:
         raise InputError(f"{n} rows make {n // 2} repeated pairs: use at most {n // 2} folds.")
-    notes, total = tuple(_leak_notes(asked, n)), asked.samples or 200
+    notes, total = tuple(_leak_notes(asked, n)), asked.samples or _LEAK_SAMPLES
     unused: dict[str, Any] = dict.fromkeys(("axis", "rule", "hidden", "steps", "noise"))
     settings = replace(asked, n=n, samples=total, **unused)
     errors = np.empty((total, len(leaks.LEAKS), 2))

@@ -15,6 +15,7 @@ from engine.models.learner import Fold
 
 LEAKS = ("best_score", "feature_choice", "repeated_rows")
 MODELS, FEATURES, KEPT = 100, 1000, 20
+TRUE_ERROR = 0.5  # of every model, since the labels are coin flips
 _NOISE = tuple(Feature(f"x{i + 1}") for i in range(FEATURES))
 
 
@@ -24,12 +25,12 @@ def one_sample(n: int, folds: int | str, seed: int, sample: int) -> Floats:
     y = random.integers(2, size=n)
     data = Dataset(random.normal(size=(n, FEATURES)), y, _NOISE, "classification", ("0", "1"))
 
-    def error(learner: _Plain, rows: Dataset) -> float:
+    def error(learner: _TwoClassLearner, rows: Dataset) -> float:
         return float(validate(learner, rows, split_rows(rows, folds, sample)).errors[0])
 
     models = Candidate("one input each", _OneInput(), np.arange(float(MODELS)))
     found = nested(data, [models], folds, seed=sample)
-    peeked = replace(data, X=data.X[:, _most_telling(data.X, y)], features=_NOISE[:KEPT])
+    peeked = replace(data, X=data.X[:, _best_inputs(data.X, y)], features=_NOISE[:KEPT])
     copies = np.arange(n) // 2
     repeated = replace(data, X=data.X[:, :KEPT], features=_NOISE[:KEPT]).take(copies)
     return np.array(
@@ -42,7 +43,7 @@ def one_sample(n: int, folds: int | str, seed: int, sample: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class _Plain:
+class _TwoClassLearner:
     """A learner without steps, for two classes."""
 
     lam: float = 0.0
@@ -50,33 +51,33 @@ class _Plain:
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         for fold in folds:
-            said = self.says(data.X, data.y[fold.train], fold)
-            yield np.eye(2)[said.astype(int)].reshape(len(fold.lambdas), 1, -1, 2)
+            predicted = self.predict(data.X, data.y[fold.train], fold)
+            yield np.eye(2)[predicted.astype(int)].reshape(len(fold.lambdas), 1, -1, 2)
 
-    def says(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
+    def predict(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
         raise NotImplementedError
 
 
-class _OneInput(_Plain):
+class _OneInput(_TwoClassLearner):
     """The class whose mean is nearer on a single input. Its "lambda" is that input's number."""
 
-    def says(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
+    def predict(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
         X = X[:, fold.lambdas.astype(int)]
-        return _leanings(X[fold.train], y, X[fold.test]).T > 0
+        return _margins(X[fold.train], y, X[fold.test]).T > 0
 
 
-class _NearestMean(_Plain):
+class _NearestMean(_TwoClassLearner):
     """The class whose mean is nearer, on the inputs that tell most in the training rows."""
 
-    def says(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
-        X = X[:, _most_telling(X[fold.train], y)]
-        return _leanings(X[fold.train], y, X[fold.test]).sum(1) > 0
+    def predict(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
+        X = X[:, _best_inputs(X[fold.train], y)]
+        return _margins(X[fold.train], y, X[fold.test]).sum(1) > 0
 
 
-class _Neighbour(_Plain):
+class _Neighbour(_TwoClassLearner):
     """The class of the nearest training row."""
 
-    def says(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
+    def predict(self, X: Floats, y: Ints, fold: Fold) -> np.ndarray:
         known = X[fold.train]
         return y[(np.square(known).sum(1) - 2 * X[fold.test] @ known.T).argmin(1)]
 
@@ -86,12 +87,12 @@ def _class_means(X: Floats, y: Ints) -> Floats:
     return members @ X / np.maximum(members.sum(1, keepdims=True), 1)
 
 
-def _most_telling(X: Floats, y: Ints) -> Ints:
+def _best_inputs(X: Floats, y: Ints) -> Ints:
     first, second = _class_means(X, y)
     return np.abs(second - first).argsort()[-KEPT:]
 
 
-def _leanings(X: Floats, y: Ints, new: Floats) -> Floats:
+def _margins(X: Floats, y: Ints, new: Floats) -> Floats:
     """(new rows, inputs): positive where an input lies nearer the second class's mean."""
     first, second = _class_means(X, y)
     return (new - (first + second) / 2) * (second - first)

@@ -12,10 +12,13 @@ from engine.data.worlds import World
 from engine.evaluation.choice import Candidate, Choice, choose
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.selection import Selection, nest
+from engine.labs.common.sample import MOST_BY_DEFAULT
 from engine.labs.select.settings import Settings
 from engine.models.learner import Fold
 
-MOST_INNER_ROWS = 2000
+MOST_INNER_ROWS = 2000  # a fold: each is fitted fifteen times for every candidate
+_USUAL_COST, _OUTPUT_COST = 60, 8  # of a row, in inputs; a softmax's output costs several
+_LEAST_SHARE = 1 / 8  # which still gives a fold all of its MOST_INNER_ROWS
 _NESTED = 0.9  # its rough share of the work
 
 Cell = tuple[int, int]  # a level of the second axis, and a lambda
@@ -46,6 +49,13 @@ class Search:
 
     def cell(self, choice: Choice) -> Cell:
         return self.candidates.index(choice.candidate) + choice.cell[1], choice.cell[0]
+
+
+def usual_rows(data: Dataset) -> int:
+    """How many rows of a file to take by default: fewer, if there are many inputs or classes."""
+    outputs = data.outputs if data.outputs > 2 else 1
+    cost = len(data.design_names()) + _OUTPUT_COST * outputs
+    return int(round(MOST_BY_DEFAULT * np.clip(_USUAL_COST / cost, _LEAST_SHARE, 1), -2))
 
 
 def search(data: Dataset, world: World | None, settings: Settings) -> Iterator[Search]:

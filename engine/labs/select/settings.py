@@ -31,7 +31,8 @@ LOOKS = Knob("looks", "The screen's record of looks at the test set", str, many=
 
 _LAMBDAS = np.array([0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30])
 _PRUNINGS = np.array([0, 0.1, 0.3, 0.5, 1, 2, 3, 5, 10])
-_LEVELS = 7
+_LEVELS = 7  # of the second axis: as many as an 80×24 window shows
+_USUAL_STEPS = 500
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Settings(WorldOrFile):
             "axis": axis,
             "rule": self.rule or "minimum",
             "hidden": hidden if axis == "steps" else None,
-            "steps": (self.steps or 500) if axis in ("steps", "hidden") else None,
+            "steps": (self.steps or _USUAL_STEPS) if axis in ("steps", "hidden") else None,
             "samples": None,
         }
 

@@ -113,7 +113,8 @@ class LeaksRun(Run):
     errors: Floats  # (samples, leaks, 2): the wrong way, then the right way
 
     def estimates(self, leak: int, right: bool) -> Estimates:
-        return Estimates(self.errors[:, leak, int(right)], np.full(len(self.errors), 0.5))
+        errors = self.errors[:, leak, 1 if right else 0]
+        return Estimates(errors, np.full(len(errors), leaks.TRUE_ERROR))
 
     def table(self) -> dict[str, Any]:
         names = [f"{leak}_{way}" for leak in leaks.LEAKS for way in ("wrong", "right")]

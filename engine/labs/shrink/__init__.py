@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.errors import InputError
+from engine.labs.common import knobs
 from engine.labs.common.lab import Lab
 from engine.labs.shrink.answers import answer_all, growth
 from engine.labs.shrink.settings import Settings
@@ -15,6 +16,8 @@ from engine.labs.shrink.stream import Stream, read_stream
 from engine.models.one_number import Objective, Procedure
 
 MOST_EXAMPLES = 2_000_000  # passes × n
+_USUAL_EXAMPLES, _FEWEST_PASSES = 20_000, 6  # by default: quick to trace, and enough to see
+_SETTLED = 0.01  # of the way to the settling point is left
 
 
 def run(settings: Settings) -> Iterator[Run]:
@@ -53,11 +56,11 @@ def run(settings: Settings) -> Iterator[Run]:
 
 
 def _passes(asked: int | None, factors: list[float], n: int) -> int:
-    """By default, enough to come within a hundredth of the way to the settling point."""
+    """By default, enough to come close to the settling point."""
     if asked and asked * n > MOST_EXAMPLES:
         raise InputError(f"--steps times --n may be up to {MOST_EXAMPLES:,}. Use fewer steps.")
-    needed = [math.log(0.01) / math.log(abs(f)) for f in factors if 0 < abs(f) < 1]
-    return asked or max(min(math.ceil(max([6, *needed])), 20_000 // n), 1)
+    needed = [math.log(_SETTLED) / math.log(abs(f)) for f in factors if 0 < abs(f) < 1]
+    return asked or max(min(math.ceil(max([_FEWEST_PASSES, *needed])), _USUAL_EXAMPLES // n), 1)
 
 
 def _divergence(learning: tuple[Learning, ...], settings: Settings) -> Iterator[str]:
@@ -69,7 +72,8 @@ def _divergence(learning: tuple[Learning, ...], settings: Settings) -> Iterator[
 
 def _prior_stops(found: Stream) -> tuple[float, ...]:
     low, high = min(found.all_values.min(), 0), max(found.all_values.max(), 1)
-    return tuple(float(f"{stop:.3g}") for stop in np.linspace(low, high, 5).clip(-1e6, 1e6))
+    stops = np.linspace(low, high, 5).clip(knobs.PRIOR_MEAN.low, knobs.PRIOR_MEAN.high)
+    return tuple(float(f"{stop:.3g}") for stop in stops)
 
 
 LAB = Lab("shrink", Settings(), run)

@@ -16,7 +16,7 @@ Curves = dict[str, Floats | Ints]  # the first is the horizontal axis
 class Answer:
     facts: dict[str, float]
     curves: Curves
-    objection: str = ""  # why there is no answer for these values
+    problem: str = ""  # why there is no answer for these values
 
 
 def answer_all(settings: Settings, stream: Stream) -> dict[str, Answer]:
@@ -53,20 +53,21 @@ class _Questions:
 
     def more_data(self) -> Answer:
         lam, sizes = self.lam, self.sizes
+        steady = np.full(len(sizes), lam / (lam + 1))
         return Answer(
             {
                 "version0": lam / (lam + self.n),
                 "version0_at_10n": lam / (lam + 10 * self.n),
                 "version1": lam / (1 + lam),
             },
-            {"n": sizes, "version 0": lam / (lam + sizes), "version 1": lam / (lam + sizes**0)},
+            {"n": sizes, "version 0": lam / (lam + sizes), "version 1": steady},
         )
 
     def best_lambdas(self) -> Answer:
         best, sizes = best_lambda(*self.source), self.sizes
         return Answer(
             {"version0": best, "version1": best / self.n},
-            {"n": sizes, "version 0": best * sizes**0, "version 1": best / sizes},
+            {"n": sizes, "version 0": np.full(len(sizes), best), "version 1": best / sizes},
         )
 
     def when_each(self) -> Answer:
@@ -94,7 +95,7 @@ class _Questions:
 
     def log_loss(self) -> Answer:
         forms = {name: Objective(self.m, "log", name) for name in ("entropy", "l2", "logit")}
-        usable = {name: form for name, form in forms.items() if not form.objection(self.values)}
+        usable = {name: form for name, form in forms.items() if not form.problem(self.values)}
         return Answer(
             {
                 name: usable[name].minimum(self.values, self.lam) if name in usable else np.nan
@@ -102,7 +103,7 @@ class _Questions:
             },
             {"lambda": self.lambdas}
             | {name: self._along(form, self.lambdas) for name, form in usable.items()},
-            forms["l2"].objection(self.values),
+            forms["l2"].problem(self.values),
         )
 
     def l1(self) -> Answer:

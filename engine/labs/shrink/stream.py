@@ -11,6 +11,8 @@ from engine.errors import InputError
 from engine.labs.shrink.settings import Settings
 
 _FAR = 1000  # how far n is followed, at least
+_USUAL_P, _USUAL_FLIPS = 0.7, 16  # a coin that is clearly not fair, and too few flips to be sure
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,10 @@ def read_stream(settings: Settings) -> tuple[Settings, Stream]:
         raise InputError("--target names a column, so it needs a file.")
     if settings.p is not None and not coin:
         raise InputError("--p is the coin's chance of a 1, so it does not apply to a file.")
-    settings, found = (_flipped if coin else _read if name else _typed)(settings)
+    if coin:
+        settings, found = _flipped(settings)
+    else:
+        settings, found = _read(settings) if name else _typed(settings)
     return replace(settings, n=found.n), found
 
 
@@ -61,13 +66,16 @@ def _typed(settings: Settings) -> tuple[Settings, Stream]:
     typed = np.array(values := settings.values or (1, 1, 1, 0), float)
     n = settings.n or len(typed)
     stream = np.resize(typed, max(n, len(typed) * max(_FAR // len(typed), 10)))
-    name = "values " + ",".join(f"{value:g}" for value in typed[:8]) + ",…" * (len(typed) > 8)
+    name = "values " + ",".join(f"{value:g}" for value in typed[:_MOST_NAMED])
+    if len(typed) > _MOST_NAMED:
+        name += ",…"
     found = Stream(name, stream, n, typed.mean(), typed.var(), period=len(typed))
     return replace(settings, values=values), found
 
 
 def _flipped(settings: Settings) -> tuple[Settings, Stream]:
-    p, seed, n = 0.7 if settings.p is None else settings.p, settings.seed or 0, settings.n or 16
+    p = _USUAL_P if settings.p is None else settings.p
+    seed, n = settings.seed or 0, settings.n or _USUAL_FLIPS
     flips = np.random.default_rng(seed).random(max(n, _FAR)) < p
     found = Stream(f"a coin with P(1) = {p:g}", flips.astype(float), n, p, p * (1 - p))
     return replace(settings, p=p, seed=seed), found

@@ -8,19 +8,24 @@ import numpy as np
 from engine.arrays import Floats
 from engine.labs.common.knob import log_grid
 from engine.labs.common.lab import Lab
-from engine.labs.common.sample import draw_sample
+from engine.labs.common.sample import WORLD_N, draw_sample
 from engine.labs.common.trace import choose_folds, trace_folds
 from engine.labs.train.scores import Scorer, Scores, stacked
-from engine.labs.train.settings import WORLD_N, Settings
+from engine.labs.train.settings import N_BY_WORLD, Settings
 from engine.labs.train.snapshot import Run
 from engine.models.learner import Fold
 from engine.models.mlp import MLP
 
 _TRAINED, _RIVALS_TRIED = 0.1, 0.4  # rough shares of the work
+_DECADES = 5  # of lambda, below the one that flattens the network
+# A lambda visibly loosens the fit if it takes the loss this share of the way to a constant's,
+# which is further off for a number or for many classes.
+_VISIBLE_FOR_TWO, _VISIBLE = 0.22, 0.04
 
 
 def run(asked: Settings) -> Iterator[Run]:
-    sample = draw_sample(asked, asked.n, asked.validation, WORLD_N.get(asked.data.casefold(), 60))
+    world_n = N_BY_WORLD.get(asked.data.casefold(), WORLD_N)
+    sample = draw_sample(asked, asked.n, asked.validation, world_n)
     folds, notes = choose_folds(sample.train, asked.folds)
     settings = replace(asked, folds=folds, **sample.chosen, **asked.suited(sample.train))
     net, score = settings.network(), Scorer(sample, str(settings.loss))
@@ -54,7 +59,7 @@ def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
     """The same network from the same start, from no penalty up to one that flattens it."""
     n = len(score.sample.train)
     flattens = n / net.prior.summed(1.0, n)
-    lambdas = (0.0, *log_grid(flattens / 1e5, flattens))
+    lambdas = (0.0, *log_grid(flattens / 10**_DECADES, flattens))
     fold = Fold(np.arange(n), np.arange(len(score.rows)), np.array(lambdas))
     (predictions,) = replace(net, record=()).predict_folds(score.rows, [fold])
     return lambdas, score(predictions[:, -1])
@@ -62,8 +67,7 @@ def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
 
 def _stops(lambdas: tuple[float, ...], train_loss: Floats, outputs: int) -> tuple[float, ...]:
     """Zero, then from the first lambda that visibly loosens the fit. Held-out rows have no say."""
-    # A share of the way to a constant's loss, which is further off for a number or many classes.
-    visible = 0.22 if outputs == 2 else 0.04
+    visible = _VISIBLE_FOR_TWO if outputs == 2 else _VISIBLE
     loosened = train_loss - train_loss[0] > visible * (train_loss[-1] - train_loss[0])
     return (0.0, *lambdas[max(int(loosened.argmax()), 1) :])
 

@@ -9,6 +9,7 @@ from engine.data.dataset import Dataset
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
 from engine.labs.common.source import WorldOrFile
+from engine.labs.common.weight_options import weight_options
 from engine.models.mlp import MLP
 
 ACTIVATION = Knob(
@@ -26,7 +27,7 @@ _BY_WORLD: dict[str, dict[str, Any]] = {
     "spiral": {"activation": "tanh", "hidden": 16, "steps": 2000},
     "sine": {"rate": 0.1, "hidden": 8, "steps": 2000},
 }
-WORLD_N = {"spiral": 120, "sine": 15, "vowels": 120}
+N_BY_WORLD = {"spiral": 120, "sine": 15, "vowels": 120}
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,11 @@ class Settings(WorldOrFile):
     def network(self) -> MLP:
         """The learner, once every setting has a value. It records evenly on a log scale."""
         same = ("activation", "loss", "steps", "rate", "momentum", "batch", "lam", "seed")
-        same_penalty = ("penalty", "l1_share", "prior_mean", "penalty_version")
         return MLP(
             hidden=(self.hidden or 1,) * self.layers,
-            scale=not self.no_scale,
             record=tuple(
                 np.geomspace(1, self.steps or 1, _RECORDED_STEPS).round().astype(int).tolist()
             ),
-            **{name: getattr(self, name) for name in (*same, *same_penalty)},
+            **{name: getattr(self, name) for name in same},
+            **weight_options(self),
         )

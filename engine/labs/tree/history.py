@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import TINY, Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.models.tree import Tree
 from engine.models.tree.flat_trees import FlatTrees
@@ -129,7 +129,7 @@ class History:
 
 def entropy(counts: Floats) -> Floats:
     """Bits for each case, along the last axis."""
-    return np.abs(xlogx(counts / counts.sum(-1, keepdims=True).clip(1e-300)).sum(-1))
+    return np.abs(xlogx(counts / counts.sum(-1, keepdims=True).clip(TINY)).sum(-1))
 
 
 def best_first(tree: FlatTrees, root: int) -> Ints:

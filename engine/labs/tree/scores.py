@@ -16,13 +16,14 @@ from engine.evaluation.metrics import row_errors
 from engine.evaluation.overfitting import Verdict, judge, judge_held_out
 from engine.labs.common.sample import Sample
 from engine.labs.tree.history import History, best_first, partly_grown
-from engine.labs.tree.settings import widened
+from engine.labs.tree.settings import with_blank_identifier
 from engine.models.tree import Tree
 from engine.models.tree.flat_trees import FlatTrees
 from engine.models.tree.gains import SplitScorer
 
 _MOVES = 15_000_000  # of a row down a level, for the whole curve
 _LEVEL = 3000  # what a level costs in itself, in rows
+_FEWEST_SCORED, _MOST_SCORED = 8, 300  # steps: enough for a curve, and more than a chart can show
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Scorer:
         parts = [sample.train.X, sample.validation.X]
         self.edges = np.cumsum([len(part) for part in parts])
         self.X = np.vstack(
-            [*parts, *([widened(world.population.X, sample.train)] if world else [])]
+            [*parts, *([with_blank_identifier(world.population.X, sample.train)] if world else [])]
         )
 
     def __call__(self, predict: Callable[[Floats], Floats]) -> tuple[Errors, Floats]:
@@ -155,7 +156,7 @@ def cross_validated_error(learner: Tree, data: Dataset, folds: int) -> float:
 def _scored_steps(history: History, rows: int) -> Ints:
     """Every step if there is time; else early splits closely, and the rest more sparsely."""
     depth, grown = sum(1 for _ in history.grown.levels()), len(history.splits)
-    most = min(max(_MOVES // (depth * (rows + _LEVEL)), 8), 300)
+    most = min(max(_MOVES // (depth * (rows + _LEVEL)), _FEWEST_SCORED), _MOST_SCORED)
     if history.last < most:
         return np.arange(history.last + 1)
     growing = np.linspace(0, 1, most * 2 // 3) ** 2 * grown

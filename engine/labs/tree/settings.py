@@ -80,7 +80,7 @@ class Settings(WorldOrFile):
         return Sample(train, data.take(slice(0)), None, data.notes, {"n": n_stops(len(data))})
 
 
-def widened(X: Floats, like: Dataset) -> Floats:
+def with_blank_identifier(X: Floats, like: Dataset) -> Floats:
     """Inputs of other rows, which have no value for an identifier that training added."""
     return np.pad(X, ((0, 0), (0, len(like.features) - X.shape[1])), constant_values=np.nan)
 
@@ -91,6 +91,6 @@ def _identified(sample: Sample) -> Sample:
         raise InputError(f"--identifier takes up to {MOST_IDENTIFIED:,} rows. Use a smaller --n.")
     features = (*train.features, Feature("ID", tuple(f"#{row + 1}" for row in train.row_numbers)))
     train = replace(train, X=np.column_stack([train.X, np.arange(len(train))]), features=features)
-    other = replace(other, X=widened(other.X, train), features=features)
+    other = replace(other, X=with_blank_identifier(other.X, train), features=features)
     note = "ID has the highest gain possible, yet says nothing about a new row."
     return replace(sample, train=train, validation=other, notes=(note, *sample.notes))

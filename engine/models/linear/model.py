@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.errors import InputError
-from engine.models.learner import Fold
+from engine.models.learner import Fold, in_batches
 from engine.models.linear.basis import Basis, Terms
 from engine.models.linear.lasso import lasso
 from engine.models.linear.logistic import Logistic, chances
@@ -109,7 +109,13 @@ class Linear:
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         columns, terms = _columns(data), self.terms(data)
-        for batch in _batches(folds, len(terms) + 1, data.outputs):
+        width = len(terms) + 1
+
+        def size(fold: Fold) -> int:
+            rows = len(fold.train) + len(fold.test) + width
+            return rows * (width + len(fold.lambdas) * data.outputs)
+
+        for batch in in_batches(folds, size, BATCH):
             alike = defaultdict(list)
             answers: dict[Fold, Floats] = {}
             for fold in batch:
@@ -245,14 +251,3 @@ def _columns(data: Dataset) -> Floats:
 def _rows(columns: Floats, rows: Ints) -> Floats:
     """(folds, rows, inputs), with the rows innermost in memory, where numpy sums them fastest."""
     return np.moveaxis(columns.take(rows, 1), 0, 2)
-
-
-def _batches(folds: Iterable[Fold], width: int, outputs: int) -> Iterator[list[Fold]]:
-    batch, size = [], 0
-    for fold in folds:
-        batch.append(fold)
-        size += (len(fold.train) + len(fold.test) + width) * (width + len(fold.lambdas) * outputs)
-        if size > BATCH:
-            yield batch
-            batch, size = [], 0
-    yield batch

@@ -6,9 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import TINY, Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.models.tree.segments import EPSILON, add_up, spans
+
+_ROUTED = 2**22  # values, of the rows that go down the trees together
+_LEAST = 64  # rows at a time, and values that a row counts as
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +126,7 @@ class FlatTrees:
             sizes = add_up(known.node, known.weight, (self.first + self.width).max())
         widths, children = self.width[unknown.node], self.children(unknown.node)
         whose, share = np.arange(len(unknown)).repeat(widths), sizes[children]
-        share /= np.maximum(add_up(whose, share), 1e-300)[whose]
+        share /= np.maximum(add_up(whose, share), TINY)[whose]
         parts = Cases(unknown.row[whose], children, unknown.weight[whose] * share)
         return Cases.join([known, parts[share > EPSILON]])
 
@@ -148,20 +151,18 @@ class FlatTrees:
     def chances(self) -> Floats:
         """(nodes, classes): what each node predicts. An empty one answers as its parent does."""
         empty = self.counts.sum(1, keepdims=True) < EPSILON
-        counts = (
-            np.where(empty, self.counts[self.parents()], self.counts)
-            if empty.any()
-            else self.counts
-        )
-        return counts / np.maximum(counts.sum(1, keepdims=True), 1e-300)
+        counts = self.counts
+        if empty.any():
+            counts = np.where(empty, counts[self.parents()], counts)
+        return counts / np.maximum(counts.sum(1, keepdims=True), TINY)
 
     def predict(self, X: Floats, rows: Sequence[Ints]) -> list[Floats]:
         """For each tree, (rows, classes): the chance of each class for its own rows of X."""
         cases, chances, sizes = Cases.at_roots(rows), self.chances(), self.counts.sum(1)
         answers = np.empty((len(cases), chances.shape[1]))
         # A row takes room for its values and, if some are missing, for each leaf that it reaches.
-        room = max(X.shape[1], 64, len(self) // self.n_trees // 4 if np.isnan(X).any() else 0)
-        step = max(2**22 // room, 64)
+        room = max(X.shape[1], _LEAST, len(self) // self.n_trees // 4 if np.isnan(X).any() else 0)
+        step = max(_ROUTED // room, _LEAST)
         for start in range(0, len(cases), step):
             part = cases[start : start + step]
             asked = Cases(np.arange(len(part)), part.node, part.weight)

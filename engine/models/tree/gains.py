@@ -21,6 +21,8 @@ from engine.models.tree.segments import (
 )
 
 BLOCK = 2**16  # values handled at a time, so that the work stays in the cache
+# C4.5 wants this share of a node's cases, per class, on each side of a cut; but never more than:
+_LEAST_SIDE, _MOST_REQUIRED = 0.1, 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,13 +152,12 @@ class SplitScorer:
 
         least = np.full_like(known, self.min_cases)
         if self.c45:
-            least = np.maximum(least, np.minimum(0.1 * known / self.columns.data.outputs, 25))
+            share = _LEAST_SIDE * known / self.columns.data.outputs
+            least = np.maximum(least, np.minimum(share, _MOST_REQUIRED))
         allowed = np.zeros(values.shape, bool)
-        gap = (
-            resolution[:, :1]
-            if np.ptp(resolution, 1).max() == 0
-            else resolution.repeat(lengths, 1)[:, :-1]
-        )
+        gap = resolution[:, :1]
+        if np.ptp(resolution, 1).any():  # it differs from tree to tree
+            gap = resolution.repeat(lengths, 1)[:, :-1]
         np.less(values[:, :-1] + gap, values[:, 1:], out=allowed[:, :-1])
         allowed &= np.minimum(below, above) > least.repeat(lengths, 1) - EPSILON
 

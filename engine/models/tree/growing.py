@@ -13,6 +13,8 @@ from engine.models.tree.segments import EPSILON, first_best, stable_order
 
 RESOLUTION = 1e-5  # C4.5 makes no cut between values this close
 SLACK = 1e-3  # and allows this much when it compares gains with their average, or errors
+MANY_VALUES = 0.3  # for each row: C4.5 leaves such a category out of the average gain
+_ERASED = 0.9  # a column with this share of its gaps under the resolution is in very small units
 
 # Told of each level: which of its nodes were scored, their gains, and the eligible attributes.
 Watcher = Callable[[Ints, Gains, Mask], None]
@@ -73,27 +75,28 @@ class Grower:
             best = first_best(scores.ravel(), np.full(len(scores), len(levels)))
             feature[impure], threshold[impure] = best % len(levels), gains.threshold.take(best)
             branches = np.where(levels, levels, 2)[feature[impure]]
-            width[impure] = branches * eligible.take(best)
+            width[impure] = np.where(eligible.take(best), branches, 0)
         return FlatTrees(nodes, feature, threshold, width.cumsum() - width, width, counts)
 
     @cached_property
     def _counted(self) -> Mask:
-        """(trees, features): C4.5 leaves many-valued categories out of the average gain."""
+        """(trees, features): the attributes whose gains make up the average."""
         sizes = np.array([len(rows) for rows in self.rows])[:, None]
-        few = self.scorer.columns.levels < 0.3 * sizes - EPSILON
+        few = self.scorer.columns.levels < MANY_VALUES * sizes - EPSILON
         return few | ~few.any(1, keepdims=True)
 
     @cached_property
     def _resolution(self) -> Floats:
         """(trees, numbers): C4.5's least gap, waived for a column that it would all but erase."""
         columns = self.scorer.columns
-        resolution = np.full((len(self.rows), len(columns.numbers)), RESOLUTION * self.scorer.c45)
+        gap = RESOLUTION if self.scorer.c45 else 0.0
+        resolution = np.full((len(self.rows), len(columns.numbers)), gap)
         fine = _share_of_fine_gaps(columns.sorted).nonzero()[0]
         every, order = columns.sorted[fine], columns.order[fine]
         for tree, rows in enumerate(self.rows if len(fine) else ()):
             used = np.bincount(rows, minlength=len(columns.data)) > 0
             values = every[used[order]].reshape(len(fine), -1)
-            resolution[tree, fine[_share_of_fine_gaps(values) > 0.9]] = 0
+            resolution[tree, fine[_share_of_fine_gaps(values) > _ERASED]] = 0
         return resolution
 
     def _snap_thresholds(self, trees: FlatTrees, tree: Ints) -> None:

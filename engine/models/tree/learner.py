@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.errors import InputError
-from engine.models.learner import Fold
+from engine.models.learner import Fold, in_batches
 from engine.models.tree.flat_trees import Cases, FlatTrees
 from engine.models.tree.gains import Columns, SplitScorer
 from engine.models.tree.growing import Grower
@@ -20,6 +20,7 @@ from engine.models.tree.segments import blocks
 ALGORITHMS = ("c4.5", "id3")
 PRUNINGS = ("pessimistic", "reduced-error")
 BATCH = 2**22  # input values, over all the trees that are grown or pruned together
+_LEAST_WIDTH = 32  # values: a row costs this much however few its inputs
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Tree:
         if data.task == "multilabel":
             raise InputError("A tree predicts one class for each row: give one column of labels.")
         c45 = self.algorithm == "c4.5"
-        return SplitScorer(Columns(data), self.min_cases or 1 + c45, c45)
+        return SplitScorer(Columns(data), self.min_cases or (2 if c45 else 1), c45)
 
     def divide(self, data: Dataset, rows: Ints, start: int = 0) -> tuple[Ints, Ints]:
         """The training rows that a tree is grown on, and those that it is pruned on."""
@@ -108,7 +109,7 @@ class Tree:
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         scorer = self.split_scorer(data)
-        for batch in _batches(folds, data):
+        for batch in in_batches(folds, lambda fold: _size(fold, data), BATCH):
             parts = [self.divide(data, fold.train, fold.start) for fold in batch]
             grown = self.grow_each(scorer, [growing for growing, _ in parts])
             answers = self._answers(grown, data, batch, [pruning for _, pruning in parts])
@@ -144,16 +145,5 @@ class Tree:
 
 
 def _size(fold: Fold, data: Dataset) -> int:
-    """A row costs something however few its inputs."""
-    return (len(fold.train) + len(fold.test)) * max(len(data.features), data.outputs, 32)
-
-
-def _batches(folds: Iterable[Fold], data: Dataset) -> Iterator[list[Fold]]:
-    batch, size = [], 0
-    for fold in folds:
-        batch.append(fold)
-        if (size := size + _size(fold, data)) >= BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    width = max(len(data.features), data.outputs, _LEAST_WIDTH)
+    return (len(fold.train) + len(fold.test)) * width

@@ -10,7 +10,9 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.models.tree.segments import EPSILON
 
-_Z = -NormalDist().inv_cdf(0.25)  # standard deviations up, for each unit of lambda
+CONFIDENCE = 0.25  # C4.5's usual factor, which lambda 1 stands for
+_LEAST_LAMBDA = 1e-9
+_Z = -NormalDist().inv_cdf(CONFIDENCE)  # standard deviations up, for each unit of lambda
 
 
 def confidence_of(lam: float) -> float:
@@ -23,7 +25,7 @@ def confidence_of(lam: float) -> float:
 
 def lambda_of(confidence: float) -> float:
     """The inverse of `confidence_of`. Confidence 0.5 still prunes, so its lambda is not quite 0."""
-    return max(-NormalDist().inv_cdf(confidence) / _Z, 1e-9)
+    return max(-NormalDist().inv_cdf(confidence) / _Z, _LEAST_LAMBDA)
 
 
 @dataclass(frozen=True, eq=False)

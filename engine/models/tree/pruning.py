@@ -91,7 +91,7 @@ class PessimisticPruner:
         widths, children = self.trees.width[nodes], self.trees.children(nodes)
         starts, sizes = widths.cumsum() - widths, self.trees.counts[children].sum(1)
         large = sizes > np.maximum.reduceat(sizes, starts).repeat(widths) - EPSILON
-        return np.maximum.reduceat(children * large, starts)
+        return np.maximum.reduceat(np.where(large, children, 0), starts)
 
     def _move_up(self, cases: Cases) -> Cases:
         """The cases at their parents, where the parts of a divided row come together again."""
@@ -126,9 +126,10 @@ class PessimisticPruner:
         leaves = np.bincount(arrived.node, minlength=size).nonzero()[0]
         top = self._top(leaves, raised >= 0)
         kept = ~anew[top]
-        counts = tallies[leaves] + trees.counts[leaves] * kept[:, None]
-        change = add_up(top, self._as_leaf(counts, leaves) - self.cost[leaves] * kept, size)
-        return np.where(tried, self.cost[largest] * ~anew[nodes] + change[nodes], as_leaf)
+        counts = tallies[leaves] + np.where(kept[:, None], trees.counts[leaves], 0)
+        rise = self._as_leaf(counts, leaves) - np.where(kept, self.cost[leaves], 0)
+        as_raised = np.where(anew[nodes], 0, self.cost[largest]) + add_up(top, rise, size)[nodes]
+        return np.where(tried, as_raised, as_leaf)
 
     def _top(self, nodes: Ints, marked: Mask) -> Ints:
         """The marked ancestor of each node."""

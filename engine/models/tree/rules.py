@@ -14,6 +14,7 @@ from engine.models.tree.pessimistic_error import PessimisticError
 from engine.models.tree.segments import blocks
 
 Bits = NDArray[np.uint64]  # sets of rows, 64 to a word
+_BLOCK = 2**17  # words handled at a time, so that the work stays in the cache
 
 
 class Condition(NamedTuple):
@@ -92,7 +93,7 @@ def post_prune(rules: Sequence[Rule], data: Dataset, lam: float) -> list[Rule]:
     sets = np.array([everyone, *(_pack(condition.holds(X)) for condition in conditions)])
     right = classes[[rule.label for rule in rules]]
     counts = np.zeros((len(rules), data.outputs))
-    for some in blocks(np.full(len(rules), table.shape[1] * len(everyone)), 2**17):
+    for some in blocks(np.full(len(rules), table.shape[1] * len(everyone)), _BLOCK):
         if lam > 0:
             _drop_conditions(table[some], sets, right[some], estimate)
         counts[some] = _count(np.bitwise_and.reduce(sets[table[some]], 1)[:, None] & classes)

@@ -1,16 +1,17 @@
-"""Arithmetic on runs of equal keys, which is how many nodes are handled in one numpy call."""
+"""Segmented arithmetic: each node's cases are one run in an array, so one call serves all nodes."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import TINY, Floats, Ints
 
 EPSILON = 1e-6  # weights and gains this close are equal, as they are to J48
+_NEAR = 32 * EPSILON  # only scores this close to the best can bear on which one wins
 
 
 def xlogx(x: Floats) -> Floats:
-    return x * np.log2(np.maximum(x, 1e-300))
+    return x * np.log2(np.maximum(x, TINY))
 
 
 def add_up(bins: Ints, weights: Floats, size: int = 0) -> Floats:
@@ -51,7 +52,7 @@ def first_best(scores: Floats, lengths: Ints) -> Ints:
     """The winner of each run, when a later score must beat the leader by EPSILON to replace it."""
     starts = lengths.cumsum() - lengths
     winners = starts.copy()
-    near_best = np.maximum.reduceat(scores, starts) - 32 * EPSILON
+    near_best = np.maximum.reduceat(scores, starts) - _NEAR
     rivals = (scores > near_best.repeat(lengths)).nonzero()[0]
     runs = starts.searchsorted(rivals, "right") - 1
     while len(rivals):

@@ -98,9 +98,9 @@ def verdict_sentence(verdict: Verdict, rival: str, held_out: int | None) -> Line
 
 
 def _shortfall(verdict: Verdict, own: str) -> Line:
-    train, blind = pair(verdict.train, verdict.blind)
+    train, baseline = pair(verdict.train, verdict.baseline)
     if verdict.is_guessing:
-        said = f"{own}, and ignoring the inputs gives {blind}. The training error is {train}."
+        said = f"{own}, and ignoring the inputs gives {baseline}. The training error is {train}."
         return [Span("No better than guessing: ", "bad bold"), said]
     floor = pair(verdict.floor or 0, verdict.error)[0]
     said = f"{own}, far above the noise floor of {floor}, and no rival does much better."

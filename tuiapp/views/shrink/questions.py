@@ -111,7 +111,7 @@ def picture(scene: Scene[Run]) -> Picture:
     name, question = list(QUESTIONS.items())[scene.at["question"]]
     (across, x), *curves = run.answers[name].curves.items()
     if not curves:
-        return message(scene, question.title, run.answers[name].objection)
+        return message(scene, question.title, run.answers[name].problem)
     series = [
         Series(x, y, class_ink(i), label, _MARKERS.get(label, label[0]))
         for i, (label, y) in enumerate(curves)
@@ -132,4 +132,4 @@ def _answer(run: Run, name: str) -> str:
     shown = {
         key: "infinite" if value == float("inf") else figure(value) for key, value in facts.items()
     }
-    return answer.objection or QUESTIONS[name].answer.format(**shown)
+    return answer.problem or QUESTIONS[name].answer.format(**shown)
