@@ -1,76 +1,172 @@
-"""How many cores the engine uses."""
+"""How many cores the engine uses, and the one pool that shares work among them.
+
+The pool is of threads. numpy and scikit-learn compute outside the interpreter's lock, and threads
+start at once, share their data, and end with their process.
+"""
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from numbers import Integral
-from threading import RLock
+from typing import TypeVar
 
 import numpy  # noqa: F401  (threadpoolctl finds only a BLAS that is already loaded)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import get_cached_controller
 
 from engine.errors import InputError
 
-FEW = 4  # the default leaves room for others on a shared server
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
-_limit, _processes = FEW, True
+DEFAULT_CORES = 4  # which leaves room for others on a shared server
+_WAKE_SECONDS = 0.1  # Python misses a signal that comes just as it starts to wait, until it wakes
+
+
+class _Worker(threading.local):
+    cancelled: threading.Event | None = None  # None in a thread that is not the pool's
+
+
+_worker = _Worker()
+
+
+def parallel_map(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """The result of each task, in order. Up to `cores()` run at once, each on one core.
+
+    An exception or an interrupt cancels the tasks that have not begun, and the others at their
+    next `check_cancelled`. To show progress, or to bound memory, map a few tasks at a time.
+
+    >>> parallel_map(abs, [-1, 2, -3])
+    [1, 2, 3]
+    """
+    workers = min(cores(), len(tasks))
+    if workers < 2:
+        return [function(task) for task in tasks]
+    pool, cancelled = ThreadPoolExecutor(workers), threading.Event()
+
+    def run(task: Task) -> Result:
+        _worker.cancelled = cancelled
+        with one_blas_thread():
+            return function(task)
+
+    # The caller sets the limit too: under threadpoolctl, it may be the only thread that can.
+    with one_blas_thread():
+        try:
+            try:
+                futures = [pool.submit(run, task) for task in tasks]
+            except RuntimeError:  # the main thread has ended, or the user may start no more threads
+                cancelled.set()
+                return [function(task) for task in tasks]
+            pending = set(futures)
+            while pending:
+                done, pending = wait(pending, _WAKE_SECONDS, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+            pool.shutdown()
+            return [future.result() for future in futures]
+        finally:
+            # No waiting here: a task may be slow to stop, and an interrupt may leave a lock held.
+            cancelled.set()
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def check_cancelled() -> None:
+    """A long task calls this often, and so ends soon after its `parallel_map` is given up."""
+    if _worker.cancelled and _worker.cancelled.is_set():
+        raise CancelledError
 
 
 def cores() -> int:
-    """How many cores the engine may keep busy now."""
+    """How many cores the caller may keep busy now."""
+    if _worker.cancelled:
+        return 1
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(_limit, available or 1)
+    with _lock:
+        asked = min((limit.cores for limit in _limits if limit.cores), default=DEFAULT_CORES)
+    return min(asked, available or 1)
 
 
-def may_start_processes() -> bool:
-    return _processes
-
-
-@contextmanager
-def limit_threads(n: int | None, processes: bool = False) -> Iterator[None]:
+def limit_threads(n: int | None, processes: bool = False) -> AbstractContextManager[None]:
     """Use at most n cores inside a `with` block. None means the default, which is up to 4.
 
-    The work stays in this process unless `processes` allows helpers, as it does outside the block.
-    They train small networks faster than threads can, and take about 35 MB each.
+    The limit holds for the whole process, and of several the least wins. `processes` is ignored.
 
     >>> with limit_threads(1):
     ...     cores()
     1
     """
-    global _limit, _processes
     if n is not None and not (isinstance(n, Integral) and n >= 1):
         raise InputError(f"The number of threads is a whole number from 1 up, not {n!r}.")
-    before = _limit, _processes
-    try:
-        _limit, _processes = FEW if n is None else int(n), processes
-        # Never more than BLAS has: on a busy machine, its spinning threads slow small products.
-        with blas().limit(limits=min([cores(), *(each["num_threads"] for each in blas().info())])):
-            yield
-    finally:
-        _limit, _processes = before
+    return _holding(_Limit(blas=int(n or DEFAULT_CORES), cores=int(n or DEFAULT_CORES)))
 
 
-@cache
-def blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def one_blas_thread() -> AbstractContextManager[None]:
+    """Inside a `with` block, BLAS and OpenMP compute on the thread that calls them."""
+    return _holding(_Limit(blas=1))
 
 
-_lock, _holders, _restore = RLock(), set[object](), ExitStack()
+@dataclass(frozen=True, eq=False)
+class _Limit:
+    blas: int  # threads, for BLAS and OpenMP. They are never given more than they had
+    cores: int | None = None
+    holder: int = field(default_factory=threading.get_ident)
+
+
+_lock = threading.RLock()
+_limits: set[_Limit] = set()  # those in force, in any thread
+_unlimited: dict[str, int] = {}  # each shared library's threads, from before the first limit
 
 
 @contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS has one setting for the whole process, so the last thread to leave restores it."""
-    holder = object()
+def _holding(limit: _Limit) -> Iterator[None]:
+    """MKL and OpenMP have a setting for each thread, and numpy's OpenBLAS one that all share."""
+    own = {}
     try:
         with _lock:
-            if not _holders:
-                _restore.enter_context(blas().limit(limits=1))
-            _holders.add(holder)
+            _limits.add(limit)
+            _set_shared()
+            for library in get_cached_controller().lib_controllers:
+                if not _is_shared(library):
+                    own[library] = library.num_threads
+                    library.set_num_threads(min(limit.blas, own[library]))
         yield
     finally:
         with _lock:
-            _holders.discard(holder)
-            if not _holders:
-                _restore.close()
+            _limits.discard(limit)
+            _set_shared()
+            for library, threads in own.items():
+                library.set_num_threads(threads)
+
+
+def _is_shared(library: object) -> bool:
+    return getattr(library, "threading_layer", None) == "pthreads"
+
+
+def _set_shared() -> None:
+    """Apply the least of the limits in force, whatever the order in which they began and ended."""
+    controller = get_cached_controller()
+    for library in filter(_is_shared, controller.lib_controllers):
+        threads = library.num_threads
+        most = _unlimited.setdefault(library.filepath, threads)
+        if (wanted := min([most, *(limit.blas for limit in _limits)])) != threads:
+            library.set_num_threads(wanted)
+            with controller.limit():  # only the end of a block lets another thread set it next
+                pass
+    if not _limits:
+        _unlimited.clear()
+
+
+def _after_fork() -> None:
+    """The child has only the thread that forked, so the others' limits would never end."""
+    _lock.release()  # a fork waits for the lock, so that no vanished thread can be holding it
+    if gone := {limit for limit in _limits if limit.holder != threading.get_ident()}:
+        _limits.difference_update(gone)
+        _set_shared()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_after_fork
+    )

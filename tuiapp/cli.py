@@ -181,4 +181,5 @@ def lesson(file: str | None, **given: Any) -> None:
 
 # The engine runs its own threads; BLAS would start one for each core of a shared server.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # Apple's, which threadpoolctl cannot limit
 gc.set_threshold(50_000)  # or a tenth of the start-up goes on collecting what imports keep

@@ -17,8 +17,7 @@ from engine.labs.common import knob, knobs
 from engine.labs.common.knob import Knob
 from engine.labs.common.lab import DIVERGED, Lab, Snapshot
 from engine.models.clustering import LINKAGES, Hierarchy, cluster
-from engine.models.mlp import MLP
-from engine.models.network.network import Network
+from engine.models.mlp import MLP, Network
 
 YES = 0.5  # an output above this claims that the attribute holds
 APART = 0.5  # two groups have parted once their centres are this far from each other

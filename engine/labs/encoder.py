@@ -19,6 +19,8 @@ _IDENTITY = Dataset(
     np.eye(SIZE), np.eye(SIZE, dtype=int), tuple(map(Feature, PATTERNS)), "multilabel", PATTERNS
 )
 
+PLAIN = knob.Knob("plain", "Train with the plain code in backprop.py, which is slower", bool)
+
 
 @dataclass(frozen=True)
 class Settings(knob.Settings):
@@ -30,6 +32,7 @@ class Settings(knob.Settings):
     steps: int = knobs.STEPS.at(5000)
     rate: float = knobs.RATE.at(0.15)
     momentum: float = knobs.MOMENTUM.at(0.0)
+    plain: bool = PLAIN.at(False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -81,9 +84,10 @@ class Run(Snapshot):
 
 def run(settings: Settings) -> Iterator[Run]:
     record = tuple(np.linspace(0, settings.steps, 101).astype(int).tolist())
-    net = MLP(**vars(settings), loss="squared", batch=1, init=0.1, scale=False, record=record)
+    chosen = {name: value for name, value in vars(settings).items() if name != "plain"}
+    net = MLP(**chosen, loss="squared", batch=1, init=0.1, scale=False, record=record)
     steps, frames = [], []
-    for network in net.train(_IDENTITY):
+    for network in net.train_plainly(_IDENTITY) if settings.plain else net.train(_IDENTITY):
         steps.append(network.step)
         into_hidden = np.vstack([network.biases[0], network.weights[0]])
         frames.append((network.activations(_IDENTITY)[0], network.predict(_IDENTITY), into_hidden))

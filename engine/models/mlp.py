@@ -1,9 +1,9 @@
-"""The multilayer network. Its parts and its trainer are in engine.models.network."""
+"""The multilayer network. For the algorithm, read network/backprop.py."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.models.learner import Fold
-from engine.models.network.folds import Outcome, train_folds
-from engine.models.network.job import Job
-from engine.models.network.network import Network
+from engine.models.network.backprop import descend
+from engine.models.network.blocks import Outcome, train_folds
+from engine.models.network.examples import Examples, batch_rows
+from engine.models.network.network import RUNAWAY, Network
 from engine.models.network.settings import Settings
 from engine.models.network.stack import Stack
 
@@ -50,14 +51,40 @@ class MLP(Settings):
     def train(self, data: Dataset, lam: float | None = None) -> Iterator[Network]:
         """Train one network on all rows, and yield it at each of `stages`."""
         net = self if lam is None else replace(self, lam=lam)
-        if not len(data):
-            raise InputError("A network needs at least one training row.")
-        job, rows = Job.of(net, data), np.arange(len(data))
-        stack = Stack(job, [Fold(rows, rows[:0], np.array([net.lam]))])
-        frame = stack.peers[0].frame.of_fold(0)
-        for step in stack.stages():
-            layers = tuple(layer[0, 0] for layer in stack.layers())
-            yield Network(step, layers, bool(stack.diverged.any()), net, job.output, frame)
+        examples = Examples.of(net, data)
+        stack = Stack(examples, [_all_rows(data, net.lam)])
+        scaling = stack.scalings[0][1].of_fold(0)
+        for step, layers in zip(net.stages, stack.stages(), strict=True):
+            weights, diverged = tuple(layer[0, 0] for layer in layers), bool(stack.diverged.any())
+            yield Network(step, weights, diverged, examples.architecture, scaling)
+
+    def train_plainly(self, data: Dataset) -> Iterator[Network]:
+        """As `train`, but in float64, and by backprop.py alone. It is a few times slower."""
+        if self.late_inputs:
+            raise InputError("Plain backpropagation has no late inputs: use `train`.")
+        examples, n = Examples.of(self, data), len(data)
+        architecture, table = examples.architecture, np.zeros((examples.columns, 1, n))
+        ((_, scaling),) = examples.fill(table, [_all_rows(data, self.lam)])
+        x, t = table[: architecture.inputs, 0], table[architecture.inputs + 1 :, 0]
+        batches = ((x[:, rows], t[:, rows]) for rows in batch_rows(self, n))
+
+        # A step is on the objective divided by n, for which each batch stands in.
+        rate = self.rate * self.batches(n) / n
+        pull = self.prior.proximal(self.rate * self.prior.summed(self.lam, n) / n)
+        sound = architecture.starting_weights()
+        weights = [layer.astype(float) for layer in sound]
+        layers = architecture.layers(weights)
+        updates = descend(
+            layers, batches, architecture.loss, rate, self.momentum, pull if self.lam else None
+        )
+        diverged = False
+        for last, step in pairwise([0, *self.stages]):
+            with np.errstate(all="ignore"):
+                deque(islice(updates, (step - last) * self.batches(n)), maxlen=0)
+            diverged = diverged or not all(np.abs(w).max() < RUNAWAY for w in weights)
+            if not diverged:
+                sound = [layer.copy() for layer in weights]
+            yield Network(step, sound, diverged, architecture, scaling.of_fold(0))
 
     def fit(self, data: Dataset) -> Network:
         """Train one network on all rows."""
@@ -65,9 +92,14 @@ class MLP(Settings):
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         """For each fold in turn, (lambdas, stages, test rows, data.outputs)."""
-        with closing(self.train_folds(data, folds)) as outcomes:
-            yield from (predictions for predictions, _ in outcomes)
+        return (predictions for predictions, _ in self.train_folds(data, folds))
 
-    def train_folds(self, data: Dataset, folds: Iterable[Fold]) -> Generator[Outcome, None, None]:
+    def train_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Outcome]:
         """As `predict_folds`, each with (lambdas,): which of the fold's networks diverged."""
-        return train_folds(Job.of(self, data), folds)
+        return train_folds(Examples.of(self, data), folds)
+
+
+def _all_rows(data: Dataset, lam: float) -> Fold:
+    if not len(data):
+        raise InputError("A network needs at least one training row.")
+    return Fold(np.arange(len(data)), np.arange(0), np.array([lam]))

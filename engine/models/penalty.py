@@ -4,10 +4,12 @@ version 0:  Σ_e loss(e) + λ Σ_i penalty(w_i − m)
 version 1:  Σ_e ( loss(e) + λ Σ_i penalty(w_i − m) ),  which is version 0 with n·λ
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from engine.arrays import Floats
 from engine.errors import InputError
@@ -51,11 +53,32 @@ class Penalty:
 
         Unlike a gradient step, this lands exactly on m under L1 and cannot diverge under L2.
         """
-        if self.m:
-            w -= self.m
-        if self.r > 0:
-            w -= w.clip(-self.r * strength, self.r * strength)
-        if self.r < 1:
-            w /= 1 + 2 * (1 - self.r) * strength
-        if self.m:
-            w += self.m
+        self.proximal(strength)(w)
+
+    def proximal(
+        self, strength: Floats | float, scale: Floats | float = 1.0, dtype: DTypeLike = np.float64
+    ) -> Callable[[Floats], Floats]:
+        """`pull`, prepared for many calls, on weights that are held multiplied by `scale`.
+
+        The function also returns what it took off w, which may be too little to show in w itself.
+        """
+        l1, l2, centred = self.r > 0, self.r < 1, self.m == 0
+        m = np.asarray(self.m * scale, dtype)
+        reach = np.asarray(self.r * strength * scale, dtype)  # how far L1 moves w toward m
+        share = np.asarray(1 - 1 / (1 + 2 * (1 - self.r) * strength), dtype)  # L2's, of the rest
+        low = -reach
+
+        def pull(w: Floats) -> Floats:
+            if not centred:
+                w -= m
+            taken = np.minimum(np.maximum(w, low), reach) if l1 else share * w
+            w -= taken
+            if l1 and l2:
+                more = share * w
+                w -= more
+                taken += more
+            if not centred:
+                w += m
+            return taken
+
+        return pull

@@ -1,7 +1,6 @@
 """Counting the networks that diverge, whose predictions alone do not show it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
@@ -27,11 +26,10 @@ class Watched:
         if not isinstance(self._learner, MLP):
             yield from self._learner.predict_folds(data, folds)
             return
-        with closing(self._learner.train_folds(data, folds)) as outcomes:
-            for predictions, diverged in outcomes:
-                self._trained += len(diverged)
-                self._diverged += int(diverged.sum())
-                yield predictions
+        for predictions, diverged in self._learner.train_folds(data, folds):
+            self._trained += len(diverged)
+            self._diverged += int(diverged.sum())
+            yield predictions
 
     def notes(self) -> tuple[str, ...]:
         note = (

@@ -1,4 +1,7 @@
-"""The trainer's fastest peer: the same cross-validation in JAX, in each of several forms."""
+"""The trainer's fastest peer: the same cross-validation in JAX, in each of several forms.
+
+Each fold is given its own training rows alone, and predicts only its test rows.
+"""
 
 from functools import partial
 
@@ -23,8 +26,8 @@ def _loss(params, x, t, share, net, by_rows):
     return (share * (spent.sum(axis) - (t * z).sum(axis))).sum()
 
 
-def _member(start, x, t, share, pull, net, by_rows):
-    """Train one network, with momentum and a proximal L2 step. Returns its outputs on x."""
+def _member(start, x, t, share, test, pull, net, by_rows):
+    """Train one network, with momentum and a proximal L2 step. Returns (test rows, outputs)."""
 
     def step(_, state):
         params, moves = state
@@ -37,44 +40,46 @@ def _member(start, x, t, share, pull, net, by_rows):
 
     rest = jax.tree.map(jnp.zeros_like, start)
     params, _ = jax.lax.fori_loop(0, net.steps, step, (start, rest))
-    z = _logits(params, x, net, by_rows)
+    z = _logits(params, test, net, by_rows)
     return z if by_rows else z.T
 
 
-def _all_at_once(member, start, x, t, shares, pulls):
-    flat = jnp.repeat(shares, pulls.shape[1], 0), pulls.ravel()
-    z = jax.vmap(member, (None, None, None, 0, 0))(start, x, t, *flat)
-    return z.reshape(*pulls.shape, *z.shape[1:])
+def _all_at_once(fold, *folds):
+    return jax.vmap(fold)(*folds)
 
 
-def _fold_by_fold(member, start, x, t, shares, pulls):
-    lambdas = jax.vmap(member, (None, None, None, None, 0))
-    return jax.lax.map(lambda fold: lambdas(start, x, t, *fold), (shares, pulls))
+def _fold_by_fold(fold, *folds):
+    return jax.lax.map(lambda each: fold(*each), folds)
 
 
-FORMS = {
-    "units × rows": (_all_at_once, False),
-    "rows × units": (_all_at_once, True),
-    "fold by fold": (_fold_by_fold, False),
-}
+FORMS = [(over, by_rows) for over in (_all_at_once, _fold_by_fold) for by_rows in (False, True)]
+
+
+def _padded(parts):
+    """(folds, rows): the shorter folds repeat rows, which are given no share of the loss."""
+    return np.array([np.resize(rows, max(map(len, parts))) for rows in parts])
 
 
 def prepare(form, net, start, X, y, splits, lambdas):
     """A call that returns each lambda's held-out error. It compiles the first time."""
-    stack, by_rows = FORMS[form]
-    run = jax.jit(partial(stack, partial(_member, net=net, by_rows=by_rows)))
+    over_folds, by_rows = form
+    member = partial(_member, net=net, by_rows=by_rows)
+    fold = jax.vmap(member, (None, None, None, None, None, 0))
+    run = jax.jit(lambda start, *folds: over_folds(partial(fold, start), *folds))
+
     classes = y.max() + 1
     t = y[:, None] == np.arange(int(classes == 2), classes)
-    seen = np.array([np.isin(np.arange(len(y)), train) for train, _ in splits])
-    n = seen.sum(1, keepdims=True)
+    trains, tests = zip(*splits, strict=True)
+    train, test, n = _padded(trains), _padded(tests), np.array([[len(rows)] for rows in trains])
+    x, t, held = (each if by_rows else each.mT for each in (X[train], t[train], X[test]))
     params = [(w.T, b) for w, b in zip(start.weights, start.biases, strict=True)]
-    arrays = params, *((X, t) if by_rows else (X.T, t.T)), seen / n, lambdas / n
+    arrays = params, x, t, (np.arange(train.shape[1]) < n) / n, held, lambdas / n
     arrays = jax.tree.map(lambda array: jnp.asarray(array, jnp.float32), arrays)
 
     def errors():
-        z = np.asarray(run(*arrays))  # (folds, lambdas, rows, outputs)
-        held = np.concatenate([z[i][:, test] for i, (_, test) in enumerate(splits)], 1)
-        guess = held[..., 0] > 0 if classes == 2 else held.argmax(-1)
-        return (guess != y[np.concatenate([test for _, test in splits])]).mean(-1)
+        z = np.asarray(run(*arrays))  # (folds, lambdas, test rows, outputs)
+        z = np.concatenate([z[i, :, : len(rows)] for i, rows in enumerate(tests)], 1)
+        guess = z[..., 0] > 0 if classes == 2 else z.argmax(-1)
+        return (guess != y[np.concatenate(tests)]).mean(-1)
 
     return errors

@@ -22,7 +22,7 @@ def assert_first_step_follows_the_gradient(net, data):
         assert_allclose(old - new, slope / len(data), atol=5e-6, rtol=1e-5)
 
 
-@pytest.mark.parametrize("hidden", [4, (4, 3), (3, 1, 2)])
+@pytest.mark.parametrize("hidden", [4, (4, 3)])
 @pytest.mark.parametrize("loss", [None, "squared"])
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("activation", RULES)

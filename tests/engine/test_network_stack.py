@@ -1,5 +1,6 @@
 """Many networks at once: however they are stacked, each is the network that it would be alone."""
 
+import os
 import tracemalloc
 from dataclasses import replace
 from itertools import count, islice
@@ -11,8 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from engine.evaluation.cross_validation import cross_validate
 from engine.models.learner import Fold
 from engine.models.mlp import MLP
-from engine.models.network import blocks, calls, schedule, span
-from engine.models.network.job import Job
+from engine.models.network import blocks, gradient, span, stack
+from engine.models.network.network import Architecture
 from engine.threads import limit_threads
 from tests.engine.networks import KINDS, problem, some_folds
 
@@ -31,8 +32,11 @@ def assert_same(found, expected):
 
 
 def alone(net, data, fold):
-    train, test = data.take(fold.train), data.take(fold.test)
-    return [[network.predict(test) for network in net.train(train, lam)] for lam in fold.lambdas]
+    """By plain backpropagation, if it can train this network."""
+    rows, test = data.take(fold.train), data.take(fold.test)
+    train = MLP.train if net.late_inputs else MLP.train_plainly
+    nets = [replace(net, lam=lam) for lam in fold.lambdas]
+    return [[network.predict(test) for network in train(each, rows)] for each in nets]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -93,10 +97,11 @@ def test_blocks_tiles_and_cores_change_only_rounding(net, cores, monkeypatch):
     data = problem("four classes", rows=103)
     folds = some_folds(data, 7, np.geomspace(0.01, 1, 5))
     expected = list(net.predict_folds(data, folds))
-    monkeypatch.setattr(blocks, "CACHE", 2000)
-    monkeypatch.setattr(schedule, "CACHE", 100)
-    monkeypatch.setattr(schedule, "_FEWEST_ROWS", 16)
-    monkeypatch.setattr("engine.models.network.folds.cores", lambda: cores)
+    monkeypatch.setattr(blocks, "TILE", 2000)
+    monkeypatch.setattr(blocks, "_THREAD_WORK", 100)
+    monkeypatch.setattr(stack, "TILE", 100)
+    monkeypatch.setattr(stack, "FEWEST_ROWS", 16)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
     with limit_threads(cores):
         assert_same(net.predict_folds(data, folds), expected)
 
@@ -106,7 +111,7 @@ def test_blocks_tiles_and_cores_change_only_rounding(net, cores, monkeypatch):
 def test_the_span_of_the_rows_gives_the_same_networks(net, kind, monkeypatch):
     data = problem(kind, rows=33, inputs=200)
     folds = some_folds(data)
-    assert span.pays(Job.of(net, data), len(data), 1)
+    assert span.pays(Architecture.of(net, data), len(data), 1)
     found, network = list(net.predict_folds(data, folds)), net.fit(data)
     monkeypatch.setattr(span, "pays", lambda *_: False)
     assert_same(found, net.predict_folds(data, folds))
@@ -118,13 +123,12 @@ def test_the_span_of_the_rows_gives_the_same_networks(net, kind, monkeypatch):
 @pytest.mark.parametrize("batch", [1, 3])
 @pytest.mark.parametrize(("m", "k", "n"), [(3, 4, 5), (90, 1, 300), (70, 60, 500), (70, 500, 60)])
 def test_every_route_to_a_product_agrees(m, k, n, batch, transposed, small, monkeypatch):
-    monkeypatch.setattr(calls, "favours_small_products", lambda: small)
+    monkeypatch.setattr(gradient, "has_small_kernels", lambda: small)
     random = np.random.default_rng(0)
     a = random.random((m, batch, k), np.float32).swapaxes(0, 1)
     b = random.random((batch, n, k), np.float32).mT
-    out = calls.buffer(m, batch, n).swapaxes(0, 1)
-    for call in calls.product(a, b if transposed else b.copy(), out):
-        call()
+    out = gradient.buffer(m, batch, n).swapaxes(0, 1)
+    gradient.product(a, b if transposed else b.copy(), out)()
     assert_allclose(out, a @ b, rtol=1e-4)
 
 

@@ -19,8 +19,7 @@ from engine.labs.common.weight_options import weight_options
 from engine.labs.faces.protocol import FOLDS, Parts, divisions, held_out_errors, stopping_score
 from engine.labs.faces.settings import Settings
 from engine.labs.faces.snapshot import Frame, Mistake, Problem, Run, Score, Training, UnseenGroups
-from engine.models.mlp import MLP
-from engine.models.network.network import Network
+from engine.models.mlp import MLP, Network
 
 MOST_DRAWN = 32  # hidden units
 _EXAMPLES, _MOST_MISTAKES = 12, 200

@@ -1,1 +1,1 @@
-"""The parts of the multilayer network and of its stacked trainer. Start at engine.models.mlp."""
+"""The multilayer network. Start at backprop.py, which is the algorithm as the lecture has it."""

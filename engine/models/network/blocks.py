@@ -1,137 +1,160 @@
-"""Cutting a stream of folds into blocks that fit the cache and share out evenly among the cores.
+"""Training any number of folds: a block at a time on each core, so that memory stays flat.
 
-A block is trained to the end before its core takes another, so memory stays flat. How the cuts fall
-changes the time taken, and the results only by rounding.
+A block is as many folds and lambdas as make one stack. How the cuts fall changes the time taken,
+and the results only by rounding.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from heapq import heapreplace
+from functools import partial
 from itertools import pairwise, product
 
+import numpy as np
+
+from engine.arrays import Floats, Mask
 from engine.errors import InputError
 from engine.models.learner import Fold
-from engine.models.network.crew import Crew
-from engine.models.network.job import Job
-from engine.models.network.schedule import CACHE, tile_rows
+from engine.models.network.examples import Examples
+from engine.models.network.stack import FEWEST_ROWS, TILE, Stack, tile_rows
+from engine.threads import check_cancelled, cores, one_blas_thread, parallel_map
 
-# Sizes count float32 numbers.
-_MEMORY = 12_000_000  # what a block may hold, in the cache or not
-_ANSWERS = 4_000_000  # its predictions, which may then wait their turn
-_FEWEST_ROWS = 256  # lambdas are split among blocks sooner than make tiles shorter than this
-_WINDOW = 8  # blocks for each core that are planned together
+# Work is counted in activations, for one tile of rows. A block should come to one TILE.
+_MULTIPLICATIONS = 24  # by a weight, which take as long as one activation
+_THREAD_WORK = 150_000  # threads queue for the interpreter between calls, so less is faster on one
 
-# Rough seconds. Only their ratios matter, except in deciding that a job is too small to share.
-_BLOCK, _INPUT, _UNIT, _WEIGHT, _WEIGHT_UPDATE = 7e-4, 6e-9, 8e-10, 4e-11, 5e-10
-_UPDATE, _UPDATE_IN_THREADS = 12e-6, 80e-6
+_MEMORY = 12_000_000  # float32 numbers that a block may hold
+_COPIES = 16  # of each weight: its gradient, its last move, its rate, its penalty, and so on
+_PREDICTION = 8  # a prediction is float64, and waits to be read beside those of other blocks
+_MOST_FOLDS = 1024  # in a block, however small they are
+_BLOCKS_AHEAD = 2  # for each core: so many are read and trained before any result is returned
 
-Numbered = tuple[int, Fold]  # with its place in the stream
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    folds: Sequence[Fold]  # with this block's share of their lambdas
-    places: Sequence[int]
-    last: bool  # whether that share ends the folds' lambdas
+Outcome = tuple[Floats, Mask]  # (lambdas, stages, test rows, outputs), and (lambdas,) diverged
 
 
-def windows(job: Job, folds: Iterable[Fold], cores: int) -> Iterator[list[Numbered]]:
+@dataclass(frozen=True)
+class _Block:
+    places: Sequence[int]  # of its folds, among those that were read together
+    lambdas: slice
+
+
+def train_folds(examples: Examples, folds: Iterable[Fold]) -> Iterator[Outcome]:
+    """Each fold's outcome in turn. Nothing runs while the caller holds one."""
+    for some in _read_ahead(examples, folds):
+        large, small = list[_Block](), list[_Block]()
+        for places in _alike(examples, some):
+            longest = some[places[-1]]
+            work = len(places) * _work(examples, longest, len(longest.lambdas))
+            workers = min(cores(), 1 + int(work / (2 * _THREAD_WORK)))
+            (large if work >= _THREAD_WORK else small).extend(
+                _cut(examples, longest, places, workers)
+            )
+        train = partial(_train_block, examples, some)
+        results = [*parallel_map(train, large), *map(train, small)]
+        shares: list[list[Outcome]] = [[] for _ in some]  # of each fold's lambdas
+        for block, outcomes in zip([*large, *small], results, strict=True):
+            for place, outcome in zip(block.places, outcomes, strict=True):
+                shares[place].append(outcome)
+        yield from map(_joined, shares)
+
+
+def _joined(shares: list[Outcome]) -> Outcome:
+    if len(shares) == 1:
+        return shares[0]
+    predictions, diverged = zip(*shares, strict=True)
+    return np.concatenate(predictions), np.concatenate(diverged)
+
+
+def _read_ahead(examples: Examples, folds: Iterable[Fold]) -> Iterator[list[Fold]]:
     """As many folds at a time as make a few blocks for each core."""
-    window: list[Numbered] = []
-    blocks = 0.0
-    for place, fold in enumerate(folds):
+    some: list[Fold] = []
+    blocks, workers = 0.0, cores()
+    for fold in folds:
         if not len(fold.train) or not len(fold.lambdas):
             raise InputError("A network needs at least one training row and one lambda.")
-        if blocks >= _WINDOW * cores:
-            yield window
-            window, blocks = [], 0.0
-        window.append((place, fold))
-        blocks += min(1, _fullness(job, fold, len(fold.lambdas), CACHE))
-    if window:
-        yield window
+        examples.architecture.check_predictions(len(fold.lambdas), len(fold.test))
+        share = _fullness(examples, fold, len(fold.lambdas))
+        if some and blocks + share > _BLOCKS_AHEAD * workers and len(some) % workers == 0:
+            yield some
+            some, blocks = [], 0.0
+        some.append(fold)
+        blocks += share
+    if some:
+        yield some
 
 
-def plan(job: Job, window: list[Numbered], crew: Crew) -> list[Block]:
-    """Blocks that hold each network of the window once, the earliest folds first."""
-    blocks = [block for family in _families(job, window) for block in _cut(job, family, crew)]
-    return sorted(blocks, key=lambda block: min(block.places))
+def _alike(examples: Examples, folds: Sequence[Fold]) -> list[list[int]]:
+    """The places of folds that can share a stack, with the longest of each group last."""
+    shapes = [(len(fold.lambdas), len(fold.train), len(fold.test)) for fold in folds]
+    groups: list[list[int]] = []
+    group_lambdas = most_rows = 0
+    for place in sorted(range(len(folds)), key=shapes.__getitem__):
+        lambdas, n, _ = shapes[place]
+        if lambdas != group_lambdas or n > most_rows:
+            groups.append([])
+            group_lambdas, most_rows = lambdas, n + n // 8  # padding wastes an eighth at most
+            if examples.architecture.net.batches(most_rows) > 1:  # a stack has one order of rows
+                most_rows = n
+        groups[-1].append(place)
+    return groups
 
 
-def seconds(job: Job, fold: Fold, lambdas: int) -> float:
-    """Roughly how long this fold takes at so many lambdas, calls' own costs aside."""
-    n = len(fold.train)
-    one_pass = n * (job.units * _UNIT + job.weights * _WEIGHT)
-    one_pass += job.batches(n) * job.weights * _WEIGHT_UPDATE
-    return n * job.columns * _INPUT + lambdas * job.net.steps * one_pass
+def _cut(examples: Examples, fold: Fold, places: list[int], workers: int) -> list[_Block]:
+    """As few blocks of folds like this one as will fit, made up to the same number for each worker.
+
+    They form a grid: the folds are cut into `down` parts, and the lambdas into `across`.
+    """
+    architecture, folds, lambdas = examples.architecture, len(places), len(fold.lambdas)
+    rows = min(architecture.net.batch_size(len(fold.train)), 2 * FEWEST_ROWS)
+    fit = min(TILE // (architecture.units * rows), _MEMORY // (_COPIES * architecture.weights))
+    across = math.ceil(lambdas / max(fit, 1))
+    down = min(folds, math.ceil(folds * _fullness(examples, fold, math.ceil(lambdas / across))))
+    blocks = workers * math.ceil(down * across / workers)
+    grids = [(min(folds, blocks // a), a) for a in range(across, min(blocks // down, lambdas) + 1)]
+
+    def largest_block(grid: tuple[int, int]) -> int:
+        return math.ceil(folds / grid[0]) * math.ceil(lambdas / grid[1])
+
+    down, across = min(grids, key=largest_block)
+    parts = product(_parts(folds, down), _parts(lambdas, across))
+    return [_Block(places[some], share) for some, share in parts]
 
 
-def _families(job: Job, window: list[Numbered]) -> Iterator[list[Numbered]]:
-    """Folds that can share a stack, where the shorter ones are padded by an eighth at most."""
-
-    def shape(item: Numbered) -> tuple[int, int, int]:
-        return len(item[1].lambdas), len(item[1].train), len(item[1].test)
-
-    family: list[Numbered] = []
-    lambdas = most = 0
-    for item in sorted(window, key=shape):
-        its_lambdas, n, _ = shape(item)
-        if its_lambdas != lambdas or n > most:
-            if family:
-                yield family
-            family, lambdas = [], its_lambdas
-            most = n if job.net.batch and job.net.batch < n + n // 8 else n + n // 8
-        family.append(item)
-    yield family
+def _parts(total: int, parts: int) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(total * i // parts for i in range(parts + 1))]
 
 
-def _cut(job: Job, family: list[Numbered], crew: Crew) -> Iterator[Block]:
-    lambdas = len(family[0][1].lambdas)
-    down, across = _grid(job, [fold for _, fold in family], crew)
-    for some, share in product(_parts(len(family), down), _parts(lambdas, across)):
-        places, folds = zip(*family[some.start : some.stop], strict=True)
-        if across > 1:
-            folds = tuple(replace(fold, lambdas=fold.lambdas[share]) for fold in folds)
-        yield Block(folds, places, share.stop == lambdas)
+def _work(examples: Examples, fold: Fold, lambdas: int) -> float:
+    architecture = examples.architecture
+    per_row = architecture.units + architecture.weights / _MULTIPLICATIONS
+    return lambdas * tile_rows(architecture, len(fold.train)) * per_row
 
 
-def _grid(job: Job, folds: list[Fold], crew: Crew) -> tuple[int, int]:
-    """Into how many parts to cut the folds, and their lambdas, so as to finish soonest."""
-    fold = max(folds, key=lambda fold: len(fold.train) + len(fold.test))
-    lambdas, n = len(fold.lambdas), len(fold.train)
-    threaded = crew.size > 1 and not crew.processes
-    cache = CACHE * (2 if threaded else 1)
-    rows = min(job.batch_size(n), _FEWEST_ROWS)
-    most_lambdas = max(1, min(cache // (job.units * rows), _MEMORY // (12 * job.weights)))
-    least_across = _each(lambdas, most_lambdas)
-    most_folds = max(1, int(1 / _fullness(job, fold, _each(lambdas, least_across), cache)))
-    least_down = _each(len(folds), most_folds)
-
-    def time(grid: tuple[int, int]) -> float:
-        update = _UPDATE_IN_THREADS if threaded and grid != (1, 1) else _UPDATE
-        calls = _BLOCK + job.net.steps * job.batches(n) * update
-        shares = [seconds(job, fold, len(share)) for share in _parts(lambdas, grid[1])]
-        busy = [0.0] * crew.size  # each block goes to the core that is free first
-        for some, share in product(_parts(len(folds), grid[0]), shares):
-            heapreplace(busy, busy[0] + calls + len(some) * share)
-        return max(busy)
-
-    downs = range(least_down, len(folds) + 1)[: 3 * crew.size]
-    acrosses = range(least_across, lambdas + 1)[: crew.size]
-    return min(product(downs, acrosses), key=time)
+def _fullness(examples: Examples, fold: Fold, lambdas: int) -> float:
+    """The share of a block's work, or of its memory, that this fold takes at so many lambdas."""
+    architecture, tested = examples.architecture, len(fold.test)
+    predictions = len(architecture.stages) * tested * architecture.outputs
+    held = (len(fold.train) + tested) * (examples.columns + 2)  # with each row's number
+    held += lambdas * (_COPIES * architecture.weights + _PREDICTION * predictions)
+    return max(_work(examples, fold, lambdas) / TILE, held / _MEMORY, 1 / _MOST_FOLDS)
 
 
-def _fullness(job: Job, fold: Fold, lambdas: int, cache: int) -> float:
-    """The share of a block's cache, or of its memory, that this fold takes."""
-    n, tested = len(fold.train), len(fold.test)
-    cached = min(job.batch_size(n), tile_rows(job)) * (job.columns + lambdas * job.units)
-    predictions = 2 * len(job.stages) * tested * job.output.width
-    held = (n + tested) * (job.columns + 2) + lambdas * 12 * job.weights
-    return max(cached / cache, held / _MEMORY, lambdas * predictions / _ANSWERS, 1 / 1024)
-
-
-def _each(total: int, parts: int) -> int:
-    return -(-total // parts)
-
-
-def _parts(total: int, parts: int) -> list[range]:
-    return [range(*ends) for ends in pairwise(total * i // parts for i in range(parts + 1))]
+def _train_block(examples: Examples, folds: Sequence[Fold], block: _Block) -> list[Outcome]:
+    """Train a block as one stack, and test it at each stage."""
+    architecture = examples.architecture
+    folds = [replace(folds[i], lambdas=folds[i].lambdas[block.lambdas]) for i in block.places]
+    with one_blas_thread():
+        stack, tests = Stack(examples, folds), []
+        for at, scaling in stack.scalings:
+            X = examples.x.take(np.array([fold.test for fold in folds[at]], int), 1)
+            x = np.ascontiguousarray(scaling.x(X.transpose(1, 2, 0)), np.float32)
+            shape = len(stack.diverged), len(x), len(architecture.stages), architecture.outputs
+            tests.append((at, scaling, x, np.empty((*shape, x.shape[-1]))))
+        for stage, weights in enumerate(stack.stages()):
+            for at, scaling, x, out in tests:  # out is (lambdas, folds, stages, outputs, rows)
+                layers = architecture.layers([w[:, at] for w in weights])
+                for rows in architecture.row_slices(x.shape[-1], len(out) * len(x)):
+                    check_cancelled()
+                    out[:, :, stage, :, rows] = architecture.predict(layers, x[..., rows], scaling)
+    predictions = (each for *_, out in tests for each in out.mT.swapaxes(0, 1))
+    return list(zip(predictions, stack.diverged.T, strict=True))

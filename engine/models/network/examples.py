@@ -1,4 +1,4 @@
-"""Each fold's own copy of its training rows, scaled on those rows alone.
+"""The training rows: each fold's own scaled copy, and the order in which minibatches take them.
 
 A held-out row is never copied, so it cannot influence the fold's networks and costs no time.
 """
@@ -6,55 +6,87 @@ A held-out row is never copied, so it cannot influence the fold's networks and c
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
+from typing import Self
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
 from engine.data.scaling import Scaler
 from engine.models.learner import Fold
-from engine.models.network.job import Job
-from engine.models.network.network import Frame
+from engine.models.network.network import Architecture, Scaling
+from engine.models.network.settings import Settings
+from engine.threads import check_cancelled
 
 _AT_ONCE = 50_000  # numbers that are scaled together: few enough to stay in the cache
+_SHUFFLED_AT_ONCE = 4096  # row numbers, so that the passes over a tiny table share one call
 
 
 @dataclass(frozen=True, eq=False)
-class Peers:
-    """Neighbouring folds with equally many rows, which are scaled and tested together."""
+class Examples:
+    """The rows that folds name, and the architecture that is to learn them."""
 
-    at: slice  # among the stack's folds
-    frame: Frame
-    test: Floats  # (folds, inputs, test rows)
+    architecture: Architecture
+    x: Floats  # (inputs, rows), unscaled
+    y: Floats
+
+    @classmethod
+    def of(cls, net: Settings, data: Dataset) -> Self:
+        return cls(Architecture.of(net, data), np.ascontiguousarray(data.design().T, float), data.y)
+
+    @property
+    def columns(self) -> int:
+        """The numbers in a training row: inputs, a 1 for the bias, late inputs, and targets."""
+        return self.architecture.inputs + 1 + self.architecture.output_units
+
+    def fill(self, table: Floats, folds: Sequence[Fold]) -> list[tuple[slice, Scaling]]:
+        """Copy the folds' training rows into (columns, folds, rows).
+
+        Returns the scaling of each run of folds that have equally many training and test rows.
+        """
+        at, scalings = slice(0, 0), []
+        for (n, _), alike in groupby(folds, lambda fold: (len(fold.train), len(fold.test))):
+            while some := list(islice(alike, max(1, _AT_ONCE // n))):
+                at = slice(at.stop, at.stop + len(some))
+                train, own = np.array([fold.train for fold in some]), table[:, at, :n]
+                scaling = Scaling(self._fill_inputs(own, train), *self._fill_targets(own, train))
+                scalings.append((at, scaling))
+        return scalings
+
+    def _fill_inputs(self, table: Floats, train: Ints) -> Scaler:
+        net, inputs = self.architecture.net, self.architecture.inputs
+        bias, width, scalers = inputs - net.late_inputs, max(1, _AT_ONCE // train.size), []
+        columns = np.delete(np.arange(inputs + 1), bias)
+        table[bias] = 1
+        for i in range(0, max(inputs, 1), width):
+            check_cancelled()
+            X = self.x[i : i + width].take(train, 1).transpose(1, 2, 0)
+            scalers.append(Scaler.fit(X, net.scale))
+            table[columns[i : i + width]] = scalers[-1](X).transpose(2, 0, 1)
+        return Scaler(*np.concatenate([(s.mean, s.centre, s.gain) for s in scalers], -1))
+
+    def _fill_targets(self, table: Floats, train: Ints) -> tuple[Floats, Floats]:
+        y, mean, spread = self.y[train], np.zeros((len(train), 1)), np.ones((len(train), 1))
+        if self.architecture.task == "regression":
+            mean, spread = y.mean(1, keepdims=True), y.std(1, keepdims=True)
+            y = (y - mean) / np.where(spread > 0, spread, 1)
+        table[self.architecture.inputs + 1 :] = self.architecture.targets(y)
+        return mean[..., None], spread[..., None]
 
 
-def gather(job: Job, folds: Sequence[Fold], table: Floats) -> Iterator[Peers]:
-    """Fill the (columns, folds, rows) table with inputs, a 1, late inputs and then targets."""
-    at = slice(0, 0)
-    for (n, _), alike in groupby(folds, lambda fold: (len(fold.train), len(fold.test))):
-        while some := list(islice(alike, max(1, _AT_ONCE // n))):
-            at = slice(at.stop, at.stop + len(some))
-            train = np.array([fold.train for fold in some])
-            test = np.array([fold.test for fold in some], int)
-            own = table[:, at, :n]
-            frame = Frame(_fill_inputs(job, train, own), *_fill_targets(job, train, own))
-            yield Peers(at, frame, frame.read(job.by_input.take(test, 1).transpose(1, 2, 0)))
+def deal(net: Settings, n: int) -> Iterator[Ints]:
+    """Without end, (batches, size) row numbers for a few passes at a time. n stands for no row.
+
+    Rows are shuffled and dealt round like cards, so batches differ in size by one row at most.
+    """
+    batches, size = net.batches(n), net.batch_size(n)
+    random, passes = np.random.default_rng([net.seed, 1 << 20]), max(1, _SHUFFLED_AT_ONCE // n)
+    order = np.full((passes, size * batches), n)
+    while True:
+        order[:, :n] = random.permuted(np.tile(np.arange(n), (passes, 1)), axis=1)
+        yield order.reshape(passes, size, batches).mT.reshape(-1, size)
 
 
-def _fill_inputs(job: Job, train: Ints, own: Floats) -> Scaler:
-    early, width, scalers = job.shapes[0][1] - 1, max(1, _AT_ONCE // train.size), []
-    columns = np.delete(np.arange(job.inputs + 1), early)
-    own[early] = 1
-    for i in range(0, max(job.inputs, 1), width):
-        X = job.by_input[i : i + width].take(train, 1).transpose(1, 2, 0)
-        scalers.append(Scaler.fit(X, job.net.scale))
-        own[columns[i : i + width]] = scalers[-1](X).transpose(2, 0, 1)
-    return Scaler(*np.concatenate([(s.mean, s.centre, s.gain) for s in scalers], -1))
-
-
-def _fill_targets(job: Job, train: Ints, own: Floats) -> tuple[Floats, Floats]:
-    y, mean, spread = job.y[train], np.zeros((len(train), 1)), np.ones((len(train), 1))
-    if job.output.standardised:
-        mean, spread = y.mean(1, keepdims=True), y.std(1, keepdims=True)
-        y = (y - mean) / np.where(spread > 0, spread, 1)
-    own[job.inputs + 1 :] = job.output.targets(y)
-    return mean[..., None], spread[..., None]
+def batch_rows(net: Settings, n: int) -> Iterator[Ints | slice]:
+    """Without end, the rows of each batch."""
+    return (rows[rows < n] for hands in deal(net, n) for rows in hands)

@@ -78,6 +78,13 @@ class Settings:
         """The steps after which the network is recorded: those in `record`, and the last."""
         return tuple(sorted({*self.record, self.steps}))
 
+    def batches(self, n: int) -> int:
+        """The number of updates in a pass over n rows."""
+        return math.ceil(n / (self.batch or n))
+
+    def batch_size(self, n: int) -> int:
+        return math.ceil(n / self.batches(n))
+
 
 def _check_choice(name: str, value: object, known: tuple[str, ...]) -> None:
     if value not in known:

@@ -8,24 +8,24 @@ that mix instead. Its inputs are then dot products, and its gradient takes no ma
 import numpy as np
 
 from engine.arrays import Floats
-from engine.models.network.calls import buffer
-from engine.models.network.crew import Check
-from engine.models.network.job import Job
+from engine.models.network.gradient import buffer
+from engine.models.network.network import Architecture
+from engine.threads import check_cancelled
 
 _MOST_ROWS = 3000  # the dot products take memory as the square of this
 _AT_ONCE = 500_000_000  # multiplications between chances to stop
 
 
-def pays(job: Job, n: int, lambdas: int) -> bool:
+def pays(architecture: Architecture, n: int, lambdas: int) -> bool:
     """Whether the span gives the same networks for clearly fewer multiplications."""
-    net, (units, inputs) = job.net, job.shapes[0]
-    if net.prior.r or net.prior_mean or job.batches(n) > 1 or n > _MOST_ROWS:
+    net, (units, inputs) = architecture.net, architecture.shapes[0]
+    if net.prior.r or net.prior_mean or net.batches(n) > 1 or n > _MOST_ROWS:
         return False
     uses = net.steps * lambdas * units
     return n * inputs + uses * (n + units + 32) < 1.6 * uses * inputs
 
 
-def enter(table: Floats, first: Floats, check: Check) -> tuple[Floats, Floats, Floats]:
+def enter(table: Floats, first: Floats) -> tuple[Floats, Floats, Floats]:
     """The basis, (folds, rows + units, inputs), and the table and first layers in its terms."""
     (folds, units, width), rows = first.shape, table.shape[-1]
     x = table[: width - 1].swapaxes(0, 1)
@@ -33,7 +33,7 @@ def enter(table: Floats, first: Floats, check: Check) -> tuple[Floats, Floats, F
     dots = buffer(folds, rows + units + len(table) - (width - 1), rows).swapaxes(0, 1)
     out, strip = dots[: rows + units].swapaxes(0, 1), max(32, _AT_ONCE // x.size)
     for i in range(0, rows + units, strip):
-        check()
+        check_cancelled()
         np.matmul(basis[:, i : i + strip], x, out=out[:, i : i + strip])
     dots[rows + units :] = table[width - 1 :]
     mix = np.zeros((folds, units, rows + units + 1))

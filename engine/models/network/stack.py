@@ -1,122 +1,208 @@
-"""The trainer. It trains a stack: a network for each of some folds at each of their lambdas."""
+"""The fast trainer. It trains a stack: a network, or member, for each fold at each of its lambdas.
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+It computes what `backprop.descend` does, for all members at once. Their weights lie in one flat
+array, so an update takes a few calls however many there are.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import repeat
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
+from engine.arrays import Floats, Ints, Mask
 from engine.models.learner import Fold
 from engine.models.network import span
-from engine.models.network.backprop import Backprop
-from engine.models.network.calls import buffer
-from engine.models.network.crew import Check
-from engine.models.network.descent import Pull, update
-from engine.models.network.examples import Peers, gather
-from engine.models.network.job import Job
-from engine.models.network.schedule import Schedule
-from engine.models.network.units import UNITS
-from engine.models.network.weights import Layout, starting_layers
-from engine.threads import one_blas_thread
+from engine.models.network.backprop import Sigmoid
+from engine.models.network.examples import Examples, deal
+from engine.models.network.gradient import Gradient, buffer, delta_factor, scale_of
+from engine.models.network.network import RUNAWAY, Architecture
+from engine.threads import check_cancelled, one_blas_thread
 
-_RUNAWAY = 1e6  # a network with a larger weight has diverged
-_NEGLIGIBLE = (
-    1e-18  # smaller numbers are set to 0 before they decay to denormal ones, which are slow
-)
+# A batch goes through the networks a tile of rows at a time. Sizes count float32 numbers.
+TILE = 1_500_000  # a stack's activations: many, so as to need few calls, but within the cache
+_OPERAND = 120_000  # the largest input to one member's layer that leaves room for a small product
+FEWEST_ROWS = 128  # in a tile, since shorter products are slow
+
+_STRONGEST = 1e30  # a penalty past this flattens a network all the same, and overflows float32
+_NEGLIGIBLE = 1e-18  # what is smaller is set to 0, before it decays to a slow denormal number
 _FLUSH_EVERY = 64  # updates
 
 
+def tile_rows(architecture: Architecture, n: int, members: int = 1) -> int:
+    """The rows in each tile of a batch, when there are n training rows."""
+    most = min(_OPERAND // architecture.widest, TILE // (architecture.units * members))
+    size = architecture.net.batch_size(n)
+    return math.ceil(size / math.ceil(size / max(most, FEWEST_ROWS)))
+
+
+class _Layout:
+    """Where each layer of each member lies in a flat array."""
+
+    def __init__(self, layers: Sequence[Floats], members: tuple[int, ...]) -> None:
+        self._shapes = [(w.shape[-2], *members, w.shape[-1]) for w in layers]
+
+    def layers(self, flat: Floats) -> list[Floats]:
+        """A view of each layer, as (units, lambdas, folds, inputs + 1)."""
+        views, at = [], 0
+        for shape in self._shapes:
+            views.append(flat[at : (at := at + math.prod(shape))].reshape(shape))
+        return views
+
+    def flat(self, by_layer: Iterable[Floats | float]) -> Floats:
+        """A flat array from a value for each layer, which is broadcast."""
+        flat = buffer(sum(map(math.prod, self._shapes)))
+        for layer, value in zip(self.layers(flat), by_layer, strict=True):
+            layer[...] = value
+        return flat
+
+    def spread(self, by_member: Floats | Mask | float) -> Floats:
+        """A flat array with each member's value, from (lambdas, folds), at all its weights."""
+        return self.flat(np.asarray(by_member)[..., None] for _ in self._shapes)
+
+
 class Stack:
-    """The folds have equally many lambdas, and under minibatches equally many training rows.
+    """The folds have equally many lambdas, and under minibatches equally many training rows."""
 
-    `check` is called often, and may raise an exception to stop the work.
-    """
+    @np.errstate(all="ignore")
+    def __init__(self, examples: Examples, folds: Sequence[Fold]) -> None:
+        architecture, net = examples.architecture, examples.architecture.net
+        sizes = np.array([len(fold.train) for fold in folds])
+        lambdas = np.array([net.prior.summed(f.lambdas, len(f.train)) for f in folds], float).T
+        n = int(sizes.max())
+        self._architecture, self._batches = architecture, net.batches(n)
+        self.diverged: Mask = np.zeros(lambdas.shape, bool)  # (lambdas, folds)
 
-    def __init__(self, job: Job, folds: Sequence[Fold], check: Check = lambda: None) -> None:
-        self.job, self._check = job, check
-        summed = job.net.prior.summed
-        self._lambdas = np.array([summed(f.lambdas, len(f.train)) for f in folds], float).T
-        self._sizes = np.array([len(fold.train) for fold in folds])
-        self.diverged: Mask = np.zeros(self._lambdas.shape, bool)  # (lambdas, folds)
-        self.peers: list[Peers] = []
-        self._tiles_done = 0
-        with np.errstate(all="ignore"), one_blas_thread():
-            table, layers = self._prepare(folds)
-            self._start(layers)
-            self._compile(table)
+        # The training rows, as (columns, folds, rows). Those to spare are padding.
+        in_span = span.pays(architecture, n, len(lambdas))
+        rows = n if in_span else tile_rows(architecture, n, lambdas.size)
+        room = rows * math.ceil(net.batch_size(n) / rows)  # for a batch, in whole tiles
+        table = batch = buffer(examples.columns, len(folds), room)
+        if self._batches > 1:  # laid out row by row, to be shuffled
+            table = buffer(n + 1, examples.columns, len(folds)).transpose(1, 2, 0)
+        self.scalings = examples.fill(table, folds)
+        if isinstance(architecture.kinds[-1], Sigmoid):  # `Gradient` takes its targets as 2t − 1
+            table[architecture.inputs + 1 :] = 2 * table[architecture.inputs + 1 :] - 1
+        self._next_batch = self._shuffle(table, batch, n) if self._batches > 1 else repeat(None)
 
-    def stages(self) -> Iterator[int]:
-        """Train, pausing at each stage."""
-        for stage in self.job.stages:
-            with np.errstate(all="ignore"), one_blas_thread():
-                np.setbufsize(1024)  # or broadcasting copies rows that are longer than this
-                if not self.diverged.all():
-                    self._train_until(stage * self._schedule.batches * self._schedule.tiles)
-                    self._record()
-            yield stage
-
-    def layers(self) -> list[Floats]:
-        """The weights at this stage: (lambdas, folds, units, inputs + 1) for each layer."""
-        layers = [w.transpose(1, 2, 0, 3) for w in self._layout.layers(self._recorded)]
-        if self._basis is not None:
-            layers[0] = span.leave(self._basis, layers[0])
-        return layers
-
-    def _prepare(self, folds: Sequence[Fold]) -> tuple[Floats, list[Floats]]:
-        """The rows to train on, and the weights to start from."""
-        job, n = self.job, int(self._sizes.max())
-        in_span = span.pays(job, n, len(self._lambdas))
-        self._schedule = (
-            Schedule(n, 1, 1, n) if in_span else Schedule.of(job, n, self.diverged.size)
-        )
-        table = self._schedule.table(job.columns, len(folds))
-        for peers in gather(job, folds, table):
-            self.peers.append(peers)
-            self._check()
-        layers, self._basis = starting_layers(job, [fold.start for fold in folds]), None
+        # The starting weights, as (folds, units, inputs + 1) for each layer.
+        drawn = {start: architecture.starting_weights(start) for start in {f.start for f in folds}}
+        layers = [np.array(each) for each in zip(*(drawn[f.start] for f in folds), strict=True)]
+        self._basis: Floats | None = None
         if in_span:
-            self._basis, table, layers[0] = span.enter(table, layers[0], self._check)
-        return table, layers
+            with one_blas_thread():
+                self._basis, batch, layers[0] = span.enter(table, layers[0])
 
-    def _start(self, layers: list[Floats]) -> None:
-        """The trainer holds each weight times the scales of the units at its two ends."""
-        net, scale = self.job.net, UNITS[self.job.net.activation].scale
-        self._layout = Layout([(w.shape[1], *self.diverged.shape, w.shape[2]) for w in layers])
-        self._scale = self._layout.flat([*(scale for _ in net.widths), self.job.output.scale])
-        for below, layer in zip(net.widths, self._layout.layers(self._scale)[1:], strict=True):
-            layer[..., :below] *= scale
+        # Flat arrays, with a number for each weight of each member.
+        self._layout = _Layout(layers, lambdas.shape)
         self._recorded = self._layout.flat(w.swapaxes(0, 1)[:, None] for w in layers)
-        self._state = buffer(3, len(self._recorded))  # the gradient, the last move, the weights
+        self._scale = self._scales()
+        self._state = buffer(3, len(self._scale))  # the gradient, the last move, the weights
         self._state[2] = self._recorded * self._scale
+        self._factors = self._step_factors(sizes)
+        self._pull = self._penalty(net.rate * lambdas / sizes) if lambdas.any() else None
 
-    def _compile(self, table: Floats) -> None:
-        job, net, layout = self.job, self.job.net, self._layout
-        per_row = net.rate * job.output.factor * self._schedule.batches / self._sizes
-        rate = layout.spread(per_row) * self._scale**2
-        if in_span := self._basis is not None:
-            layout.layers(rate)[0][..., self._schedule.n : -1] = 0  # the start only shrinks
-        strength = net.rate * self._lambdas / self._sizes
-        pull = Pull.of(net.prior, strength, layout, self._scale)
-        step = list(update(self._state, rate, net.momentum, pull))
-        backprop = Backprop(UNITS[net.activation], job.output, layout, self._state[2], in_span)
-        self._calls = self._schedule.calls(table, backprop, self._state[0], step, net.seed)
+        self._more = buffer(len(self._scale)) if room > rows else self._state[0]
+        self._tiles = self._cut(batch, rows, real=int(sizes.min()) // self._batches)
 
-    def _train_until(self, tiles: int) -> None:
-        period, check = _FLUSH_EVERY * self._schedule.tiles, self._check
-        while count := min(tiles - self._tiles_done, period - self._tiles_done % period):
-            for calls in islice(self._calls, count):
-                check()
-                for call in calls:
-                    call()
-            self._tiles_done += count
-            if self._tiles_done % period == 0:
+    def stages(self) -> Iterator[list[Floats]]:
+        """Train, and at each stage yield each layer's (lambdas, folds, units, inputs + 1)."""
+        done = 0
+        for stage in self._architecture.stages:
+            with np.errstate(all="ignore"), one_blas_thread():
+                np.setbufsize(1024)  # or broadcasting copies any rows that are longer than this
+                if not self.diverged.all():
+                    self._descend(range(done * self._batches, stage * self._batches))
+                    self._record()
+                layers = [w.transpose(1, 2, 0, 3) for w in self._layout.layers(self._recorded)]
+                if self._basis is not None:
+                    layers[0] = span.leave(self._basis, layers[0])
+            done = stage
+            yield layers
+
+    def _descend(self, updates: range) -> None:
+        (first, *others), pull, momentum = self._tiles, self._pull, self._architecture.net.momentum
+        (gradient, move, w), both, downhill = self._state, self._state[:2], self._factors[0]
+        for update, _ in zip(updates, self._next_batch, strict=False):
+            check_cancelled()
+            first.compute()
+            for tile in others:
+                check_cancelled()
+                tile.compute()
+                gradient += self._more
+            if momentum:
+                both *= self._factors  # move = momentum · move − rate · gradient
+                move += gradient
+            else:
+                np.multiply(gradient, downhill, move)
+            w += move
+            if pull:
+                move -= pull(w)
+            if (update + 1) % _FLUSH_EVERY == 0:
                 self._state[1:] *= np.abs(self._state[1:]) > _NEGLIGIBLE
 
     def _record(self) -> None:
         """A member that has diverged runs on, apart from the others, but its record stays."""
         w = self._state[2] / self._scale
-        if self.diverged.any() or not np.abs(w).max() < _RUNAWAY:
+        if self.diverged.any() or not np.abs(w).max() < RUNAWAY:
             for layer in self._layout.layers(w):
-                self.diverged |= ~(np.abs(layer).max((0, 3)) < _RUNAWAY)
+                self.diverged |= ~(np.abs(layer).max((0, 3)) < RUNAWAY)
             w = np.where(self._layout.spread(self.diverged), self._recorded, w)
         self._recorded = w
+
+    def _shuffle(self, table: Floats, batch: Floats, n: int) -> Iterator[None]:
+        """Each time that it is advanced, copy the next minibatch from the table into `batch`."""
+        net, by_row = self._architecture.net, table.transpose(2, 0, 1)
+        filled, at_once = batch[..., : net.batch_size(n)], max(1, _OPERAND // batch.size)
+        for batches in deal(net, n):
+            for i in range(0, len(batches), at_once):
+                for rows in by_row.take(batches[i : i + at_once], 0).transpose(0, 2, 3, 1):
+                    filled[...] = rows
+                    yield
+
+    def _cut(self, batch: Floats, rows: int, real: int) -> list[Gradient]:
+        """Tiles that share their buffers. The first fills the gradient, and the others `_more`.
+
+        In every fold and batch, at least the first `real` rows are not padding.
+        """
+        buffers = cache(lambda _, units: buffer(units, *self.diverged.shape, rows, fill=1))
+        gradient, more, w = map(self._layout.layers, (self._state[0], self._more, self._state[2]))
+        return [
+            Gradient(
+                self._architecture,
+                w,
+                more if at else gradient,
+                batch[:, None, :, at : at + rows],
+                buffers,
+                padded=at + rows > real,
+                in_span=self._basis is not None,
+            )
+            for at in range(0, batch.shape[-1], rows)
+        ]
+
+    def _scales(self) -> Floats:
+        """Each weight is held multiplied by the scales of the units at its two ends."""
+        scales = [scale_of(unit) for unit in self._architecture.kinds]
+        flat = self._layout.flat(scales)
+        layers = self._layout.layers(flat)
+        for below, layer, scale in zip(layers, layers[1:], scales, strict=False):
+            layer[..., : len(below)] *= scale
+        return flat
+
+    def _step_factors(self, sizes: Ints) -> Floats:
+        """(2, weights): minus the rate, for the objective divided by n, and the momentum."""
+        net = self._architecture.net
+        rate = net.rate * self._batches / sizes * delta_factor(self._architecture)
+        rate = self._layout.spread(rate) * self._scale**2
+        if self._basis is not None:  # the starting weights' part in the mix only shrinks
+            self._layout.layers(rate)[0][..., sizes.max() : -1] = 0
+        return np.stack([-rate, np.full_like(rate, net.momentum)])
+
+    def _penalty(self, strength: Floats) -> Callable[[Floats], Floats]:
+        """The penalty's step at (lambdas, folds) strengths, which leaves the biases as they are."""
+        penalised = self._layout.spread(1.0)
+        for layer in self._layout.layers(penalised):
+            layer[..., -1] = 0
+        strength = penalised * self._layout.spread(strength.clip(max=_STRONGEST)).astype(float)
+        return self._architecture.net.prior.proximal(strength, penalised * self._scale, np.float32)
