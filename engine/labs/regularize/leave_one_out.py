@@ -25,6 +25,7 @@ from engine.models.linear.leave_one_out import Ridge, has_shortcut
 
 HIGH_LEVERAGE = 0.5  # such a row moves the fit too far for one Newton step to follow
 _REFITS_A_REPORT = 20
+_MANY_ROWS = 10_000  # on fewer, the formula is too quick to keep the picture waiting
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,8 @@ def with_leave_one_out(run: Run, model: Linear, data: Dataset) -> Iterator[Run]:
     if run.settings.folds == "loo":
         yield replace(run, loo=run.point.cv, loo_method="refitting")
         return
-    yield replace(run, progress=0)
+    if len(data) > _MANY_ROWS:
+        yield replace(run, progress=0)
     quick = plan.quick_refits(model, data, bool(run.point.fit.converged.all()))
     start = _start(model, data, run.point.fit, ridge, int(quick))
     if start.count > plan.MOST_REFITS * quick:
@@ -54,18 +56,19 @@ def with_leave_one_out(run: Run, model: Linear, data: Dataset) -> Iterator[Run]:
         )
         yield replace(run, notes=(*run.notes, note))
         return
-    errors, labels, lambdas = start.errors, data.without_inputs(), np.array([model.lam])
-    requests = ((test, Fold(train, test, lambdas)) for train, test in start.splits)
-    for done, (test, predictions) in enumerate(predict_each(model, data, requests), 1):
-        errors[test] = row_errors(labels.take(test), predictions[0, 0])
-        if done % _REFITS_A_REPORT == 0:
-            yield replace(run, progress=done / (start.count + 1))
     if start.method == "approximation":
         note = (
             f"Leave-one-out is an approximation: {start.count:,} of {len(data):,} rows were "
             "refitted, and one Newton step stands in for each of the others."
         )
         run = replace(run, notes=(*run.notes, note))
+    yield replace(run, progress=0)
+    errors, labels, lambdas = start.errors, data.without_inputs(), np.array([model.lam])
+    requests = ((test, Fold(train, test, lambdas)) for train, test in start.splits)
+    for done, (test, predictions) in enumerate(predict_each(model, data, requests), 1):
+        errors[test] = row_errors(labels.take(test), predictions[0, 0])
+        if done % _REFITS_A_REPORT == 0:
+            yield replace(run, progress=done / (start.count + 1))
     yield replace(run, loo=float(np.nanmean(errors)), loo_method=start.method)
 
 

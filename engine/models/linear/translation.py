@@ -32,7 +32,7 @@ def translate(model: Linear, data: Dataset, fit: Fits, collinear: bool) -> Trans
     if model.prior_mean and model.lam:
         return Translation(None, None, "Both libraries pull weights toward 0 only.")
     lam, r = model.prior.summed(model.lam, len(data)), model.prior.r
-    steps = [*_preparation(model, data), _estimator(data, lam, r)]
+    steps = [*_preparation(model, data), _estimator(data, lam, r, model.scale)]
     sklearn = f"make_pipeline({', '.join(steps)})" if len(steps) > 1 else steps[0]
     remarks = [*_remarks(model, data, fit, collinear)]
     if data.classes and np.bincount(data.y, minlength=data.outputs).min() < 2:
@@ -91,7 +91,7 @@ def _powers(terms: Terms) -> str:
     return f"FunctionTransformer(lambda Z: {powers}, validate=True)"
 
 
-def _estimator(data: Dataset, lam: float, r: float) -> str:
+def _estimator(data: Dataset, lam: float, r: float, scale: bool) -> str:
     both, ratio = lam * (2 - r), f"l1_ratio={r / (2 - r):.9g}"
     if data.classes:
         strength = f"C={1 / both:.9g}" if lam else "C=np.inf"
@@ -104,8 +104,8 @@ def _estimator(data: Dataset, lam: float, r: float) -> str:
         return f"LogisticRegression({strength}, {solver})"
     if not lam:
         return "LinearRegression(tol=1e-14)"
-    if not r:
-        return f"Ridge(alpha={lam:.9g}, solver='svd')"
+    if not r:  # raw units can be too unequal for the normal equations
+        return f"Ridge(alpha={lam:.9g})" if scale else f"Ridge(alpha={lam:.9g}, solver='svd')"
     alpha = f"alpha={both / (2 * len(data)):.9g}"
     if r == 1:
         return f"Lasso({alpha}, {_TO_THE_MINIMUM})"
