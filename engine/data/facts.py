@@ -11,8 +11,9 @@ import numpy as np
 from engine.arrays import Ints, Mask
 from engine.data.dataset import Dataset, Feature
 from engine.data.loading import load_table
+from engine.data.tables.hints import NO_HINTS, Hints
 from engine.data.tables.table import Column, Table
-from engine.data.tables.text import fold
+from engine.data.tables.text import normalise
 from engine.errors import InputError, suggest
 
 BUILT_IN = "living-things"
@@ -72,10 +73,10 @@ class Facts:
 
     def members(self, name: str) -> Ints:
         """The item of this name, or else all that have this attribute."""
-        if fold(name) in map(fold, self.items):
-            return np.flatnonzero([fold(item) == fold(name) for item in self.items])
-        if fold(name) in (attributes := list(map(fold, self.attributes))):
-            return np.flatnonzero(self.holds[:, :, attributes.index(fold(name))].any(1))
+        if normalise(name) in map(normalise, self.items):
+            return np.flatnonzero([normalise(item) == normalise(name) for item in self.items])
+        if normalise(name) in (attributes := list(map(normalise, self.attributes))):
+            return np.flatnonzero(self.holds[:, :, attributes.index(normalise(name))].any(1))
         hint = suggest(name, self.items + self.attributes)
         raise InputError(f"{name!r} is neither an item nor an attribute. {hint}")
 
@@ -95,23 +96,23 @@ class Facts:
             for r, relation in enumerate(self.relations)
         }
         for question, place in asked.items():
-            if fold(question) == fold(words.replace(",", " ").rstrip("?. ")):
+            if normalise(question) == normalise(words.replace(",", " ").rstrip("?. ")):
                 return place
         raise InputError(f"A query is an item, then a relation. {suggest(words, asked, most=4)}")
 
 
-def load_facts(name: str) -> Facts:
+def load_facts(name: str, hints: Hints = NO_HINTS) -> Facts:
     """The built-in facts, or those of a table with an item, a relation and an attribute a row."""
     if name.casefold() == BUILT_IN:
         return Facts.of(_inherited())
     if name != "-" and not Path(os.path.expanduser(name)).exists():
         raise InputError(f"There is no file of facts {name!r}. {suggest(name, [BUILT_IN])}")
-    return Facts.of(_stated(load_table(name)))
+    return Facts.of(_stated(load_table(name, hints)))
 
 
 def _coded(names: Iterable[str]) -> tuple[tuple[str, ...], list[int]]:
     first: dict[str, tuple[int, str]] = {}
-    codes = [first.setdefault(fold(name), (len(first), name))[0] for name in names]
+    codes = [first.setdefault(normalise(name), (len(first), name))[0] for name in names]
     return tuple(name for _, name in first.values()), codes
 
 
@@ -137,8 +138,8 @@ def _stated(table: Table) -> Iterator[Fact]:
         )
     for part, column in zip(PARTS, columns, strict=True):
         if column.missing.any():
-            row = column.missing.argmax() + 1
-            raise InputError(f"Data row {row} has no {part}. Fill it in, or remove the row.")
+            row = table.row_numbers[column.missing.argmax()] + 1
+            raise InputError(f"Data row {row} has no {part}. Leave its line out with --skip.")
     item, relation, attribute = columns
     # A first line of words looks like a header, unless its words recur below it.
     if table.named and len(named) < 3 and any(map(_recurs, columns)):
@@ -148,4 +149,4 @@ def _stated(table: Table) -> Iterator[Fact]:
 
 
 def _recurs(column: Column) -> bool:
-    return fold(column.name) in map(fold, column.levels or ())
+    return normalise(column.name) in map(normalise, column.levels or ())

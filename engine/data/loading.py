@@ -12,39 +12,46 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset, Feature
-from engine.data.roles import Casting, Roles, cast, choose_task
+from engine.data.roles import Assignment, Roles, assign_roles, choose_task
 from engine.data.tables.built_in import NAMES, built_in
 from engine.data.tables.columns import to_table
 from engine.data.tables.files import read_bytes, read_grid
+from engine.data.tables.hints import NO_HINTS, Hints, option
 from engine.data.tables.matching import match_columns
 from engine.data.tables.table import Column, Table
 from engine.errors import InputError, counted, suggest
 
 MOST_CLASSES = 200
 MOST_CODED = 64  # 0/1 columns for one category
-_SENTINELS = (-99, -999, -9999)  # what some instruments and surveys write for a missing number
 
 
 def load_dataset(name: str, roles: Roles | None = None) -> Dataset:
     """The examples in a table: see `load_table` and `to_dataset`."""
-    return to_dataset(load_table(name), roles or Roles())
+    roles = roles or Roles()
+    return to_dataset(load_table(name, roles), roles)
 
 
-def load_table(name: str) -> Table:
+def load_table(name: str, hints: Hints = NO_HINTS) -> Table:
     """The table in a file, on standard input (-), or built in. An unchanged file is read once."""
-    path, short = _path(name), name.casefold().replace("_", "-")
-    if short in NAMES and not os.path.isfile(path):
-        return built_in(short)
-    return _table(name, _version(path))
+    return _table(name, _version(_path(name)), Hints.of(hints))
 
 
-def load_new_rows(name: str, first: Table, data: Dataset) -> tuple[Dataset, Mask]:
+def built_in_name(name: str) -> str | None:
+    """The built-in data that a name means. A file of that name comes first; a folder does not."""
+    short = name.casefold().replace("_", "-")
+    return short if short in NAMES and not os.path.isfile(_path(name)) else None
+
+
+def load_new_rows(
+    name: str, first: Table, data: Dataset, hints: Hints = NO_HINTS
+) -> tuple[Dataset, Mask]:
     """Every row of a second file, coded as `data` was from `first`, and which rows have a target.
 
     Where the target is absent, or is a class that `data` lacks, y is 0 and the mask is False.
     """
-    grid = read_grid(contents(name), tuple(c.name for c in first.columns if first.named))
-    table = match_columns(grid, first, [feature.name for feature in data.features], data.target)
+    grid = read_grid(contents(name), hints, tuple(c.name for c in first.columns if first.named))
+    names = [feature.name for feature in data.features]
+    table = match_columns(grid, first, names, data.target, hints)
     *inputs, target = table.columns
     y, notes = target.values, [note for column in table.columns for note in column.notes]
     if data.classes:
@@ -61,6 +68,7 @@ def load_new_rows(name: str, first: Table, data: Dataset) -> tuple[Dataset, Mask
         data.task,
         data.classes,
         data.target,
+        source_rows=table.source_rows,
         notes=(*table.notes, *notes),
     )
     return rows, ~np.isnan(y)
@@ -68,17 +76,23 @@ def load_new_rows(name: str, first: Table, data: Dataset) -> tuple[Dataset, Mask
 
 def to_dataset(table: Table, roles: Roles) -> Dataset:
     """The table's usable rows and columns. The notes name all the others."""
-    casting = cast(table, roles)
-    target, inputs = casting.target, casting.inputs
-    rows, set_aside = _usable_rows(casting, drop=roles.missing == "drop")
+    assigned = assign_roles(table, roles)
+    target, inputs, time = assigned.target, assigned.inputs, assigned.time
+    if assigned.problem:
+        raise InputError(assigned.problem)
+    if time and time.levels and not time.declared:
+        raise InputError(
+            f"--time needs numbers or dates, but {time.name!r} holds labels such as "
+            f"{time.levels[0]!r}. Choose another column, or use "
+            f"{option('kinds', time.name, 'date')}."
+        )
+    rows, set_aside = _usable_rows(assigned, drop=roles.missing == "drop")
     task, doubts = choose_task(target, roles.task)
     y, classes = (target.values[rows], ()) if task == "regression" else _classes(target, rows)
     if not inputs:
-        why = " ".join(_left_out(casting))
-        raise InputError(
-            f"No column is left to predict {target.name!r} from. {why}{' ' * bool(why)}"
-            "Name inputs with --features, or use a table with more columns."
-        )
+        cause = [f"No column is left to predict {target.name!r} from.", *_left_out(assigned)]
+        causes = (note for name in assigned.left_out for note in table.column(name).notes)
+        raise InputError(" ".join([*cause, *causes, "Name inputs with --features."]))
     return Dataset(
         X=np.array([column.values for column in inputs]).T[rows],
         y=y,
@@ -86,10 +100,10 @@ def to_dataset(table: Table, roles: Roles) -> Dataset:
         task=task,
         classes=classes,
         target=target.name,
-        groups=None if casting.group is None else _codes(casting.group.values[rows]),
-        time=None if casting.time is None else casting.time.values[rows],
-        source_rows=rows,
-        notes=(*_left_out(casting), *set_aside, *doubts, *table.notes, *_remarks(table, casting)),
+        groups=None if assigned.group is None else _codes(assigned.group.values[rows]),
+        time=None if time is None else time.values[rows],
+        source_rows=table.row_numbers[rows],
+        notes=(*_left_out(assigned), *set_aside, *doubts, *table.notes, *_remarks(table, assigned)),
     )
 
 
@@ -119,8 +133,10 @@ def _version(path: Path) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=2)
-def _table(name: str, version: tuple[int, ...]) -> Table:
-    return to_table(read_grid(contents(name)))
+def _table(name: str, version: tuple[int, ...], hints: Hints) -> Table:
+    if short := built_in_name(name):
+        return built_in(short, hints)
+    return to_table(read_grid(contents(name), hints), hints)
 
 
 def contents(name: str) -> bytes:
@@ -157,16 +173,16 @@ def _drain(name: str) -> bytes:
     return read_bytes(sys.stdin.buffer)
 
 
-def _usable_rows(casting: Casting, drop: bool) -> tuple[Ints, list[str]]:
+def _usable_rows(assigned: Assignment, drop: bool) -> tuple[Ints, list[str]]:
     needed = [
-        (column.name, column.missing, f"Choose another --{casting.role(column)}.")
-        for column in (casting.target, casting.group, casting.time)
+        (column.name, column.missing, f"Choose another --{assigned.role(column)}.")
+        for column in (assigned.target, assigned.group, assigned.time)
         if column
     ]
-    if drop and casting.inputs:
-        incomplete = np.any([column.missing for column in casting.inputs], 0)
+    if drop and assigned.inputs:
+        incomplete = np.any([column.missing for column in assigned.inputs], 0)
         needed.append(("some input", incomplete, "Use --missing impute."))
-    usable, notes = np.ones(len(casting.target.values), bool), []
+    usable, notes = np.ones(len(assigned.target.values), bool), []
     for what, missing, remedy in needed:
         if count := int((usable & missing).sum()):
             notes.append(f"Set aside {counted(count, 'row')} with no value for {what}.")
@@ -176,25 +192,22 @@ def _usable_rows(casting: Casting, drop: bool) -> tuple[Ints, list[str]]:
     return np.flatnonzero(usable), notes
 
 
-def _left_out(casting: Casting) -> list[str]:
+def _left_out(assigned: Assignment) -> list[str]:
     names = defaultdict(list)
-    for name, why in casting.left_out.items():
+    for name, why in assigned.left_out.items():
         names[why].append(name)
     lists = "; ".join(f"{', '.join(each)} ({why})" for why, each in names.items())
     return [f"Left out: {lists}."] if lists else []
 
 
-def _remarks(table: Table, casting: Casting) -> Iterator[str]:
-    for column in map(table.column, casting.left_out):  # how it was read may be the reason
-        ambiguous = casting.left_out[column.name] == "ambiguous"
-        yield from [f"{column.doubt} to use them."] if ambiguous else column.notes
-    for column in casting.used:
+def _remarks(table: Table, assigned: Assignment) -> Iterator[str]:
+    for column in map(table.column, assigned.left_out):  # how it was read may be the reason
+        yield from [column.problem] if column.problem else column.notes
+    for column in assigned.used:
         yield from column.notes
-    for column in casting.inputs:
+    for column in assigned.inputs:
         if column.kind == "date":
             yield f"The dates in {column.name} count as a number of years."
-        elif (low := np.fmin.reduce(column.values)) in _SENTINELS and _stands_alone(column, low):
-            yield f"{column.name} holds {low:.0f}, read as a number. If it means missing, write ?."
         elif len(column.levels or ()) > MOST_CODED:
             yield (
                 f"{column.name} has {len(column.levels or ()):,} values: networks and linear "
@@ -202,19 +215,15 @@ def _remarks(table: Table, casting: Casting) -> Iterator[str]:
             )
 
 
-def _stands_alone(column: Column, low: float) -> bool:
-    return not ((low < column.values) & (column.values < low / 2)).any()
-
-
 def _classes(target: Column, rows: Ints) -> tuple[Ints, tuple[str, ...]]:
     if target.declared and target.levels:
         return target.values[rows].astype(int), target.levels
     values, y = np.unique(target.values[rows], return_inverse=True)
     if len(values) > MOST_CLASSES or target.kind == "text":
-        other = "" if target.levels else ", or use --task regression"
+        numbers = option("kinds", target.name, "number") if target.levels else "--task regression"
         raise InputError(
             f"The target {target.name!r} has {len(values):,} different values in {len(rows):,} "
-            f"rows, too many for classes. Choose another column with --target{other}."
+            f"rows, too many for classes. Choose another column with --target, or use {numbers}."
         )
     return y, tuple(map(target.show, values))
 

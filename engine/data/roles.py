@@ -8,7 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from engine.data.dataset import Task
+from engine.data.tables.codes import QUANTITY
+from engine.data.tables.hints import Hints
 from engine.data.tables.table import Column, Table
+from engine.data.tables.text import name_words
 from engine.errors import InputError
 
 _THING = (
@@ -18,14 +21,16 @@ _THING = (
 _ID = re.compile(rf"phone|id .*|(.* )?(id|identifier|rownames|[gu]?uid|ssn|isbn|{_THING}id)")
 _SERIAL = re.compile(rf".*{_THING} ?(no|nr|num|number|code|key)")  # if the values nearly all differ
 _COUNTER_WORDS = {"no", "nr", "num", "number", "index", "idx", "row", "obs", "case", "sample"}
-_QUANTITY = re.compile(
-    r"[a-z]\d*|(time|year|month|week|day|hour|minute|second|age|step|epoch|period|size|dose|rank"
-    r"|temp|temperature|speed|distance|depth|length|height|weight|price|level|score|percent)s?"
-)
+_QUANTITY = re.compile(rf"[a-z]\d*|({QUANTITY})s?")
+_MOST_CLASSES, _ROWS_PER_CLASS = 10, 4  # for whole numbers to be read as classes
+_MOST_DOUBTFUL = 30  # different whole numbers, beyond which they are plainly amounts
+_NEARLY_ALL = 0.9
+# The values or rows that it takes to call a column an identifier, as the evidence gets weaker.
+_FEWEST_LABELS, _FEWEST_SERIALS, _FEWEST_IDS, _FEWEST_COUNTED = 6, 10, 20, 50
 
 
 @dataclass(frozen=True)
-class Roles:
+class Roles(Hints):
     """Columns are named in any letter case. What is left unsaid is worked out from the table."""
 
     target: str | None = None
@@ -38,7 +43,7 @@ class Roles:
 
 
 @dataclass(frozen=True, eq=False)
-class Casting:
+class Assignment:
     """The role of each column of one table."""
 
     target: Column
@@ -56,15 +61,21 @@ class Casting:
     def role(self, column: Column) -> str:
         return self.used.get(column, "ignored")
 
+    @property
+    def problem(self) -> str | None:
+        """Why the values of a column that is used cannot be trusted. A group's need only differ."""
+        problems = (column.problem for column, role in self.used.items() if role != "group")
+        return next(filter(None, problems), None)
 
-def cast(table: Table, roles: Roles) -> Casting:
+
+def assign_roles(table: Table, roles: Roles) -> Assignment:
     """Give each column its role. A column named in `features` is an input whatever it holds."""
     features = set(table.columns_named(roles.features))
     ignored = set(table.columns_named(roles.ignore))
     group, time = (table.column(name) if name else None for name in (roles.group, roles.time))
     taken = {group, time, *ignored}
     free = [column for column in table.columns if column not in taken]
-    target = table.column(roles.target) if roles.target else _last(free, features)
+    target = table.column(roles.target) if roles.target else _default_target(free, features)
     others: dict[str, Container[Column | None]]
     others = {"features": features, "ignore": ignored, "group": {group}, "time": {time}}
     for flag, columns in others.items():
@@ -74,12 +85,14 @@ def cast(table: Table, roles: Roles) -> Casting:
                 "Take it out, or choose another --target."
             )
     if features:
-        inputs, flaws = [c for c in table.columns if c in features and c not in ignored], {}
+        inputs, left_out = [c for c in table.columns if c in features and c not in ignored], {}
     else:
         free.remove(target)
-        flaws = {c.name: flaw for c in free if (flaw := _flaw(c, table, alone=len(free) == 1))}
-        inputs = [column for column in free if column.name not in flaws]
-    return _checked(Casting(target, tuple(inputs), group, time, flaws))
+        left_out = {
+            c.name: why for c in free if (why := _why_useless(c, table, alone=len(free) == 1))
+        }
+        inputs = [column for column in free if column.name not in left_out]
+    return Assignment(target, tuple(inputs), group, time, left_out)
 
 
 def choose_task(target: Column, asked: str | None) -> tuple[Task, list[str]]:
@@ -94,55 +107,42 @@ def choose_task(target: Column, asked: str | None) -> tuple[Task, list[str]]:
     count = target.distinct
     if target.levels is not None or (count <= 2 and target.whole):
         return "classification", []
-    if not target.whole or count > 30 or len(target.known) < 2 * count:
+    if not target.whole or count > _MOST_DOUBTFUL or len(target.known) < 2 * count:
         return "regression", []
     holds = f"{target.name} holds {count} different whole numbers"
-    if count <= 10 and len(target.known) >= 4 * count:
+    if count <= _MOST_CLASSES and len(target.known) >= _ROWS_PER_CLASS * count:
         return "classification", [f"{holds}, read as classes; --task regression reads amounts."]
     return "regression", [f"{holds}, read as amounts; --task classification reads classes."]
 
 
-def _checked(casting: Casting) -> Casting:
-    for column, role in casting.used.items():
-        if column.doubt and role != "group":
-            instead = (
-                "leave it out with --ignore" if role == "input" else f"choose another --{role}"
-            )
-            raise InputError(f"{column.doubt}, or {instead}.")
-    if (time := casting.time) and time.levels and not time.declared:
-        raise InputError(
-            f"--time needs numbers or dates, but {time.name!r} holds labels such as "
-            f"{time.levels[0]!r}. Write dates as 2024-01-31, or choose another column."
-        )
-    return casting
-
-
-def _last(free: list[Column], features: set[Column]) -> Column:
+def _default_target(free: list[Column], features: set[Column]) -> Column:
     if not free:
         raise InputError("No column is left to be the target. Name one with --target.")
-    return ([column for column in free if column not in features] or free)[-1]
+    unnamed = [column for column in free if column not in features and column.marked != "ignored"]
+    return ([column for column in unnamed if column.marked == "target"] or unnamed or free)[-1]
 
 
-def _flaw(column: Column, table: Table, alone: bool) -> str | None:
+def _why_useless(column: Column, table: Table, alone: bool) -> str | None:
     """Why a column is no use as an input."""
+    if column.marked == "ignored":
+        return "as the file says"
+    if column.problem:  # dates are seldom worth stopping for
+        return "ambiguous" if column.kind == "date" and not alone else None
     if column.missing.all():
         return "empty"
-    if column.declared:  # someone listed its values, so it is meant as a category
+    if column.stated and column.kind == "text":
+        return "free text"
+    if column.declared or column.stated:  # someone said what it is, so it is meant to be used
         return None
-    if column.doubt and column.kind == "date" and not alone:  # seldom worth stopping for
-        return "ambiguous"
     if not column.varies and len(table) > 1:
         return "constant"
-    if column.levels and (column.kind == "text" or len(column.levels) == len(table) > 5):
+    if column.levels and (
+        column.kind == "text" or len(column.levels) == len(table) >= _FEWEST_LABELS
+    ):
         if sum(" " in level for level in column.levels) > len(column.levels) / 2:
             return "free text"
         return "identifier" if column.distinct == len(column.known) else "seldom repeats"
     return "identifier" if not alone and _numbers_rows(column, table) else None
-
-
-def name_words(name: str) -> list[str]:
-    """The words of patientId, patient_id or "Patient ID", in lower case."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).casefold().split()
 
 
 def _numbers_rows(column: Column, table: Table) -> bool:
@@ -152,16 +152,18 @@ def _numbers_rows(column: Column, table: Table) -> bool:
         return False
     name, known = " ".join(words), column.known
     if _ID.fullmatch(name):
-        return column.distinct >= min(len(known), 20)
-    if not column.whole or column.distinct < 0.9 * len(known):
+        return column.distinct >= min(len(known), _FEWEST_IDS)
+    if not column.whole or column.distinct < _NEARLY_ALL * len(known):
         return False
-    many = len(known) >= 50
+    many = len(known) >= _FEWEST_COUNTED
     counts = known.min() in (0, 1) and np.ptp(known) + 1 == column.distinct
     if not table.named:  # prices are as long as serial numbers, but round
         serial = np.median(known) >= 100_000 and np.median(known % 10) > 0
         return many and column is table.columns[0] and bool(counts or serial)
     packed = np.ptp(known) < 2 * column.distinct  # as storeid is, and unpaid is not
-    if len(known) >= 10 and (_SERIAL.fullmatch(name) or (name.endswith("id") and packed)):
+    if len(known) >= _FEWEST_SERIALS and (
+        _SERIAL.fullmatch(name) or (name.endswith("id") and packed)
+    ):
         return True
     quantity = any(map(_QUANTITY.fullmatch, words))
     return bool(counts) and (words[-1] in _COUNTER_WORDS or (many and not quantity))

@@ -1,14 +1,24 @@
 """What a column holds, in a few numbers."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.data.tables.table import Column, Kind, Style
+from engine.data.tables.sentinels import value_of
+from engine.data.tables.table import Column, Kind
 
 _BINS = 48  # at most; it divides evenly into smaller histograms
 _MOST_LABELS = 100
+_FEW = 10  # so few different numbers, if they repeat, are shown as labels are
+MOST_VALUES = 14  # in a list of a column's values
+
+
+class Value(NamedTuple):
+    text: str
+    rows: int
+    missing: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +27,12 @@ class Summary:
 
     name: str
     kind: Kind
-    style: Style
+    unit: str
+    style: str | None
+    problem: str | None
     missing: int
     distinct: int
+    values: tuple[Value, ...]  # the commonest labels, or the lowest and highest numbers
     counts: Ints  # (labels,) or (bins,)
     labels: tuple[str, ...] = ()  # numbers in order; others commonest first
     edges: Floats | None = None  # (bins + 1,)
@@ -31,17 +44,18 @@ class Summary:
 
 def summarise(column: Column) -> Summary:
     known = column.known
-    facts = (column.name, column.kind, column.style, len(column.values) - len(known))
     values, counts = np.unique(known, return_counts=True)
+    missing, listed = len(column.values) - len(known), _listed(column, values, counts)
+    described = (column.name, column.kind, column.unit, column.style, column.problem)
+    facts = (*described, missing, len(values), listed)
     if column.levels is not None or not len(known):
         order = np.argsort(-counts, kind="stable")[:_MOST_LABELS]
-        return Summary(*facts, len(values), counts[order], tuple(map(column.show, values[order])))
-    few = len(values) <= 10 and len(known) >= 2 * len(values)
+        return Summary(*facts, counts[order], tuple(map(column.show, values[order])))
+    few = len(values) <= _FEW and len(known) >= 2 * len(values)
     edges = None if few else _edges(values, len(known), column.whole)
     numeric = column.kind == "number"
     return Summary(
         *facts,
-        distinct=len(values),
         counts=counts if edges is None else np.histogram(known, edges)[0],
         labels=tuple(map(column.show, values)) if few else (),
         edges=edges,
@@ -50,6 +64,24 @@ def summarise(column: Column) -> Summary:
         median=float(np.median(known)) if numeric else None,
         deviation=float(known.std()) if numeric else None,
     )
+
+
+def _listed(column: Column, values: Floats, counts: Ints) -> tuple[Value, ...]:
+    """Those most worth a look. A value keeps its place whether or not it is read as missing."""
+    half = MOST_VALUES // 2
+    order = np.argsort(-counts, kind="stable") if column.levels else np.arange(len(values))
+    ends = {*order[:MOST_VALUES].tolist(), *order[-half:].tolist()}
+    listed = [Value(column.show(values[i]), int(counts[i]), False) for i in ends]
+    listed += [Value(text, rows, True) for text, rows in column.gaps.items()]
+    if column.levels:
+        return tuple(sorted(listed, key=lambda value: (-value.rows, value.text))[:MOST_VALUES])
+
+    def size(value: Value) -> tuple[float, str]:
+        number = value_of(value.text)
+        return number if isinstance(number, float) else -np.inf, value.text
+
+    listed.sort(key=size)
+    return (*listed[:half], *listed[half:][-half:])
 
 
 def _edges(values: Floats, rows: int, whole: bool) -> Floats:

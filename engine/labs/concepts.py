@@ -13,9 +13,10 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.facts import BUILT_IN, Facts, load_facts
 from engine.errors import InputError
-from engine.labs.common import knob, knobs
+from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
 from engine.labs.common.lab import DIVERGED, Lab, Snapshot
+from engine.labs.common.source import Reading
 from engine.models.clustering import LINKAGES, Hierarchy, cluster
 from engine.models.mlp import MLP, Network
 
@@ -32,7 +33,7 @@ REPRESENTATION = Knob("representation", "Units in the representation layer", int
 
 
 @dataclass(frozen=True)
-class Settings(knob.Settings):
+class Settings(Reading):
     data: str = knobs.DATA.at(
         BUILT_IN, help="A file with an item, relation and attribute a row", built_in=(BUILT_IN,)
     )
@@ -125,7 +126,7 @@ _trained: dict[object, list[Network]] = {}  # the last whole run: a new query ne
 
 
 def run(settings: Settings) -> Iterator[Run]:
-    facts = load_facts(settings.data)
+    facts = load_facts(settings.data, settings.hints)
     item, relation = question = _question(facts, settings.query)
     settings = replace(settings, query=f"{facts.items[item]} {facts.relations[relation]}")
     pairs, data = _named_pairs(facts, settings.compare), facts.dataset()

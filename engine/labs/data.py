@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Ints
 from engine.data.loading import load_table, require_classes, to_dataset
-from engine.data.roles import Casting, cast, choose_task
+from engine.data.roles import Assignment, assign_roles, choose_task
 from engine.data.summary import Summary, summarise
 from engine.data.tables.table import Table
 from engine.errors import InputError
@@ -16,7 +17,7 @@ from engine.labs.common import knobs
 from engine.labs.common.lab import Lab, Snapshot
 from engine.labs.common.source import Source
 
-_PREVIEW_CELLS = 10_000
+_PREVIEW_CELLS, _FEWEST_SHOWN, _MOST_SHOWN = 10_000, 10, 50  # the last two are rows
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,11 @@ class Run(Snapshot):
     roles: tuple[str, ...]
     left_out: Mapping[str, str]  # column name -> why
     preview: tuple[tuple[str, ...], ...]  # each column's first cells, as they were understood
+    preview_rows: Ints  # their places in the file
     usable_rows: int
     classes: Mapping[str, int]  # how many usable rows each has
     problem: str | None  # why no model could be trained with these roles
+    in_doubt: bool  # whether that is because a column's values cannot be trusted
 
     def results(self) -> dict[str, Any]:
         return {
@@ -55,6 +58,8 @@ class Run(Snapshot):
         return {key: [record[key] for record in records] for key in records[0]}
 
     def _records(self) -> list[dict[str, Any]]:
+        if self.in_doubt:  # a person is shown the table, to settle it; a program gets no guesses
+            raise InputError(self.problem)
         return [
             {
                 "name": column.name,
@@ -65,7 +70,7 @@ class Run(Snapshot):
                 "mean": column.mean,
                 "median": column.median,
                 "deviation": column.deviation,
-                "unit": column.style.unit or None,
+                "unit": column.unit or None,
                 "left_out": self.left_out.get(column.name),
             }
             for column, role in zip(self.columns, self.roles, strict=True)
@@ -73,9 +78,9 @@ class Run(Snapshot):
 
 
 def run(settings: Settings) -> Iterator[Run]:
-    table = load_table(settings.data)
-    casting = cast(table, settings.roles)
-    task, _ = choose_task(casting.target, settings.task)
+    table = load_table(settings.data, settings.hints)
+    assigned = assign_roles(table, settings.roles)
+    task, _ = choose_task(assigned.target, settings.task)
     usable, classes, notes, problem = 0, {}, table.notes, None
     try:  # a table is shown even if it cannot be learned from, so that its roles can be mended
         data = to_dataset(table, settings.roles)
@@ -89,23 +94,25 @@ def run(settings: Settings) -> Iterator[Run]:
     columns, preview = _describe(table)
     remarks = (note for column in table.columns for note in column.notes)
     yield Run(
-        settings=replace(settings, task=task, **_spelled(settings, table, casting)),
+        settings=replace(settings, task=task, **_spelled(settings, table, assigned)),
         notes=tuple(dict.fromkeys([*notes, *remarks])),
         rows=len(table),
         reading=table.reading,
         columns=columns,
-        roles=tuple(map(casting.role, table.columns)),
-        left_out=casting.left_out,
+        roles=tuple(map(assigned.role, table.columns)),
+        left_out=assigned.left_out,
         preview=preview,
+        preview_rows=table.row_numbers[: len(preview[0])],
         usable_rows=usable,
         classes=classes,
         problem=problem,
+        in_doubt=assigned.problem is not None,
     )
 
 
-def _spelled(settings: Settings, table: Table, casting: Casting) -> dict[str, Any]:
+def _spelled(settings: Settings, table: Table, assigned: Assignment) -> dict[str, Any]:
     """The settings that name columns, with each name as the file spells it."""
-    single = {"target": casting.target, "group": casting.group, "time": casting.time}
+    single = {"target": assigned.target, "group": assigned.group, "time": assigned.time}
     lists = {"features": settings.features, "ignore": settings.ignore}
     return {role: column and column.name for role, column in single.items()} | {
         role: tuple(column.name for column in table.columns_named(names))
@@ -116,7 +123,7 @@ def _spelled(settings: Settings, table: Table, casting: Casting) -> dict[str, An
 @lru_cache(maxsize=1)
 def _describe(table: Table) -> tuple[tuple[Summary, ...], tuple[tuple[str, ...], ...]]:
     """The part that no change of roles affects."""
-    shown = min(max(_PREVIEW_CELLS // len(table.columns), 10), 50)
+    shown = min(max(_PREVIEW_CELLS // len(table.columns), _FEWEST_SHOWN), _MOST_SHOWN)
     preview = tuple(tuple(map(column.show, column.values[:shown])) for column in table.columns)
     return tuple(map(summarise, table.columns)), preview
 

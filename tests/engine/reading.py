@@ -2,11 +2,13 @@
 
 from engine.data.tables.columns import to_table
 from engine.data.tables.files import read_grid
+from engine.data.tables.hints import Hints
 
 
-def read(content):
+def read(content, **hints):
     """The table in these bytes, or this text."""
-    return to_table(read_grid(content.encode() if isinstance(content, str) else content))
+    raw = content.encode() if isinstance(content, str) else content
+    return to_table(read_grid(raw, Hints(**hints)), Hints(**hints))
 
 
 def shown(table):
@@ -14,7 +16,7 @@ def shown(table):
     return {c.name: [c.show(value) for value in c.values] for c in table.columns}
 
 
-def column_of(*cells, separator="\t"):
+def column_of(*cells, name="x", separator="\t", **hints):
     """These cells, read as the second column of a file."""
     rows = [f"{'ab'[i % 2]}{separator}{cell}{separator}{i}" for i, cell in enumerate(cells)]
-    return read("\n".join([separator.join(["key", "x", "y"]), *rows])).column("x")
+    return read("\n".join([separator.join(["key", name, "y"]), *rows]), **hints).column(name)

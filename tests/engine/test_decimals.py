@@ -3,7 +3,7 @@ import pytest
 
 from engine.data.tables.decimals import plain_numbers
 
-FILLER = ["12.525"] * 1000  # enough for the bulk path
+FILLER = ["12.525"] * 4000  # enough for the bulk path
 
 
 @pytest.mark.parametrize("spelling", ["{!r}", "{:.4f}", "{:.0f}", "{:.17g}", "{:.21f}", "{:.18e}"])
@@ -25,7 +25,7 @@ def test_a_long_column_of_blanks_is_missing():
 
 def test_blanks_are_missing():
     values = plain_numbers("\n".join(["", "NA", *FILLER, "?", ""]))
-    assert np.flatnonzero(np.isnan(values)).tolist() == [0, 1, 1002, 1003]
+    assert np.flatnonzero(np.isnan(values)).tolist() == [0, 1, 4002, 4003]
 
 
 @pytest.mark.parametrize(

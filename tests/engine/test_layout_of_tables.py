@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 
+from engine.data.loading import to_dataset
+from engine.data.roles import Roles
 from engine.errors import InputError
 from tests.engine.reading import read, shown
 
@@ -56,6 +58,9 @@ SKIPPING = {
     "comments": "# made by hand, on Monday, early\n" + CLEAN.replace("Bob", "# check\nBob"),
     "group headings": "People,Results,\n" + CLEAN,
     "units": "who,size,ok\n,(cm),\n" + ROWS,
+    "Orange": "who,size,ok\nd,continuous,no yes\n,,class\n" + ROWS,
+    "types": "who,size,ok\n<chr>,<dbl>,<fct>\n" + ROWS,
+    "units and types": "who,size,ok\n-,cm,-\nstr,float64,bool\n" + ROWS,
     "total": CLEAN + "Total,2.75,\n",
     "footnote": CLEAN + "\nSource: our lab,,\n",
     "total in German": CLEAN + "Summe,2.75,\n",
@@ -118,6 +123,18 @@ def test_a_skipped_line_is_named(form):
         ("x,y\n1,a\n2,b\n3,c\n6,d\n", "x y", 4),
         ("x,y,z\n0,0,a\n1,0,b\n0,1,a\n0,0,a\n1,1,\n", "x y z", 5),
         ("x,x,X\n1,2,3\n", "x x_(2) X", 1),
+        (",a,a,b\n,min,max,min\nk,,,\np,1,2,3\nq,4,6,5\n", "k a_min a_max b_min", 2),
+        (",a,,b,\n,min,max,min,max\n0,1,2,3,4\n1,4,6,5,9\n", "a_min a_max b_min b_max", 2),
+        (",a,a\n,min,max\nk,,\np,1,2\nq,4,6\n", "k min max", 2),
+        (",a,a,b\nyear,2019,2020,2019\nk,,,\np,1,2,3\nq,4,6,5\n", "k a_2019 a_2020 b_2019", 2),
+        ("sky,play\ndiscrete,discrete\n,class\nsun,no\nrain,yes\n", "sky play", 2),
+        ("sky,play\nThe weather,Did we play?\n" + "sun,no\nrain,yes\n" * 9, "sky play", 18),
+        ("sky,play\nfog,no\n" + "sun,no\nrain,yes\n" * 9, "sky play", 19),
+        ("x,play\nIts size,Did we play?\n" + "1,no\n2,yes\n" * 9, "x play", 18),
+        ("x,y\n1.2M,a\n300K,b\n250K,c\n", "x y", 3),
+        ("x,y\n<0.4,a\n3.5,b\n2.5,c\n1,b\n", "x y", 4),
+        ("name,100m,400m\nAl,11.2,50\nMo,10.9,49\n", "name 100m 400m", 2),
+        ("C#size,cD#kind\n1,a\n2,b\n", "size kind", 2),
         ("x,,y\n1,2,3\n4,7,6\n", "x 2 y", 2),
         ("#,name,hp\n1,a,45\n2,b,60\n", "# name hp", 2),
         ("1st,2nd,y\n5,2,3\n4,7,6\n", "1st 2nd y", 2),
@@ -139,6 +156,12 @@ def test_the_header_is_told_from_the_data(text, names, rows):
     table = read(text)
     assert " ".join(column.name.replace(" ", "_") for column in table.columns) == names
     assert len(table) == rows
+
+
+def test_orange_says_what_its_columns_are_for():
+    table = read("y\tgrade\tnote\tx\nd\td\ts\tc\nclass\t\tmeta\t\n" + "0\t1\ta\t2\n1\t3\tb\t5\n")
+    data = to_dataset(table, Roles())
+    assert (data.target, data.design_names()) == ("y", ["grade=3", "x"])
 
 
 def test_quoted_cells_keep_their_separators_quotes_and_breaks():

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from engine.data import loading
-from engine.data.loading import load_dataset, load_new_rows, load_table, require_classes, to_dataset
+from engine.data.loading import load_dataset, load_table, require_classes, to_dataset
 from engine.data.roles import Roles
 from engine.errors import InputError
+from engine.labs.common.source import WorldOrFile
 from tests.engine.reading import read
 
 VISITS = """Patient,Day,Dose,Site,Result
@@ -73,6 +74,12 @@ def test_what_is_left_out_of_real_tables(real_data, name, target, left_out):
     assert all(name in data.notes[0] for name in left_out)
 
 
+def test_no_real_table_has_a_sentinel_or_a_bound(real_data):
+    for path in [*real_data.glob("real/*"), *real_data.glob("published/*")]:
+        notes = [note for column in load_table(str(path)).columns for note in column.notes]
+        assert not [note for note in notes if "--not-na" in note or "a bound" in note], path
+
+
 def test_roles_fill_the_data_set():
     data = dataset(VISITS, group="patient", time="DAY")
     assert (inputs(data), data.classes) == (["Dose", "Site"], ("bad", "good"))
@@ -131,11 +138,6 @@ def test_ambiguous_dates_stop_only_those_who_ask_for_them():
             dataset(text, **roles)
 
 
-def test_a_likely_code_for_missing_is_named():
-    assert "x holds -999" in dataset("x,y\n-999,a\n3,b\n-4,a\n").notes[0]
-    assert not dataset("x,y\n-999,a\n3,b\n-870,a\n").notes
-
-
 def test_the_only_input_is_never_an_identifier():
     assert inputs(dataset(made_of(trial=range(1, 101), y=range(100)))) == ["trial"]
 
@@ -182,7 +184,7 @@ def test_one_class_loads_and_can_be_refused():
         ("1,5\n2,7\n", {"target": "y"}, "no header"),
         ("x,y\n1,\n2,\n", {}, "No row is left"),
         ("x,y\n1,a\n1,b\n", {}, r"No column is left .* x \(constant\)"),
-        ("d,y\n1/2/2020,a\n3/4/2020,b\n", {}, "In d, '1/2/2020' on line 2 .* --ignore"),
+        ("d,y\n1/2/2020,a\n3/4/2020,b\n", {}, "In d, '1/2/2020' on line 2 .* --kinds d=day-first"),
         (made_of(x=range(30), y=[f"n{i}" for i in range(30)]), {}, "too many for classes"),
     ],
 )
@@ -237,30 +239,14 @@ def test_scikit_learns_data_sets_load_by_name(name, shape, classes):
     assert (data.X.shape, len(data.classes)) == (shape, classes)
 
 
-def test_new_rows_are_coded_as_the_first_were(save):
-    first = read("d;size;site;y\n25/01/2024;1,5;arm;1\n26/01/2024;2,25;leg;2\n27/01/2024;1;leg;2\n")
-    data = to_dataset(first, Roles())
-    text = "extra\tSITE\tsize\td\n1\tLEG\t1,250\t01/02/2024\n2\thip\t?\t03/02/2024\n"
-    new, labelled = load_new_rows(save(text), first, data)
-    np.testing.assert_array_equal(new.X[:, 1:], [[1.25, 1], [np.nan, np.nan]])
-    assert first.column("d").show(new.X[0, 0]) == "2024-02-01"
-    assert not labelled.any()
-    assert "1 value that the first table lacks as missing, such as 'hip' on line 3" in new.notes[0]
-
-    new, labelled = load_new_rows(save("d,size,site,y\n,1,arm,2.0\n,2,arm,3\n"), first, data)
-    assert (new.y[0], labelled.tolist()) == (1, [True, False])
-    with pytest.raises(InputError, match="lack 1 column that the model needs: size"):
-        load_new_rows(save("d,site\n2024-01-01,arm\n"), first, data)
+def test_a_file_comes_before_a_built_in_name_and_a_folder_does_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "xor").mkdir()
+    (tmp_path / "sine").write_text(VISITS)
+    assert (len(load_table("xor")), len(load_table("sine"))) == (300, 4)
+    assert WorldOrFile(data="xor").world() and not WorldOrFile(data="sine").world()
 
 
-def test_new_rows_keep_times_answers_and_ticks(save):
-    first = read("at,ok,box,y\n9:30,yes,x,1\n10:00,no,,2\n")
-    text = "at,ok,box\n1:30 PM,N,\n8:00,TRUE,X\n"
-    new, _ = load_new_rows(save(text), first, to_dataset(first, Roles()))
-    assert new.X.tolist() == [[13.5, 0, 0], [8, 1, 1]]
-
-
-def test_new_rows_without_a_header_match_by_position(save):
-    first = read("a,u,p\nb,v,q\na,v,p\n")
-    new, _ = load_new_rows(save("b,u\na,v\n"), first, to_dataset(first, Roles()))
-    assert new.X.tolist() == [[1, 0], [0, 1]]
+def test_empty_and_skipped_rows_keep_their_numbers():
+    text = 'Title\n\nx,y\n(cm),\n1,a\n,\n2,"b\nb"\n\n# check\n3,\n4,a\n'
+    assert dataset(text).row_numbers.tolist() == [0, 2, 6]

@@ -1,5 +1,6 @@
 import pytest
 
+from engine.errors import InputError
 from engine.labs import run_lab
 from engine.labs.data import LAB
 from tuiapp.printout import as_text
@@ -70,6 +71,26 @@ def test_keys_change_the_task_and_the_rows(opened, path):
     roles_after(user, "R", 0)
     assert "Ready for regression" in user.text
     assert user.run.usable_rows == 29
+
+
+def test_keys_settle_what_a_column_is(opened, tmp_path):
+    (path := tmp_path / "t.csv").write_text("x\ty\n1,234\ta\n2,500\tb\n")
+    with pytest.raises(InputError, match="decimals or thousands"):
+        run_lab("data", data=str(path))
+    user = opened("data", data=str(path))
+    assert "Not usable yet" in user.text
+    for key, first in [("f", "1234"), ("f", "1.234"), ("y", "1,234")]:
+        roles_after(user, key, 0)
+        assert (user.run.problem, user.run.preview[0][0]) == (None, first)
+
+
+@pytest.mark.parametrize(("lowest", "missing"), [("-9999.00", 1), ("-2", 0), ("NA", 1), ("", 1)])
+def test_a_key_makes_a_value_missing_or_real_and_takes_that_back(opened, tmp_path, lowest, missing):
+    (path := tmp_path / "t.csv").write_text(f"x,y\n1,a\n{lowest},b\n2,a\n3,b\n")
+    user = opened("data", data=str(path))
+    for expected in (1 - missing, missing):
+        roles_after(user, "a", 0)
+        assert user.run.columns[0].missing == expected
 
 
 @pytest.mark.parametrize(

@@ -4,25 +4,26 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
+
+import numpy as np
 
 from engine.data.tables.decimals import plain_numbers
 from engine.data.tables.grid import Cells, Declared, Grid, Row, gather
+from engine.data.tables.java_dates import compile_pattern, respelled
 from engine.data.tables.limits import check_size
-from engine.data.tables.text import fold, quoted
+from engine.data.tables.text import normalise, quoted
 from engine.errors import InputError, counted, suggest
 
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
-_JAVA_TO_C = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d"}
-_JAVA_TO_C |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z"}
-_JAVA_TO_C |= {"X": "%z", "z": "%Z", "EEEE": "%A", "E": "%a"}
+_WEIGHT = "row weight"  # the column that holds the weights, if rows have them
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
     declared: Declared
-    date_format: str = ""
+    date_pattern: str = ""
+    weighted: bool = False
 
     @property
     def zero(self) -> str:
@@ -32,19 +33,18 @@ class _Attribute:
     def check(self, cell: str) -> str:
         """The cell in its usual spelling."""
         if self.declared.levels is not None and cell not in self.declared.levels:
-            same = [level for level in self.declared.levels if fold(level) == fold(cell)]
+            same = [level for level in self.declared.levels if normalise(level) == normalise(cell)]
             if len(same) != 1:
                 hint = suggest(cell, self.declared.levels)
                 raise ValueError(f"{quoted(cell)} is not a declared value of {self.name}. {hint}")
             return same[0]
         if self.declared.kind == "number" and plain_numbers(cell) is None:
-            raise ValueError(f"{self.name} is numeric, but holds {quoted(cell)}. Use ? if missing.")
-        if self.declared.kind == "date":
-            try:
-                return datetime.strptime(cell, self.date_format).isoformat()
-            except (ValueError, re.error):
-                raise ValueError(f"{quoted(cell)} is not in {self.name}'s date format.") from None
-        return cell
+            raise ValueError(f"{self.name} is numeric, but holds {quoted(cell)}.")
+        if self.declared.kind != "date":
+            return cell
+        if date := respelled(cell, self.date_pattern):
+            return date
+        raise ValueError(f"{quoted(cell)} is not in {self.name}'s date format.")
 
 
 def is_arff(lines: list[str]) -> bool:
@@ -55,25 +55,36 @@ def is_arff(lines: list[str]) -> bool:
 def read_arff(lines: list[str], reading: dict[str, str]) -> Grid:
     numbered = ((n, line) for n, line in enumerate(map(str.strip, lines), 1) if line[:1] not in "%")
     attributes = _header(numbered)
-    texts, numbers = gather(_rows(numbered, attributes), len(attributes))
+    texts, numbers = gather(_rows(numbered, attributes), len(attributes) + 1)
+    *texts, weights = texts
     pairs = zip(attributes, texts, strict=True)
     columns = [_checked(a, Cells(a.name, text, numbers, a.declared)) for a, text in pairs]
-    return Grid(columns, reading=reading)
+    if weights.strip("1\n"):
+        line = next(n for n, weight in zip(numbers, weights.split(), strict=True) if weight != "1")
+        problem = (
+            f"Line {line} gives its row a weight, which the models cannot use. "
+            f"To count each row once, add --ignore '{_WEIGHT}'."
+        )
+        columns.insert(0, Cells(_WEIGHT, weights, numbers, Declared("number", problem=problem)))
+    weighted = ", ".join(attribute.name for attribute in attributes if attribute.weighted)
+    notes = (f"The weights of these attributes are not used: {weighted}.",) if weighted else ()
+    return Grid(columns, np.arange(len(numbers)), reading=reading, notes=notes)
 
 
 @contextmanager
-def _on_line(number: int) -> Iterator[None]:
+def _on_line(number: int, in_data: bool = True) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise InputError(f"Line {number}: {error}") from None
+        remedy = f" Leave the row out with --skip {number}." if in_data else ""
+        raise InputError(f"Line {number}: {error}{remedy}") from None
 
 
 def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
     attributes: dict[str, _Attribute] = {}
     number = 0
     for number, line in lines:
-        with _on_line(number):
+        with _on_line(number, in_data=False):
             keyword, *rest = _tokens(line) or [line]
             if keyword.lower() == "@data" and attributes and not rest:
                 return list(attributes.values())
@@ -84,47 +95,49 @@ def _header(lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
                     rest += _tokens(more[1])
                 attribute = _attribute(rest)
                 if attributes.setdefault(attribute.name, attribute) is not attribute:
-                    raise ValueError(f"{attribute.name} is declared twice. Rename one.")
+                    raise ValueError(f"{attribute.name} is declared twice.")
                 check_size(columns=len(attributes))
             elif keyword.lower() != "@relation":
                 raise ValueError(f"expected @attribute lines and then @data, not {quoted(line)}.")
-    raise InputError(f"Line {number}: the file ends without a @data line. Add one, and the rows.")
+    raise InputError(f"Line {number}: the file ends without a @data line. It may be cut short.")
 
 
 def _attribute(tokens: list[str]) -> _Attribute:
     if len(tokens) < 2:
         raise ValueError("@attribute needs a name and a type, as in: @attribute age numeric")
     name, kind, rest = _value(tokens[0]) or "?", tokens[1].lower(), tokens[2:]
+    weighted = len(rest) > 2 and rest[-3] == "{" and rest[-1] == "}"
+    return replace(_typed(name, kind, rest[:-3] if weighted else rest), weighted=weighted)
+
+
+def _typed(name: str, kind: str, rest: list[str]) -> _Attribute:
     if kind == "{":
         levels = tuple(_value(token) or "?" for token in rest[:-1])
         if rest[-1:] != ["}"] or not levels or len(set(levels)) < len(levels):
-            raise ValueError(f"list each value of {name} once, between {{ and }}.")
+            raise ValueError(f"{name} must list each value once, between {{ and }}.")
         return _Attribute(name, Declared("category", levels))
     if kind == "date":
-        java = _value(rest[0]) if rest else "yyyy-MM-dd'T'HH:mm:ss"
-        return _Attribute(name, Declared("date"), re.sub(r"'(.*?)'|([A-Za-z])\2*", _in_c, java))
+        pattern = _value(rest[0]) if rest else "yyyy-MM-dd'T'HH:mm:ss"
+        compile_pattern(pattern)  # so that a bad one is blamed on this line
+        return _Attribute(name, Declared("date"), pattern)
     if kind == "string":
         return _Attribute(name, Declared("text"))
     if re.match(r"(numeric|real|integer)\b", kind):  # a range may follow
         return _Attribute(name, Declared("number"))
     raise ValueError(
         f"the type of {name} must be numeric, string, date or {{a, list}}, not "
-        f"{quoted(tokens[1])}. Put a name with spaces in quotes."
+        f"{quoted(kind)}. A name with spaces needs quotes."
     )
 
 
-def _in_c(field: re.Match[str]) -> str:
-    """One field of a Java date format, as strptime writes it."""
-    return field[1] or _JAVA_TO_C.get(field[0]) or _JAVA_TO_C.get(field[0][0], field[0])
-
-
 def _rows(lines: Iterator[tuple[int, str]], attributes: list[_Attribute]) -> Iterator[Row]:
+    """Each row's cells, and then its weight."""
     zeros = [attribute.zero for attribute in attributes]
     for number, line in lines:
-        cells = line.split(",")
-        if len(cells) != len(zeros) or _needs_care(line):
+        cells = f"{line},1".split(",")
+        if len(cells) != len(zeros) + 1 or _needs_care(line):
             with _on_line(number):
-                cells = _cells(line, zeros)
+                cells = _cells(_tokens(line), zeros)
         yield number, cells
 
 
@@ -132,27 +145,20 @@ def _needs_care(line: str) -> bool:
     return any(map(line.__contains__, "'\"{%? \t")) or ",," in f",{line},"
 
 
-def _cells(line: str, zeros: list[str]) -> list[str]:
-    tokens = _tokens(line)
+def _cells(tokens: list[str], zeros: list[str]) -> list[str]:
+    weight = "1"
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
-        if plain_numbers(tokens[-2]) != 1:
-            raise ValueError(
-                f"rows cannot have weights. Remove {{{tokens[-2]}}}, or repeat the row."
-            )
-        del tokens[-3:]
+        tokens, weight = tokens[:-3], f"{float(tokens[-2]):g}"
     if tokens[:1] == ["{"]:
-        return _sparse(tokens, zeros)
+        return [*_sparse(tokens, zeros), weight]
     if len(tokens) != len(zeros):
-        raise ValueError(
-            f"{counted(len(tokens), 'value')} for {counted(len(zeros), 'attribute')}. "
-            "Use ? for a missing value, and quote a value that has spaces."
-        )
-    return list(map(_value, tokens))
+        raise ValueError(f"{counted(len(tokens), 'value')} for {counted(len(zeros), 'attribute')}.")
+    return [*map(_value, tokens), weight]
 
 
 def _sparse(tokens: list[str], zeros: list[str]) -> list[str]:
     if tokens[-1] != "}" or len(tokens) % 2:
-        raise ValueError("write a sparse row as {index value, index value}.")
+        raise ValueError("a sparse row must be {index value, index value}.")
     cells = zeros.copy()
     for index, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
         if not index.isdecimal() or int(index) >= len(cells):
@@ -181,7 +187,7 @@ def _value(token: str) -> str:
 def _checked(attribute: _Attribute, column: Cells) -> Cells:
     if attribute.declared.kind == "number" and plain_numbers(column.text) is not None:
         return column
-    cells = column.text.split("\n")
+    cells = column.all()
     spelled = {cell: cell for cell in ("", *(attribute.declared.levels or ()))}
     for cell, line in zip(cells, column.lines.tolist(), strict=True):
         if cell not in spelled:

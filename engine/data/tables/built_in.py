@@ -6,6 +6,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.playtennis import playtennis
+from engine.data.tables.columns import to_table
+from engine.data.tables.grid import Cells, Declared, Grid
+from engine.data.tables.hints import NO_HINTS, Hints
 from engine.data.tables.table import Column, Table
 from engine.data.worlds import WORLDS
 from engine.errors import InputError
@@ -22,9 +25,29 @@ _SKLEARN = {
 NAMES = (*WORLDS, "playtennis", *_SKLEARN)
 
 
+def built_in(name: str, hints: Hints) -> Table:
+    """One of NAMES. If the user says anything of it, it is read again as a file would be."""
+    table = _table(name)
+    if hints == NO_HINTS:
+        return table
+    if hints.sheet or hints.header or hints.skip:
+        raise InputError(f"{name} is built in: --sheet, --header and --skip apply to files.")
+    rows = table.row_numbers
+    columns = [
+        Cells(
+            c.name,
+            "\n".join(map(c.show, c.values)),
+            rows + 1,
+            Declared(c.kind, c.levels if c.declared else None),
+        )
+        for c in table.columns
+    ]
+    return to_table(Grid(columns, rows, reading=dict(table.reading)), hints)
+
+
 @cache
-def built_in(name: str) -> Table:
-    """One of NAMES. A world gives a sample, always the same one."""
+def _table(name: str) -> Table:
+    """A world gives a sample, always the same one."""
     if name == "playtennis":
         return playtennis()
     return _sample(name) if name in WORLDS else _from_sklearn(name)

@@ -1,243 +1,201 @@
 """Deciding what each column holds: numbers, dates, categories or text."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.data.tables import dates
-from engine.data.tables.decimals import plain_numbers
+from engine.data.tables.codes import are_codes
+from engine.data.tables.days import UNORDERED, is_date
+from engine.data.tables.durations import parse_duration
 from engine.data.tables.grid import Cells, Grid
+from engine.data.tables.hints import KIND_OF, STYLES, Context, Hints, by_column, kind_word, option
 from engine.data.tables.labels import read_labels
-from engine.data.tables.missing import BLANKS, GAPS
-from engine.data.tables.numbers import Numerals, is_money, shape_of
-from engine.data.tables.table import Column, Kind, Style, Table
-from engine.data.tables.text import fold, quoted
+from engine.data.tables.missing import BLANKS, GAPS, UNCALCULATED
+from engine.data.tables.numbers import FEW_VALUES, read_numbers
+from engine.data.tables.sentinels import value_of, without_sentinels
+from engine.data.tables.shapes import ShapedCells, shape_of
+from engine.data.tables.table import Column, Kind, Names, Table
+from engine.data.tables.text import normalise, quoted
 from engine.errors import counted
 
-_SAMPLE = 200
-_POSTCODE = re.compile(r"(?i)(.*[\W_])?(zip|plz|(zip|post|postal|pin)[\W_]?code)")
+_HEAD = 200  # rows that are enough to show a column's decimal mark
+_MOST_REMARKS = 3  # different words, such as "refused", that may often stand among amounts
 
 
-@dataclass(frozen=True)
-class Habits:
-    """How the rest of the file writes things, for a column that does not show it itself."""
-
-    decimal: str | None = None
-    day_first: bool | None = None
-    separator: str = "comma"
-
-    @property
-    def european(self) -> bool:
-        """Whether a point might mark thousands."""
-        return self.decimal == "," if self.decimal else self.separator == "semicolon"
-
-    @classmethod
-    def of(cls, grid: Grid) -> "Habits":
-        separator = grid.reading.get("separator", "comma")
-        matters = separator == "semicolon" or any("," in cells.text for cells in grid.columns)
-        marks = set(filter(None, map(_mark_shown, grid.columns if matters else ())))
-        dated = (c.text.split("\n") for c in grid.columns if dates.unordered(c.head(5)))
-        orders = set(map(dates.day_comes_first, dated)) - {None}
-        return cls(
-            marks.pop() if len(marks) == 1 else None,
-            orders.pop() if len(orders) == 1 else None,
-            separator,
-        )
-
-
-def to_table(grid: Grid) -> Table:
-    habits = Habits.of(grid)
-    columns = tuple(read_column(cells, habits) for cells in grid.columns)
-    notes = grid.notes
+def to_table(grid: Grid, hints: Hints) -> Table:
+    names = Names((cells.name for cells in grid.columns), grid.named)
+    contexts = contexts_of(grid, hints, names, [cells.name for cells in grid.columns])
+    columns = tuple(map(read_column, grid.columns, contexts))
+    rows, notes = grid.source_rows, grid.notes
     if _end_in_totals(columns):
         notes += (f"Skipped line {grid.columns[0].lines[-1]}, which adds up the rows above it.",)
-        columns = tuple(read_column(cells.without_last(), habits) for cells in grid.columns)
-    return Table(columns, grid.named, grid.reading, notes)
+        columns = tuple(map(read_column, map(Cells.without_last, grid.columns), contexts))
+        rows = rows[:-1]
+    for name, value in by_column(hints.na, names):
+        gaps = (gap for column in columns if name in (None, column.name) for gap in column.gaps)
+        if value_of(value) not in map(value_of, gaps):
+            notes += (f"--na names {value!r}, but no cell of {name or 'the table'} holds it.",)
+    return Table(columns, grid.named, grid.reading, notes, rows)
+
+
+def contexts_of(grid: Grid, hints: Hints, names: Names, wanted: Sequence[str]) -> list[Context]:
+    """What the user and the rest of the file say about each of these columns."""
+    kinds = [(name, kind_word(word)) for name, word in by_column(hints.kinds, names)][::-1]
+    na, not_na = by_column(hints.na, names), by_column(hints.not_na, names)
+    everywhere = [word for name, word in kinds if name is None]
+    usual = (*everywhere, *_styles_shown(grid))
+
+    @cache
+    def marks_gaps(word: str) -> bool:
+        return any(f"\n{word}\n" in f"\n{c.text}\n" for c in grid.columns if _is_numeric(c))
+
+    def context(column: str) -> Context:
+        stated = tuple(word for name, word in kinds if name == column)
+        words = [*stated, *(word for word in everywhere if word in STYLES)]
+        real = {value for name, value in not_na if name == column}
+        if any(normalise(value) in GAPS for value in real):  # since NA is no number
+            words.append("category")
+        return Context(
+            kind=KIND_OF[words[0]] if words else None,
+            stated=stated,
+            usual=usual,
+            na=tuple(v for name, v in na if name == column or (name is None and v not in real)),
+            not_na=tuple(value for name, value in not_na if name in (column, None)),
+            separator=grid.reading.get("separator", "comma"),
+            marks_gaps=marks_gaps,
+        )
+
+    return list(map(context, wanted))
+
+
+def read_column(written: Cells, context: Context) -> Column:
+    cells = written
+    if any(value in cells.text for value in context.na):
+        blanked = ("?" if text.strip() in context.na else text for text in cells.all())
+        cells = replace(cells, text="\n".join(blanked))
+    column = _typed(cells, context)
+    if column.levels is None and not column.problem:
+        column = without_sentinels(column, cells, context)
+    gaps, notes = column.gaps, column.notes
+    if cells is not written or sum(gaps.values()) < column.missing.sum():
+        gaps = written.counted_where(column.missing)
+    told = set(map(value_of, context.na))
+    if told and (named := [quoted(gap) for gap in gaps if value_of(gap) in told]):
+        notes += (f"In {cells.name}, read {', '.join(named)} as missing, as --na says.",)
+    problem = _uncalculated(cells) or cells.declared.problem or column.problem
+    stated, marked = context.kind is not None, cells.declared.role
+    return replace(column, gaps=gaps, notes=notes, problem=problem, stated=stated, marked=marked)
+
+
+def _uncalculated(cells: Cells) -> str | None:
+    if "#" not in cells.text or UNCALCULATED not in (texts := cells.all()):
+        return None
+    return (
+        f"In {cells.name}, the formulas were never calculated, as on line "
+        f"{cells.lines[texts.index(UNCALCULATED)]}. Have a spreadsheet recalculate "
+        f"the workbook, or read them as missing with {option('na', cells.name, UNCALCULATED)}."
+    )
+
+
+def _typed(cells: Cells, context: Context) -> Column:
+    """The column as the kind that is known, or else as the first that nearly all its cells fit."""
+    levels, kind = cells.declared.levels, context.kind or cells.declared.kind
+    if levels is not None and kind == "category":
+        levels = tuple(level for level in levels if level not in context.na)
+        codes = {level: index for index, level in enumerate(levels)}
+        values = np.array([codes.get(cell, np.nan) for cell in cells.all()], float)
+        return Column(cells.name, "category", values, levels, declared=True)
+    notes: tuple[str, ...] = ()
+    for reader in _readers(cells, kind):
+        column = reader(cells, context)
+        unread = cells.counted_where(column.missing)
+        words = {cell: count for cell, count in unread.items() if normalise(cell) not in GAPS}
+        remedy = f"use {option('kinds', cells.name, column.kind)}."
+        if not kind and not _are_few(words, column):
+            if words and 3 * len(column.known) >= sum(words.values()):  # a quarter or more fit
+                what = f"{column.kind} in {column.unit}" if column.unit else column.kind
+                cause = f"{cells.locate(next(iter(words)))} is not a {what}"
+                notes = (f"{cells.name} is read as labels: {cause}. If the rest are, {remedy}",)
+        elif not kind and dates.are_numbered_days(column):
+            return _typed(cells, replace(context, kind="date"))
+        elif not kind and are_codes(cells, column):
+            cause = "its numbers look like codes"
+            notes = (f"{cells.name} is read as labels: {cause}. If they are amounts, {remedy}",)
+        else:
+            notes = (*column.notes, *_gap_notes(cells, unread, words))
+            return replace(column, gaps=unread, notes=notes) if unread else column
+    column = read_labels(cells, context)
+    return replace(column, kind=context.kind or column.kind, notes=(*notes, *column.notes))
+
+
+def _readers(cells: Cells, kind: Kind | None) -> Iterator[Callable[[Cells, Context], Column]]:
+    """Those worth trying. A look at some cells saves much work on columns of words."""
+    blank = not kind and all(normalise(cell) in GAPS for cell in cells.sample)
+    if (
+        kind == "number"
+        if kind
+        else blank or any(shape_of(c) or parse_duration(c) for c in cells.sample)
+    ):
+        yield read_numbers
+    if kind == "date" if kind else blank or any(map(is_date, cells.sample)):
+        yield dates.read_dates
+
+
+def _are_few(words: dict[str, int], column: Column) -> bool:
+    """Whether so few words are typing errors or remarks, and not labels as in 1, 2, more."""
+    count, known = sum(words.values()), len(column.known)
+    if count <= 1:
+        return known >= (4 if count else 1)
+    if column.distinct <= FEW_VALUES:
+        return count <= known / 100
+    return count <= known / 10 or (len(words) <= _MOST_REMARKS and column.distinct > 2 * FEW_VALUES)
+
+
+def _gap_notes(cells: Cells, unread: Counter[str], words: dict[str, int]) -> tuple[str, ...]:
+    if words:
+        others = sum(words.values()) - 1
+        more = f" and {counted(others, 'more cell')}" if others else ""
+        return (f"In {cells.name}, read {cells.locate(next(iter(words)))}{more} as missing.",)
+    marks = ", ".join(sorted({quoted(cell) for cell in unread if normalise(cell) not in BLANKS}))
+    return (f"In {cells.name}, read {marks} as missing.",) if marks else ()
+
+
+def _styles_shown(grid: Grid) -> Iterator[str]:
+    """The decimal mark and the order of dates, where the columns that show one all agree."""
+    if grid.reading.get("separator") == "semicolon" or any("," in c.text for c in grid.columns):
+        heads = ("\n".join(cells.head(_HEAD)) for cells in grid.columns if _is_numeric(cells))
+        # A spreadsheet keeps 1.5K as it was typed, whatever mark it gives its own numbers.
+        shaped = (each for each in map(ShapedCells, heads) if each.tally("suffix").keys() <= {"%"})
+        marks = {each.shown_mark() for each in shaped} - {None}
+        if len(marks) == 1:
+            yield "decimal-comma" if "," in marks else "decimal-point"
+    dated = (cells for cells in grid.columns if UNORDERED.search("\n".join(cells.head(5))))
+    orders = set(filter(None, (dates.shown_order(set(cells.all())) for cells in dated)))
+    if len(orders) == 1:
+        yield from orders
+
+
+def _is_numeric(cells: Cells) -> bool:
+    known = [cell for cell in cells.sample if normalise(cell) not in GAPS]
+    return sum(shape_of(cell) is not None for cell in known) > len(known) / 2
 
 
 def _end_in_totals(columns: tuple[Column, ...]) -> bool:
     """Whether the last row's numbers are sums, whatever it is called. One may be so by chance."""
-    gaps = signs = 0
+    has_gap, sums = False, 0
     for column in columns:
         above, last = column.values[:-1], column.values[-1]
         if np.isnan(last):
-            gaps = 1
+            has_gap = True
         elif column.declared or (column.levels and last in above):
             return False
         elif column.kind == "number":
             if not np.isclose(np.nansum(above), last, rtol=1e-4, atol=0):
                 return False
-            signs += bool(abs(last) > np.nanmax(abs(above), initial=0) and (above > 0).sum() > 2)
-    return signs + gaps > 1
-
-
-def read_column(cells: Cells, habits: Habits, kind: Kind | None = None) -> Column:
-    """The column as the first kind that nearly all its cells fit, or as the kind given."""
-    if cells.declared and cells.declared.levels is not None:
-        codes = {level: i for i, level in enumerate(cells.declared.levels)}
-        values = np.array([codes.get(cell, np.nan) for cell in cells.text.split("\n")], float)
-        return Column(cells.name, "category", values, cells.declared.levels, declared=True)
-    kind = kind or (cells.declared.kind if cells.declared else None)
-    notes: tuple[str, ...] = ()
-    for reader in _readers(cells, kind):
-        column = reader(cells, habits)
-        strays = _strays(cells, column.values)
-        words = {cell: count for cell, count in strays.items() if fold(cell) not in GAPS}
-        if kind or _are_slips(sum(words.values()), column):
-            if kind or not _are_codes(cells, column):
-                gaps = _gap_notes(cells, strays, words)
-                return replace(column, notes=(*column.notes, *gaps)) if gaps else column
-            notes = (f"{cells.name} is read as labels: its numbers look like codes.",)
-        elif words and 3 * len(column.known) >= sum(words.values()):
-            where, unit = _locate(cells, next(iter(words))), column.style.unit
-            notes = (
-                f"{cells.name} is read as labels: {where} is not a {column.kind}"
-                f"{f' in {unit}' * bool(unit)}. If the rest are, correct such cells or write ?.",
-            )
-    return _labels(cells, notes)
-
-
-def _readers(cells: Cells, kind: Kind | None) -> Iterator[Callable[[Cells, Habits], Column]]:
-    """Those worth trying. A look at some cells saves much work on columns of words."""
-    blank = all(fold(cell) in GAPS for cell in cells.sample())
-    if kind in (None, "number") and ":" in cells.text and any(map(dates.read_time, cells.sample())):
-        yield _times
-    if kind == "number" if kind else blank or any(map(shape_of, cells.sample())):
-        yield _numbers
-    if kind == "date" if kind else blank or any(map(dates.is_date, cells.sample())):
-        yield _dates
-
-
-def _numbers(cells: Cells, habits: Habits) -> Column:
-    text, style, doubt = cells.text, Style(), None
-    notes: tuple[str, ...] = ()
-    if habits.decimal == "," and "," in text:
-        text, style = text.replace(",", "."), Style(decimal=",")
-    values = None if habits.european and "." in cells.text else plain_numbers(text)
-    if values is None:
-        numerals = Numerals(cells.text)
-        mark = "." if numerals.mixes_marks() else _decimal_mark(numerals, habits)
-        if mark is None:
-            cell = next(c for c in cells.text.split("\n") if (s := shape_of(c)) and s.separators)
-            doubt = (
-                f"In {cells.name}, {_locate(cells, cell)} may have decimals or thousands. "
-                "Save the column without thousands separators, or with another number of decimals"
-            )
-        values = numerals.read(mark or ".")
-        if numerals.mixes_marks():
-            values, mark = np.fmax(values, numerals.read(",")), None
-            notes = (f"In {cells.name}, read both the point and the comma as decimal marks.",)
-        style = Style(decimal=mark if numerals.separators() else None, unit=numerals.unit)
-    values[np.abs(values) > 1e150] = np.nan  # infinite, or so large that its square would be
-    return Column(cells.name, "number", values + 0.0, style=style, notes=notes, doubt=doubt)
-
-
-def _times(cells: Cells, habits: Habits) -> Column:
-    texts = cells.text.split("\n")
-    hours = {cell: dates.read_time(cell) for cell in set(texts)}
-    note = f"In {cells.name}, read times such as 9:30 as numbers such as 9.5."
-    return Column(cells.name, "number", np.array([hours[t] for t in texts], float), notes=(note,))
-
-
-def _decimal_mark(numerals: Numerals, habits: Habits) -> str | None:
-    if len(marks := numerals.marks()) == 1:
-        return marks
-    if len(used := numerals.separators()) > 1:
-        return None
-    if habits.decimal:
-        return habits.decimal
-    if used == ".":
-        return None if habits.european and numerals.has_bare_hundreds() else "."
-    english = habits.separator == "comma" or (is_money(numerals.unit) and numerals.unit != "€")
-    return "." if english or numerals.has_bare_hundreds() else None
-
-
-def _mark_shown(cells: Cells) -> str | None:
-    head = cells.head(_SAMPLE)
-    numeric = [shape_of(cell) is not None for cell in head[:20] if fold(cell) not in GAPS]
-    if sum(numeric) < len(numeric) / 2:
-        return None
-    numerals = Numerals("\n".join(head))
-    return marks if numerals.separators() and len(marks := numerals.marks()) == 1 else None
-
-
-def _dates(cells: Cells, habits: Habits) -> Column:
-    texts = cells.text.split("\n")
-    distinct = dict.fromkeys(texts)
-    day_first, doubt = None, None
-    if unordered := dates.unordered(distinct):
-        day_first = dates.day_comes_first(unordered)
-        day_first = habits.day_first if day_first is None else day_first
-        cell = next((cell for cell, parts in unordered.items() if parts[0] != parts[1]), None)
-        against = dates.against_order(unordered, day_first is not False)
-        if len(against) > (day_first is not None):  # one alone is a slip
-            cause = f"{_locate(cells, against[0])} swaps the day and month of other rows"
-            doubt = f"In {cells.name}, {cause}. Write the dates as 2024-01-31"
-        elif day_first is None and cell:
-            cause = f"{_locate(cells, cell)} may have the day or the month first"
-            doubt = f"In {cells.name}, {cause}. Write the dates as 2024-01-31"
-    order = day_first is not False
-    years = {cell: dates.read_date(cell, order) for cell in distinct}
-    if doubt:  # it is a column of dates all the same
-        years |= {cell: dates.read_date(cell, not order) for cell in against}
-    values = np.array([years[cell] for cell in texts], float)
-    return Column(cells.name, "date", values, style=Style(day_first=day_first), doubt=doubt)
-
-
-def _labels(cells: Cells, notes: tuple[str, ...]) -> Column:
-    values, levels, merged = read_labels(cells.text.split("\n"))
-    if merged:
-        more = f", and {len(merged) - 3:,} more spellings" * (len(merged) > 3)
-        notes += (f"In {cells.name}, read {', '.join(merged[:3])}{more}.",)
-    if max(map(len, levels), default=0) == 2 and "na" in map(fold, _cells_without(cells, values)):
-        notes += (f"In {cells.name}, read 'NA' as missing. If it is a label, spell it out.",)
-    seldom_repeat = len(levels) > max(20, np.isfinite(values).sum() / 2)
-    return Column(cells.name, "text" if seldom_repeat else "category", values, levels, notes=notes)
-
-
-def _cells_without(cells: Cells, values: Floats) -> Counter[str]:
-    return Counter(cells.at(np.isnan(values).nonzero()[0]))
-
-
-def _strays(cells: Cells, values: Floats) -> dict[str, int]:
-    """The cells that got no value although they are not blank."""
-    counts = _cells_without(cells, values)
-    return {cell: count for cell, count in counts.items() if fold(cell) not in BLANKS}
-
-
-def _are_slips(words: int, column: Column) -> bool:
-    """Whether so few words are typing slips among numbers, and not labels as in 1, 2, 3+."""
-    known = len(column.known)
-    if words == 0:
-        return known > 0
-    if words == 1:
-        return known >= 4
-    return words <= known / (10 if column.distinct > 10 else 100)
-
-
-def _are_codes(cells: Cells, column: Column) -> bool:
-    """Whether they are postcodes, or padded as 02134 is, or longer than a float can tell apart."""
-    if column.kind != "number" or "." in cells.text:
-        return False
-    if (column.values >= 2**53).any():
-        return not re.search("[,eE]", cells.text)
-    postal = _POSTCODE.fullmatch(cells.name) or re.search(r"\n0\d{4}", "\n" + cells.text)
-    return bool(postal and np.median(column.known) >= 1000)  # small amounts are padded too
-
-
-def _gap_notes(cells: Cells, strays: Iterable[str], words: dict[str, int]) -> tuple[str, ...]:
-    if words:
-        others = sum(words.values()) - 1
-        more = f" and {counted(others, 'more cell')}" * (others > 0)
-        return (f"In {cells.name}, read {_locate(cells, next(iter(words)))}{more} as missing.",)
-    marks = ", ".join(sorted(set(map(quoted, strays))))
-    return (f"In {cells.name}, read {marks} as missing.",) if marks else ()
-
-
-def _locate(cells: Cells, cell: str) -> str:
-    row = [text.strip() for text in cells.text.split("\n")].index(cell.strip())
-    return f"{quoted(cell)} on line {cells.lines[row]}"
+            if abs(last) > np.nanmax(abs(above), initial=0) and (above > 0).sum() > 2:
+                sums += 1
+    return sums >= (1 if has_gap else 2)

@@ -1,130 +1,134 @@
-"""Dates in their usual spellings, as years: 2010.5 is early in July 2010. Times, as hours."""
+"""A column of dates: whether the day or the month comes first, and the century of a short year."""
 
-import re
-from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import date
 
-_EPOCH, _YEAR = datetime(1970, 1, 1, tzinfo=UTC), timedelta(days=365.2425)
-_NAMES = (
-    "januar februar märz april mai juni juli august september oktober november dezember",
-    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-    "january february march april may june july august september october november december",
+import numpy as np
+
+from engine.data.tables.days import (
+    UNORDERED,
+    Day,
+    from_number,
+    in_years,
+    is_date,
+    read_day,
+    split_time,
 )
-_MONTHS = {"mrz": 3} | {
-    name[:n]: i for names in _NAMES for i, name in enumerate(names.split(), 1) for n in (3, 4, 9)
-}
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "cst": -6}
-_ZONES |= {"cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "bst": 1, "jst": 9}
-_TIME = r"(\d\d?):([0-5]\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?"
-_TIME_ALONE = re.compile(_TIME)
-_CLOCK = re.compile(  # as `date` prints it, the year comes after the time
-    rf"(?:,? +(?:at )?|t){_TIME} ?({'|'.join(_ZONES)})?"
-    r"(?:([-+])(\d\d?):?(\d\d)?)?(?=(?: \d{4})?$)"
-)
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_DAY, _YEARS, _GAP = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)", r"[-/., ]{1,2}"
-_MONTH = r"(?P<m>[a-zäéû]{3,9})"
-_EITHER_WAY = re.compile(rf"(?P<d>\d\d?)([-/])(?P<m>\d\d?)\2{_YEARS}")
-_LAYOUTS = [
-    re.compile(layout)
-    for layout in (
-        r"(?P<y>\d{4})([-/.])(?P<m>\d\d?|[a-z]{3})\2(?P<d>\d\d?)",
-        r"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?(?P<y>\d{4})",
-        r"(?P<d>\d\d)\.(?P<m>\d\d)\.(?P<y>\d\d)",
-        rf"{_DAY}(?: of |{_GAP})?{_MONTH}(?:{_GAP})?{_YEARS}",
-        rf"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEARS}",
-        rf"{_MONTH}{_GAP}(?P<y>\d{{4}})",
-        rf"{_MONTH}-(?P<y>\d\d)",  # spreadsheets write a month as Jan-24, and a day as 24-Jan
-        r"(?P<y>\d{4})年(?P<m>\d\d?)月(?P<d>\d\d?)日",
-        r"(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)",
-        r"(?P<m>\d\d?)/(?P<y>(?:19|20)\d\d)",
-        r"(?P<y>\d{4})[- ]?q(?P<q>[1-4])",
-        r"q(?P<q>[1-4])[-/ ](?P<y>\d{4})",
+from engine.data.tables.grid import Cells
+from engine.data.tables.hints import CENTURIES, ORDERS, Context, option
+from engine.data.tables.table import Column
+from engine.data.tables.text import is_named
+
+_SERIALS = (10_000, 60_000)  # a spreadsheet's numbers for the days from 1927 to 2064
+_DAYS = set(range(1, 32))
+_PAST_IS_LIKELIER = 4  # a column that ended 40 years ago is as likely as one that ends in 10
+
+
+def read_dates(cells: Cells, context: Context) -> Column:
+    """NaN for each cell that is no date. Numbers are dates only in a column known to hold them."""
+    texts = cells.all()
+    # A column has far fewer different days than cells, so the times are set apart.
+    split = {c: split_time(from_number(c) if context.kind else c) for c in dict.fromkeys(texts)}
+    written = dict.fromkeys(text for text, _ in split.values())
+    order, doubtful = _order(written, context)
+    days, problem = {text: read_day(text, order or "day-first") for text in written}, None
+    if doubtful:
+        cell = next(cell for cell, (text, _) in split.items() if text == doubtful[0])
+        cause = (
+            "swaps the day and month of other rows"
+            if order
+            else "may have the day or the month first"
+        )
+        remedy = " or ".join(option("kinds", cells.name, each) for each in ORDERS[:2])
+        problem = (
+            f"In {cells.name}, {cells.locate(cell)} {cause}. Say which is first, with {remedy}."
+        )
+        days |= {text: _either_way(text)[0] for text in doubtful}  # they are dates all the same
+        order = None
+    dates, notes = _in_centuries({t: day for t, day in days.items() if day}, cells.name, context)
+    years = {cell: in_years(dates[t], at) for cell, (t, at) in split.items() if t in dates}
+    values = np.array([years.get(cell, np.nan) for cell in texts])
+    return Column(cells.name, "date", values, style=order, notes=notes, problem=problem)
+
+
+def are_numbered_days(column: Column) -> bool:
+    """Whether a column called date holds such as 20240131, or a spreadsheet's serial numbers."""
+    if column.kind != "number" or column.unit or not is_named(column.name, "date|day|datum|dob"):
+        return False
+    days = column.known
+    if days.min() >= _SERIALS[0] and days.max() <= _SERIALS[1]:
+        return True
+    return all(
+        len(text) == 8 and is_date(from_number(text)) for text in map(column.show, set(days))
     )
-]
 
 
-def read_date(cell: str, day_first: bool = True) -> float | None:
-    """The date in years, or None if the cell is no date. A time without a zone counts as UTC."""
-    cell = cell.strip()
-    try:
-        iso = cell[4:5] == cell[7:8] == "-" and cell[10:11] in "T "
-        moment = datetime.fromisoformat(cell) if iso and cell[5].isdigit() else None
-    except ValueError:
-        moment = None
-    try:
-        moment = moment or _spelled(cell.lower(), day_first)
-    except (ValueError, OverflowError):  # such as 31 February
+def shown_order(cells: Iterable[str]) -> str | None:
+    """The order of day, month and year that the cells themselves show, if they show one."""
+    parts = [tuple(map(int, m.groups())) for cell in cells if (m := UNORDERED.match(cell.strip()))]
+    if not parts:
         return None
-    if moment is None:
-        return None
-    return 1970 + (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / _YEAR
-
-
-def is_date(cell: str) -> bool:
-    return read_date(cell) is not None or read_date(cell, day_first=False) is not None
-
-
-def read_time(cell: str) -> float | None:
-    """A time without a date, such as 9:30, in hours."""
-    match = _TIME_ALONE.fullmatch(cell.strip().lower()) if ":" in cell else None
-    return match and _hours(*match.groups("0"))
-
-
-def unordered(cells: Iterable[str]) -> dict[str, tuple[int, int, int]]:
-    """The cells such as 01/02/2024 that the order of day and month changes, with their parts."""
-    matches = (_EITHER_WAY.match(cell.strip()) for cell in cells)
-    return {m.string: (int(m["d"]), int(m["m"]), int(m["y"])) for m in matches if m}
-
-
-def day_comes_first(cells: Iterable[str]) -> bool | None:
-    """The order that the cells themselves show, if they show one."""
-    parts = unordered(cells).values()
-    lead = sum((first > 12) - (second > 12) for first, second, _ in parts)
-    if lead:
-        return lead > 0
-    firsts, seconds, years = ({part[i] for part in parts} for i in range(3))
-    if len(years) > 1 and {1} in (firsts, seconds) and len(firsts | seconds) > 3:
-        return firsts == {1}  # the first of each month, year after year
+    firsts, seconds, lasts = map(set, zip(*parts, strict=True))
+    too_high = sum(first not in _DAYS for first, _, _ in parts) > max(1, len(parts) / 10)
+    # A few years that each have all the days are likelier than a few days of each of 31 years.
+    all_days = len(lasts) >= 28 > 2 * len(firsts) and firsts != {1}
+    if max(seconds) <= 12 and lasts <= _DAYS and (too_high or all_days):
+        return "year-first"
+    days_first, days_second = (sum(part[i] > 12 for part in parts) for i in (0, 1))
+    if days_first != days_second:
+        return "day-first" if days_first > days_second else "month-first"
+    if len(lasts) > 1 and {1} in (firsts, seconds) and len(firsts | seconds) > 3:
+        return "day-first" if firsts == {1} else "month-first"  # the first of month after month
     return None
 
 
-def against_order(cells: Iterable[str], day_first: bool) -> list[str]:
-    """The cells that are dates only in the other order."""
-    return [cell for cell, parts in unordered(cells).items() if parts[day_first] > 12]
+def _order(days: Iterable[str], context: Context) -> tuple[str | None, list[str]]:
+    """The order of the days such as 01/02/2024, and those that put it in doubt."""
+    unordered = list(filter(UNORDERED.fullmatch, days))
+    order = context.style(ORDERS, shown_order(unordered)) if unordered else None
+    if order is None:
+        return None, [text for text in unordered if len(set(_either_way(text))) > 1]
+    swapped = [text for text in unordered if not read_day(text, order) and _either_way(text)]
+    # One alone is a typing error.
+    return order, swapped if len(swapped) > 1 and order not in context.stated else []
 
 
-def show_date(years: float) -> str:
-    moment = _EPOCH + timedelta(seconds=round((years - 1970) * _YEAR.total_seconds()))
-    return moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+def _either_way(text: str) -> list[Day]:
+    return [day for order in ORDERS[:2] if (day := read_day(text, order))]
 
 
-def _spelled(cell: str, day_first: bool) -> datetime | None:
-    if len(cell) > 60:
-        return None
-    clock = _CLOCK.search(cell)
-    cell = _WEEKDAY.sub("", cell.replace(clock[0], "") if clock else cell)
-    if match := _EITHER_WAY.fullmatch(cell):
-        parts = match.groupdict() | ({} if day_first else {"d": match["m"], "m": match["d"]})
-    elif match := next(filter(None, (layout.fullmatch(cell) for layout in _LAYOUTS)), None):
-        parts = match.groupdict()
+def _in_centuries(
+    days: dict[str, Day], name: str, context: Context
+) -> tuple[dict[str, date], tuple[str, ...]]:
+    """Each day's date, and a note on the years that were written with two digits."""
+    short = {day.date.year for day in days.values() if day.two_digits}
+    if not short:
+        return {text: day.date for text, day in days.items()}, ()
+    if century := context.style(CENTURIES):
+        last = CENTURIES[century] + 99
     else:
-        return None
-    year = int(parts["y"])
-    if len(parts["y"]) == 2:
-        year += 1900 if year >= 69 else 2000
-    month = 3 * int(parts["q"]) - 2 if "q" in parts else _MONTHS.get(parts["m"]) or int(parts["m"])
-    return datetime(year, month, int(parts.get("d", 1))) + _since_midnight(clock)
+        full = {day.date.year for day in days.values() if not day.two_digits}
+        if context.first:
+            full.update(context.first.known.astype(int).tolist())
+        last = _last_year(short, full, births=is_named(name, "born|birth.*|dob|bday"))
+    year = {each: last - (last - each) % 100 for each in short}
+    dates = {text: day.date for text, day in days.items() if not day.two_digits}
+    for text in days.keys() - dates.keys():
+        with suppress(ValueError):  # 1900 had no 29 February
+            dates[text] = days[text].date.replace(year=year[days[text].date.year])
+    span = f"{min(year.values())} to {max(year.values())}"
+    remedy = "" if century else f" If they are not, use {option('kinds', name, '1900s')} or =2000s."
+    return dates, (f"In {name}, read the two-digit years as {span}.{remedy}",)
 
 
-def _since_midnight(clock: re.Match[str] | None) -> timedelta:
-    if clock is None:
-        return timedelta()
-    *time, zone, sign, zone_hours, zone_minutes = clock.groups("0")
-    ahead = _ZONES.get(zone, 0) + _hours(zone_hours, zone_minutes) * (-1 if sign == "-" else 1)
-    return timedelta(hours=_hours(*time) - ahead)
+def _last_year(short: Collection[int], full: Collection[int], births: bool) -> int:
+    """The end of the hundred years in which the column is closest together, and nearest to now."""
+    now = date.today().year
 
+    def oddness(last: int) -> float:
+        years = [*(last - (last - year) % 100 for year in short), *full]
+        ahead = max(years) - now
+        return max(years) - min(years) + max(ahead, -ahead / _PAST_IS_LIKELIER)
 
-def _hours(hour: str, minute: str, second: str = "0", half: str = "0") -> float:
-    whole = int(hour) if half == "0" else int(hour) % 12 + 12 * (half == "p")
-    return whole + int(minute) / 60 + float(second) / 3600
+    return min(range(now if births else 2099, 1998, -1), key=oddness)

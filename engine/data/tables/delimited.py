@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from engine.data.tables.dates import is_date
+from engine.data.tables.days import is_date
 from engine.data.tables.grid import Row
 from engine.data.tables.limits import check_size
-from engine.data.tables.numbers import shape_of
+from engine.data.tables.shapes import shape_of
 from engine.errors import InputError
 
 # In order of preference. Two spaces stand for two or more; NUL, which clean text lacks, for none.
@@ -25,6 +25,11 @@ SEPARATORS = {
     " ": "spaces",
 }
 _UNSPLIT = re.compile(r"[\t;|,]|\d +\W?\d| \W?-?\d+$|\S  +\S|^['\"]|\\\"")
+_SAMPLE_LINES, _SAMPLE_SIZE = 200, 100_000  # the most lines and characters that are tried
+_COLUMNS_JUDGED = 50
+_WHOLE_ROWS = 2 / 3  # the share of rows in which spaces must leave every cell tidy
+_BESIDE_TABS = 0.95  # spaces explain a line with tabs a little less well than tabs do
+_UNSPLIT_SPACES = 0.6  # and one column that is full of spaces is a poor explanation
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,8 @@ class Dialect:
         except csv.Error:
             raise InputError(
                 f"Line {done + 1} opens a quote ({self.quote}) that is not closed, or has a cell "
-                f"of over {csv.field_size_limit():,} characters. Close or remove the quote."
+                f"of over {csv.field_size_limit():,} characters. "
+                f"Leave it out with --skip {done + 1}."
             ) from None
 
     def unquoted(self, lines: list[str]) -> list[str]:
@@ -76,18 +82,19 @@ class Dialect:
 
 
 def find_dialect(lines: list[str]) -> Dialect:
-    sample = list(islice(filter(str.strip, lines), 200))
-    sample = sample[: max(5, 100_000 // max(map(len, sample)))]
+    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    sample = sample[: max(5, _SAMPLE_SIZE // max(map(len, sample)))]
     text = "\n".join(sample)
     if declared := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own convention
         return Dialect(declared[1])
     check_size(columns=min(max(map(line.count, "\t;|,")) for line in sample[-3:]) // 2)
+    present = f"{text}\0  " if "\t\t" in text else f"{text}\0"  # tabs may align columns too
     dialects = [
         Dialect(separator, quote, escape)
         for separator in SEPARATORS
-        if separator in text + "\0" + "  " * ("\t\t" in text)
-        for quote in "\"'"[: 1 + ("'" in text)]
-        for escape in [None, "\\"][: 1 + ("\\" + quote in text)]
+        if separator in present
+        for quote in (['"', "'"] if "'" in text else ['"'])
+        for escape in ([None, "\\"] if f"\\{quote}" in text else [None])
     ]
     return max(dialects, key=lambda dialect: _orderliness(dialect, sample))
 
@@ -105,7 +112,7 @@ def _orderliness(dialect: Dialect, sample: list[str]) -> float:
     if not widths:
         return 0
     width, count = max(widths.items(), key=lambda item: item[::-1])
-    fitting = [cells[:50] for cells in rows if len(cells) == width]
+    fitting = [cells[:_COLUMNS_JUDGED] for cells in rows if len(cells) == width]
     tidy = [[_is_tidy(cell.strip()) for cell in cells] for cells in fitting]
     regular = count / len(rows)
     if dialect.separator in "\t;|,":
@@ -113,9 +120,9 @@ def _orderliness(dialect: Dialect, sample: list[str]) -> float:
     # Spaces are in any prose, and any file is one column: these must explain whole rows.
     explained = sum(map(all, tidy)) / count
     if not single:
-        return regular * min(1.5 * explained, 0.95 if "\t" in sample[-1] else 1)
+        return regular * min(explained / _WHOLE_ROWS, _BESIDE_TABS if "\t" in sample[-1] else 1)
     spaced = sum(" " in cell.strip() and not is_date(cell) for (cell,) in fitting) > count / 2
-    return regular * explained * (0.6 if spaced else 1)
+    return regular * explained * (_UNSPLIT_SPACES if spaced else 1)
 
 
 def _is_tidy(cell: str) -> bool:

@@ -1,143 +1,112 @@
-"""Finding the table among a file's rows: titles, header, units, row names, totals and footnotes."""
+"""Finding the table among a file's rows, without comments, totals, footnotes or row names."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
-from engine.data.tables.body import Body, filled, is_comment, kind_of, usual_kind
-from engine.data.tables.grid import Cells, Grid, Row, gather
-from engine.data.tables.missing import DASHES
-from engine.data.tables.text import fold, quoted
+import numpy as np
+
+from engine.data.tables.body import Body, filled, form_of, usual_forms
+from engine.data.tables.grid import Cells, Declared, Grid, Row, gather
+from engine.data.tables.header import Header, find_header
+from engine.data.tables.hints import Hints, option
+from engine.data.tables.text import normalise, quoted
 from engine.errors import InputError, counted
 
+EMPTY = "The file is empty. Name another."
+ROW_NAMES = "row names"  # what --kinds calls the column that is otherwise dropped
 _RULE = re.compile(r"[:+]?[-=]{2}[-=:+ ]*|```\w*")  # as Markdown and databases draw them
 _TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|somme|gesamt|average|mean):?")
 _ROW_COUNT = re.compile(r"[(\[]?\d+ rows?\b.*")
-_ROW_NAMES = re.compile(r"|unnamed: 0(\.\d)?|row\.?names")
-_SENTENCE = re.compile(r"[A-Z][a-z]+( [a-z]+)+[.:]?")
-_PROSE = {"of", "the", "for", "my", "our", "and", "with", "by"}
+_INDEX = re.compile(r"|unnamed: 0(\.\d)?|row\.?names")
+_HEAD = 100  # rows that show what the data is like
+_RULED = 5  # the first rows, among which a rule may be drawn
+_MOST_INDEXES = 10  # pandas adds one each time that a file is saved
 _MOST_FOOTERS = 10
+_MOST_BREAKS = 20  # empty lines after which a second table is looked for
 
 
-def arrange(rows: Iterable[Row], reading: dict[str, str], known: Sequence[str] | None) -> Grid:
+def arrange(
+    rows: Iterable[Row], reading: dict[str, str], hints: Hints, known: Sequence[str] | None
+) -> Grid:
     """The table in these rows. `known` is the header to expect, if that is known; it may be ()."""
-    rows = (row for row in rows if any(map(str.strip, row[1])))
-    head = list(islice(rows, 100))
-    head[:5] = [row for row in head[:5] if not all(map(_RULE.fullmatch, filled(row[1])))]
+    every_line: list[int] = []
+    rows = _not_empty(rows, every_line)
+    head = list(islice(rows, _HEAD))
+    head[:_RULED] = [row for row in head[:_RULED] if not all(map(_RULE.fullmatch, filled(row[1])))]
+    if isinstance(hints.header, int) and (not head or head[0][0] != hints.header):
+        raise InputError(f"Line {hints.header} is empty, or skipped. Give --header another line.")
     if not head:
-        raise InputError("The file is empty. Save the table again.")
+        raise InputError(EMPTY)
     body = Body([cells for _, cells in head])
-    spaced = "spaces" in reading.get("separator", "")
-    header, start = _find_header(_as_meant(head, body, spaced), body, known)
-    line, heading = header or (0, [])
-    above = [row for row in head[:start] if row[0] != line]
+    header = find_header(head, body, "spaces" in reading.get("separator", ""), known, hints.header)
+    named = [line for line, _ in header.rows]
+    above = [row for row in head[: header.start] if row[0] not in named]
     below: list[Row] = []
-    columns = _columns(_data_rows(chain(head[start:], rows), body, heading, below), body, heading)
+    data = _data_rows(chain(head[header.start :], rows), body, header, below)
+    columns = _columns(data, body, header)
     notes = [*_skipped(above, "above the data"), *_skipped(below, "among or below the data")]
-    reading = reading | {"header": f"line {line}" if header else "none"}
-    while header and len(columns) > 1 and (row_names := _row_names(columns)):
-        columns.remove(row_names)
-        reading["row names"] = "left out"
-        if not _counts_rows(row_names):
-            notes.append("Left out the row names. To use them, give their column a heading.")
-    return Grid(_named(columns), header is not None, reading, tuple(dict.fromkeys(notes)))
+    reading = reading | {"header": " and ".join(f"line {line}" for line in named) or "none"}
+    top = head[header.start - 1][0] if header.start else 0  # the last line that is not data
+    places = np.searchsorted(every_line, columns[0].lines) - bisect_right(every_line, top)
+    grid = Grid(columns, places, bool(named), reading, tuple(notes))
+    grid = _without_row_names(grid, hints) if named else grid
+    return replace(grid, columns=_named(grid.columns))
 
 
-def _columns(rows: Iterator[Row], body: Body, header: list[str]) -> list[Cells]:
+def _without_row_names(grid: Grid, hints: Hints, most: int = _MOST_INDEXES) -> Grid:
+    if not most or len(grid.columns) == 1 or not (index := _row_names(grid.columns)):
+        return grid
+    if any(normalise(entry).startswith(f"{ROW_NAMES}=") for entry in hints.kinds):
+        columns = [replace(c, name=ROW_NAMES) if c is index else c for c in grid.columns]
+        return replace(grid, columns=columns)
+    note = f"Left out the row names. To use them, add {option('kinds', ROW_NAMES, 'category')}."
+    notes = grid.notes if _counts_rows(index) or note in grid.notes else (*grid.notes, note)
+    columns = [column for column in grid.columns if column is not index]
+    reading = grid.reading | {ROW_NAMES: "left out"}
+    return _without_row_names(
+        replace(grid, columns=columns, reading=reading, notes=notes), hints, most - 1
+    )
+
+
+def _not_empty(rows: Iterable[Row], every_line: list[int]) -> Iterator[Row]:
+    """The rows that hold anything. The line of each row, empty or not, goes to `every_line`."""
+    for row in rows:
+        line, cells = row
+        every_line.append(line)
+        if (cells and cells[0].strip()) or filled(cells):  # the first test is only for speed
+            yield row
+
+
+def _columns(rows: Iterator[Row], body: Body, header: Header) -> list[Cells]:
     """The columns that have a name or a value."""
-    names = _names(header, body) if header else [""] * body.width
+    names = header.names or [""] * body.width
     used = (i for i, name in enumerate(names) if name or any(map(any, body.columns[i : i + 1])))
     texts, lines = gather(_at_width(rows, len(names), max(used, default=0) + 1), len(names))
-    pairs = zip(names, texts, strict=True)
-    return [Cells(name, text, lines) for name, text in pairs if name or text.strip()]
-
-
-def _as_meant(head: list[Row], body: Body, spaced: bool) -> list[Row]:
-    """The rows above the data may not be split as the data is: comments, or any between spaces."""
-    meant = head.copy()
-    for index, ((line, cells), (next_line, _)) in enumerate(pairwise(head[:40])):
-        if body.is_data(cells):
-            break
-        if spaced or cells[0].startswith("#"):
-            meant[index] = line, _split_again(cells, body, spaced, apart=next_line > line + 1)
-    return meant
-
-
-def _split_again(cells: list[str], body: Body, spaced: bool, apart: bool) -> list[str]:
-    """Prose becomes one cell, and as many words as there are columns become their names."""
-
-    def fits(names: list[str]) -> bool:
-        return len(names) == body.width or body.has_row_names(names)
-
-    text = " ".join(cells)
-    words = text.removeprefix("#").replace(",", " ").split()
-    cut_into_words = spaced and cells == text.split()
-    if fits(cells) and not cut_into_words:
-        return cells
-    if _PROSE.intersection(map(str.casefold, words)) or (apart and _SENTENCE.fullmatch(text)):
-        return [text]
-    return ["#" * text.startswith("#") + words[0], *words[1:]] if words and fits(words) else cells
-
-
-def _find_header(
-    head: list[Row], body: Body, known: Sequence[str] | None
-) -> tuple[Row | None, int]:
-    """The header, and the index of the first row of data."""
-    rows = [cells for _, cells in head]
-    adjoins = [below[0] == row[0] + 1 for row, below in pairwise(head)] + [True]
-    fits = [len(filled(cells)) <= body.width for cells in rows]
-    candidates = (i for i in range(min(len(rows), 40)) if fits[i] or adjoins[i])
-    full = [i for i in candidates if not body.is_remark(rows[i])] or [0]
-    first_data = next((i for i in full if body.is_data(rows[i])), len(rows))
-
-    def merit(i: int) -> tuple[int, ...]:
-        return not is_comment(rows[i]), fits[i], len(set(filled(rows[i]))), adjoins[i]
-
-    headings = [i for i in full if i < first_data and body.is_heading(rows[i])]
-    at = max(headings, key=merit, default=full[0])
-    expected = 2 * len({*map(fold, known or ())} & {*map(fold, rows[at])}) > len(rows[at])
-    if not (headings or expected or (known != () and body.is_header(rows[at]))):
-        while at and (body.is_data(rows[at - 1]) or not any(map(kind_of, rows[at - 1]))):
-            at -= 1  # rows of data with many gaps
-        return None, at
-    end = at + 1
-    while end < min(at + 3, len(rows) - 1) and _holds_units(rows[end], body):
-        end += 1
-    return head[at], end
-
-
-def _holds_units(cells: list[str], body: Body) -> bool:
-    """A single word over numbers may instead be a slip in the first row of data."""
-    words = [cell for cell in filled(cells) if kind_of(cell) == "word"]
-    clear = body.tally(cells)[0] > 1 or len(words) == 1 or any(word[0] in "([" for word in words)
-    return set(filled(cells)) <= DASHES or (clear and body.is_heading(cells))
-
-
-def _names(header: list[str], body: Body) -> list[str]:
-    names = [" ".join(cell.split()) for cell in header]
-    names[0] = re.sub(r"^# ?(?!of )(?=\w)", "", names[0])
-    if body.has_row_names(names):
-        return ["", *names]
-    if any(map(any, body.columns[len(names) :])):
-        return names  # the first row that is too long will be reported
-    return names + [""] * (body.width - len(names))
+    return [
+        Cells(name, text, lines, header.declared.get(i, Declared()))
+        for i, (name, text) in enumerate(zip(names, texts, strict=True))
+        if name or text.strip()
+    ]
 
 
 def _data_rows(
-    rows: Iterator[Row], body: Body, header: list[str], skipped: list[Row]
+    rows: Iterator[Row], body: Body, header: Header, skipped: list[Row]
 ) -> Iterator[Row]:
     """Comments, repeats of the header and footers go to `skipped`."""
+    headings = [cells for _, cells in header.rows if not body.is_data(cells)]
     last: deque[Row] = deque()
     resumed: list[Row] = []  # the first few rows that follow an empty line
     for row in rows:
         line, cells = row
         comment = cells[0].startswith(("#", "```")) and _is_commented_out(cells, body)
-        if comment or (cells == header and not body.is_data(header)):
+        if comment or cells in headings:
             skipped.append(row)
             continue
-        if last and line > last[-1][0] + 1 and len(resumed) < 20:
+        if last and line > last[-1][0] + 1 and len(resumed) < _MOST_BREAKS:
             resumed.append(row)
         last.append(row)
         if len(last) > _MOST_FOOTERS:
@@ -147,30 +116,34 @@ def _data_rows(
     for line, cells in resumed:
         if line < last[-1][0] and body.is_heading(cells) and body.tally(cells)[0] > 1:
             raise InputError(
-                f"Line {line} seems to begin a second table: {_shown(cells)}. "
-                "Save each table as a file of its own, or remove the line."
+                f"Line {line} seems to begin a second table: {_shown(cells)}. Read the first "
+                f"with --skip {line}-, the second with --header {line}, or both with --skip {line}."
             )
     yield from last
 
 
 def _is_commented_out(cells: list[str], body: Body) -> bool:
     """A label may begin with #, and so may a spreadsheet's error, but no number does."""
-    numbers = body.kinds[0] not in ("", "word")
+    numbers = bool(body.forms[0] - {"word"})
     return len(cells) != body.width or (numbers and not re.match("#[#A-Z¡]", cells[0]))
 
 
 def _is_footer(row: Row, before: Row, body: Body) -> bool:
     (line, cells), (first, *others) = row, filled(row[1])
-    if _ROW_COUNT.fullmatch(" ".join(cells)) and body.tally(cells)[0]:
+    misfits, _ = body.tally(cells)
+    short, form = len(cells) < body.width, form_of(first)
+    if _ROW_COUNT.fullmatch(" ".join(cells)) and (misfits or short):
         return True
-    if kind_of(first) in ("", "number", "date") or body.recurring(cells) or body.width == 1:
+    wordy = form == "word" or (form == "marked number" and short)
+    if not wordy or body.recurring(cells) or body.width == 1:
         return False
-    if _TOTAL.fullmatch(fold(first)):
-        return "word" not in map(kind_of, others)
-    apart = line > before[0] + 1 and body.filled > 1
-    wordy = body.tally(cells)[0] > 0 and " " in first
-    signs = apart + wordy + (len(cells) < body.width) + (": " in first)
-    return signs > bool(others)
+    if _TOTAL.fullmatch(normalise(first)):
+        return "word" not in map(form_of, others)
+    after_empty_line = line > before[0] + 1 and body.filled > 1
+    prose_over_numbers = misfits > 0 and " " in first
+    captioned = ": " in first
+    signs = [after_empty_line, prose_over_numbers, short, captioned].count(True)
+    return signs >= (2 if others else 1)  # a row with several cells is more like data
 
 
 def _at_width(rows: Iterator[Row], width: int, least: int) -> Iterator[Row]:
@@ -182,29 +155,26 @@ def _at_width(rows: Iterator[Row], width: int, least: int) -> Iterator[Row]:
         elif len(cells) >= least and not filled(cells[width:]):
             yield line, (cells + [""] * width)[:width]
         else:
-            short = len(cells) < width
-            remedy = (
-                "Mark each missing value with ?" if short else "Quote cells that hold a separator"
-            )
             raise InputError(
                 f"Line {line} has {counted(len(cells), 'cell')}, but the table has "
-                f"{counted(least, 'column')}: {_shown(cells)}. {remedy}, or correct the line."
+                f"{counted(least, 'column')}: {_shown(cells)}. Its values may have slipped "
+                f"sideways. Leave it out with --skip {line}."
             )
 
 
 def _row_names(columns: list[Cells]) -> Cells | None:
     """The column that R or pandas added, if there is one."""
     first, last = columns[0], columns[-1]
-    if _ROW_NAMES.fullmatch(first.name.casefold()):
-        head = [cell.strip() for cell in first.head(100)]
-        words = usual_kind(head) == "word" and len(set(head)) > len(head) / 2
+    if _INDEX.fullmatch(first.name.casefold()):
+        head = [cell.strip() for cell in first.head(_HEAD)]
+        words = "word" in usual_forms(head) and len(set(head)) > len(head) / 2
         if words or all(map(str.isdigit, head)) or _counts_rows(first):
             return first
     return last if not last.name and _counts_rows(last) else None
 
 
 def _counts_rows(column: Cells) -> bool:
-    head = [cell.strip().removesuffix(".0") for cell in column.head(100)]
+    head = [cell.strip().removesuffix(".0") for cell in column.head(_HEAD)]
     return any(head == list(map(str, range(i, i + len(head)))) for i in (0, 1))
 
 
@@ -226,9 +196,9 @@ def _skipped(rows: list[Row], where: str) -> list[str]:
     if not rows:
         return []
     line, cells = min(rows)
-    more = f", and {len(rows) - 1:,} more" * (len(rows) > 1)
+    more = f", and {len(rows) - 1:,} more" if len(rows) > 1 else ""
     return [f"Skipped {where}: line {line}, {_shown(cells)}{more}."]
 
 
 def _shown(cells: list[str]) -> str:
-    return quoted(" ".join(" ".join(cells[:50]).split()))
+    return quoted(" ".join(" ".join(cells).split()))

@@ -1,145 +1,173 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5 and ($12) and 45% and 70 kg.
-
-A column is one string with a cell on each line. With every digit turned into 9 it has only a few
-different cells, its *shapes*, so the slow matching is done on those and the rest in bulk.
-"""
+"""A column of numbers: its decimal mark, its unit, and what to make of bounds and footnotes."""
 
 import re
-import unicodedata
 from collections import Counter
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import compress
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Mask
+from engine.data.tables import units
 from engine.data.tables.decimals import plain_numbers
+from engine.data.tables.durations import with_durations
+from engine.data.tables.grid import Cells
+from engine.data.tables.hints import DECIMAL_MARKS, Context, option
+from engine.data.tables.shapes import ShapedCells
+from engine.data.tables.table import Column
+from engine.data.tables.text import is_named
+from engine.data.tables.units import BYTES, FOOTNOTE, MULTIPLIER
 
-MONEY = "$€£¥₹₩₽₺₪฿¢"
-_CURRENCY = rf"(?:[A-Z]{{0,2}}[{MONEY}]|USD|EUR|GBP|CHF|JPY|INR|Rs\.?|Fr\.)"
-_CELL = re.compile(
-    rf"\(?[-+]? ?(?P<before>{_CURRENCY})? ?[-+(]?"
-    r"(?P<digits>[.,]?9(?:[9.,' ]*[9.,])?)(?:[eE][-+]?9+)?[-)]? ?"
-    rf"(?P<after>{_CURRENCY}|%|°[CF]?|[^\W\d_]{{1,7}}(?:/[^\W\d_]{{1,4}})?)?\)?"
-)
-_DIGITS = {
-    mark: re.compile(rf"(?:9*|9{{1,3}}([{other}' ])(?:9{{2,3}}\1)*999)(?:[{mark}]9*)?")
-    for mark, other in (".,", ",.")
-}
-# Accountants write a dash for no cents (12.-), and for no money at all ($ -).
-_NO_CENTS = re.compile(r"(?<=\d[.,])--?")
-_NO_MONEY = re.compile(rf"(?m)^( *{_CURRENCY} *)-(?= *$)|^ *-(?= *{_CURRENCY} *$)")
-# A bare number is in its column's unit, but not 800 beside 12k, nor perhaps 0.5 beside 45%.
-_NOT_IN_UNIT = dict.fromkeys(["k", "K", "M", "B", "bn"], ".*") | {"%": r" *-?9?[.,]9+ *"}
-_NINES = str.maketrans("012345678", "9" * 9)
+FEW_VALUES = 10  # so few different whole numbers may be labels, as in 1, 2, 3+
+_LARGEST = 1e150  # beyond this a square is infinite
+_RARE = 0.02  # the share of cells up to which a bound or a footnote is no label of its own
+_SCALE = 4  # different numbers that make a scale, at whose ends a bound may lie
+_STYLE_OF = {mark: style for style, mark in DECIMAL_MARKS.items()}
+_DURATION = re.compile(r"(?i)9:99|9 ?[dhm][a-z, ]*9|9 ?[ap]\.?m|^ *pt?9")
+_UNDETECTED = re.compile(r"(?i) *(< ?[a-z]{2,4}|bdl|blq|bql|bloq|trace|not detected) *")
 
 
-@dataclass(frozen=True)
-class Shape:
-    unit: str
-    marks: str  # the decimal marks with which it is a number: ".", "," or both
-    separators: frozenset[str]  # the points and commas among its digits
+def read_numbers(cells: Cells, context: Context) -> Column:
+    """NaN for each cell that is no number, or whose unit does not convert to the usual one."""
+    column = _plain(cells, context) or _spelled(cells, context)
+    column.values[np.abs(column.values) > _LARGEST] = np.nan
+    column.values[column.values == 0] = 0  # and not -0
+    return column
 
 
-@lru_cache(maxsize=4096)
-def _shape(nines: str) -> Shape | None:
-    if len(nines) > 400:
+def _plain(cells: Cells, context: Context) -> Column | None:
+    """The fast way, for numbers as programs write them."""
+    style, text = context.style(DECIMAL_MARKS), cells.text
+    if "." in text and _point_may_mark_thousands(context):
         return None
-    nines = " ".join(_with_zeros(nines).translate(_NINES).split())
-    match = _CELL.fullmatch(nines)
-    if not match or nines.count("(") != nines.count(")") or (match["before"] and match["after"]):
+    commas = style == "decimal-comma" and "," in text
+    if (values := plain_numbers(text.replace(",", ".") if commas else text)) is None:
         return None
-    if len(re.findall(r"(?<!9[eE])[-+](?=.)|-$|\(", nines)) > 1:  # two signs
-        return None
-    digits = match["digits"]
-    marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
-    unit = match["before"] or match["after"] or ""
-    return Shape(unit, marks, frozenset(digits) & {".", ","}) if marks else None
+    return Column(cells.name, "number", values, style=style if commas else None)
 
 
-def shape_of(cell: str) -> Shape | None:
-    """How a cell is written, if it is a number."""
-    return _shape(_in_ascii(cell).translate(_NINES))
+def _point_may_mark_thousands(context: Context) -> bool:
+    style = context.style(DECIMAL_MARKS)
+    return style == "decimal-comma" if style else context.separator == "semicolon"
 
 
-def is_money(unit: str) -> bool:
-    return bool(re.fullmatch(_CURRENCY, unit))
+def _spelled(cells: Cells, context: Context) -> Column:
+    shaped = ShapedCells(cells.text)
+    column, footnotes = _in_one_unit(_in_decimals(shaped, cells, context), shaped)
+    if any(map(_DURATION.search, shaped.shapes)):
+        column = with_durations(column, cells, context)
+    qualified = shaped.each(lambda shape: shape.qualified or shape.suffix in footnotes)
+    undetected = shaped.matching(_UNDETECTED)
+    marked = (qualified & ~column.missing) | undetected
+    if not marked.any() or column.missing.all():
+        return column
+    if not (context.kind or _are_amounts(column, marked)):
+        return replace(column, values=np.where(marked, np.nan, column.values))
+    lowest = np.nanmin(np.append((context.first or column).values, column.values))
+    column = replace(column, values=np.where(undetected, lowest, column.values))
+    row, others = marked.argmax(), marked.sum() - 1
+    more = f", and {others:,} more with a bound or a footnote likewise" if others else ""
+    where, value = cells.locate(cells.all()[row]), column.show(column.values[row])
+    return _noted(column, f"read {where} as {value}{more}.")
 
 
-class Numerals:
-    """The cells of a column that look like numbers in one unit."""
-
-    def __init__(self, text: str) -> None:
-        self._text = _in_ascii(text)
-        self._nines = self._text.translate(_NINES).split("\n")
-        self._counts = Counter(self._nines)
-        shapes = {nines: shape for nines in self._counts if (shape := _shape(nines))}
-        units: Counter[str] = Counter()
-        for nines, shape in shapes.items():
-            units[shape.unit] += self._counts[nines]
-        self.unit = max(sorted(units), key=lambda u: (is_money(u), units[u]), default="")
-        foreign = re.compile(_NOT_IN_UNIT.get(self.unit, ""))
-        self._shapes = {
-            nines: shape
-            for nines, shape in shapes.items()
-            if shape.unit == self.unit or not (shape.unit or foreign.fullmatch(nines))
-        }
-
-    def marks(self) -> str:
-        """The decimal marks that read the most cells. Both, for a column of such as 1,234."""
-        count = {
-            mark: sum(self._counts[n] for n, shape in self._shapes.items() if mark in shape.marks)
-            for mark in ".,"
-        }
-        if count["."] != count[","]:
-            return max(count, key=count.__getitem__)
-        if not self.separators():
-            return "."
-        after_zero = re.search(r"(?<![\d.,])0([.,])", self._text)  # nobody writes 123 as 0,123
-        return after_zero[1] if after_zero else ".,"
-
-    def mixes_marks(self) -> bool:
-        """Whether such as 1,5 and 2.5 both occur, and nothing that could be read either way."""
-        return {shape.marks for shape in self._shapes.values() if shape.separators} == {".", ","}
-
-    def separators(self) -> str:
-        """Which of the point and the comma occur."""
-        return "".join(
-            mark for mark in ".," if any(mark in s.separators for s in self._shapes.values())
-        )
-
-    def has_bare_hundreds(self) -> bool:
-        """Whether such as 987 occurs, which beside 1,234 suggests thousands."""
-        return any("999" in nines and not s.separators for nines, s in self._shapes.items())
-
-    def read(self, mark: str) -> Floats:
-        """(rows,): NaN for each cell that is no number with this decimal mark."""
-        readable = {nines for nines, shape in self._shapes.items() if mark in shape.marks}
-        kept = list(map(readable.__contains__, self._nines))
-        text = "\n".join(compress(self._text.split("\n"), kept))
-        if any(_with_zeros(nines) != nines for nines in readable):
-            text = _with_zeros(text)
-        if self.unit:
-            text = re.sub(rf"{re.escape(self.unit)}(?=[ )]*$)", "", text, flags=re.M)
-            text = text.replace(self.unit, "") if is_money(self.unit) else text
-        for noise in ",.".replace(mark, "") + "' \t)":
-            text = text.replace(noise, "")
-        text = text.replace(",", ".").replace("(", "-")
-        if "-\n" in text + "\n":
-            text = re.sub(r"(?m)^(.*)-$", r"-\1", text)
-        values = np.full(len(kept), np.nan)
-        values[np.array(kept)] = plain_numbers(text)
-        return values
+def _in_decimals(shaped: ShapedCells, cells: Cells, context: Context) -> Column:
+    """The numbers as they are written, whatever their units."""
+    pointed = [shape for shape in shaped.shapes.values() if shape.separators]
+    if not pointed:
+        return Column(cells.name, "number", shaped.numbers("."))
+    stated = any(style in DECIMAL_MARKS for style in context.stated)
+    if {shape.marks for shape in pointed} == {".", ","} and not stated:  # 1,5 and 2.5
+        both = Column(cells.name, "number", np.fmax(shaped.numbers("."), shaped.numbers(",")))
+        return _noted(both, "read both the point and the comma as decimal marks.")
+    shown = _STYLE_OF.get(shaped.shown_mark() or "")
+    if style := context.style(DECIMAL_MARKS, shown) or _likely_style(shaped, context):
+        return Column(cells.name, "number", shaped.numbers(DECIMAL_MARKS[style]), style=style)
+    row = shaped.each(lambda shape: bool(shape.separators)).argmax()
+    problem = (
+        f"In {cells.name}, {cells.locate(cells.all()[row])} may have decimals or thousands. "
+        f"Say which, with {' or '.join(option('kinds', cells.name, s) for s in DECIMAL_MARKS)}."
+    )
+    return Column(cells.name, "number", shaped.numbers("."), problem=problem)
 
 
-def _with_zeros(text: str) -> str:
-    return _NO_MONEY.sub(r"\g<1>0", _NO_CENTS.sub("00", text))
+def _likely_style(shaped: ShapedCells, context: Context) -> str | None:
+    """For 1,234 or 1.234, where nothing in the file shows the decimal mark."""
+    separators = "".join(shaped.tally("separators"))
+    # Beside 987, a mark that is followed by three digits marks thousands.
+    hundreds = any("999" in n and s.marks and not s.separators for n, s in shaped.shapes.items())
+    if separators == ".":
+        point = not (hundreds and _point_may_mark_thousands(context))
+    else:
+        english = context.separator == "comma" or shaped.tally("currency").keys() - {"€"}
+        point = separators == "," and bool(english or hundreds)
+    return "decimal-point" if point else None
 
 
-def _in_ascii(text: str) -> str:
-    """With ordinary digits and signs in place of wide or typographic ones."""
-    if text.isascii():
-        return text
-    text = re.sub("[\uff01-\uff5e]+", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    return text.replace("−", "-").replace("–", "-").replace("’", "'")
+def _in_one_unit(column: Column, shaped: ShapedCells) -> tuple[Column, set[str]]:
+    """The column in its commonest unit, and the suffixes that are only footnotes."""
+    suffixes, currency = shaped.tally("suffix"), _commonest(shaped.tally("currency"))
+    measure = _measure(column, shaped, suffixes, bool(currency))
+    meanings = {suffix: units.meanings(suffix) for suffix in suffixes}
+    sizes = {s: of[measure] for s, of in meanings.items() if measure in of and measure != FOOTNOTE}
+    footnotes = {s for s, of in meanings.items() if FOOTNOTE in of and s not in sizes}
+    mixed = len(set(sizes.values())) > 1
+    unit = "" if measure == MULTIPLIER else _commonest({s: suffixes[s] for s in sizes})
+    if measure == BYTES and mixed:  # so that a bare number is bytes too
+        unit = "B"
+    factors = {s: size / units.meanings(unit).get(measure, 1) for s, size in sizes.items()}
+    factors |= dict.fromkeys(["", *footnotes], 1)
+    by_cell = shaped.each(lambda shape: factors.get(shape.suffix, np.nan))
+    foreign = shaped.each(lambda shape: shape.currency not in ("", currency))
+    values = units.scaled(column.values, np.where(foreign, np.nan, by_cell))
+    column = replace(column, values=values, unit=currency or unit)
+    if mixed and unit:
+        column = _noted(column, f"converted {', '.join(sorted(sizes.keys() - {unit}))} to {unit}.")
+    if not mixed and units.worth(unit) != 1:
+        column = _with_bare_numbers(column, shaped.each(lambda shape: not shape.suffix), unit)
+    return column, footnotes
+
+
+def _with_bare_numbers(column: Column, bare: Mask, unit: str) -> Column:
+    """Beside 45%, a bare number may be 45 or 0.45; beside 1.2m, it may be 1.5 or 950000."""
+    values = column.values
+    factor = units.likeliest_factor(values[bare], values[~bare], [1 / units.worth(unit)])
+    if factor == 1:
+        return column
+    column = replace(column, values=units.scaled(values, np.where(bare, factor, 1)))
+    return _noted(column, f"multiplied the numbers without {unit} by {factor:g}.")
+
+
+def _commonest(counts: Mapping[str, int]) -> str:
+    return max(sorted(counts), key=counts.__getitem__, default="")
+
+
+def _measure(column: Column, shaped: ShapedCells, suffixes: Counter[str], money: bool) -> str:
+    """What the suffixes stand for. A letter that is alone in its column may be a unit."""
+    if len(suffixes) == 1 and not money:
+        [(suffix, count)] = suffixes.items()
+        spaced = all(shape.spaced for shape in shaped.shapes.values() if shape.suffix)
+        kelvin = suffix == "K" and is_named(column.name, "temp|temperature|kelvin")
+        if kelvin or suffix in ("G", "T") or (suffix in ("K", "M") and spaced):
+            return suffix
+        if units.measure_of(suffixes) == FOOTNOTE and count > len(column.known) / 2:
+            return suffix
+    if suffixes.total() < len(column.known) / 2:  # among bare numbers, 5more is a word
+        suffixes = Counter({s: count for s, count in suffixes.items() if units.is_known(s)})
+    return units.measure_of(suffixes, prefer=MULTIPLIER if money else "")
+
+
+def _are_amounts(column: Column, marked: Mask) -> bool:
+    """Whether <5, 3+ and 2a are numbers with a mark, and not labels such as <=50K and >50K."""
+    plain = column.values[~marked & ~column.missing]
+    distinct = np.unique(plain)
+    if marked.mean() <= _RARE or (not column.whole and column.distinct >= _SCALE):
+        return True
+    if len(distinct) > min(FEW_VALUES, max(2, len(plain) / 2)):  # many, or they seldom repeat
+        return True
+    values = column.values[marked]
+    return len(distinct) >= _SCALE and not ((distinct[0] < values) & (values < distinct[-1])).any()
+
+
+def _noted(column: Column, note: str) -> Column:
+    return replace(column, notes=(*column.notes, f"In {column.name}, {note}"))

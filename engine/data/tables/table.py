@@ -1,27 +1,20 @@
 """A table of typed columns, before anyone has said what the columns are for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
-from engine.data.tables.dates import show_date
-from engine.data.tables.text import clean, fold
+from engine.arrays import Floats, Ints, Mask
+from engine.data.tables.text import clean, normalise
 from engine.errors import InputError, suggest
 
 Kind = Literal["number", "category", "date", "text"]
-
-
-@dataclass(frozen=True)
-class Style:
-    """How a column's cells were written, as far as they show it."""
-
-    decimal: str | None = None
-    unit: str = ""
-    day_first: bool | None = None
+EPOCH, YEAR = datetime(1970, 1, 1), timedelta(days=365.2425)
+MOST_COMMAS_IN_NAME = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +26,13 @@ class Column:
     values: Floats  # (rows,): numbers, or indices into `levels`; NaN where missing
     levels: tuple[str, ...] | None = None
     declared: bool = False  # the file itself lists the levels, in this order
-    style: Style = Style()
-    notes: tuple[str, ...] = ()  # cells read as missing, spellings merged
-    doubt: str | None = None  # why the values cannot be trusted, and what would settle it
+    stated: bool = False  # the user gave its kind
+    marked: str | None = None  # "target" or "ignored", if the file itself says so
+    unit: str = ""
+    style: str | None = None  # how its cells are written, such as "day-first"
+    gaps: Mapping[str, int] = field(default_factory=dict)  # the cells read as missing, counted
+    notes: tuple[str, ...] = ()
+    problem: str | None = None  # why the values cannot be trusted, and what would settle it
 
     @property
     def missing(self) -> Mask:
@@ -61,8 +58,27 @@ class Column:
         if np.isnan(value):
             return "?"
         if self.kind == "date":
-            return show_date(value)
+            seconds = round((value - EPOCH.year) * YEAR.total_seconds())
+            return (EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
         return f"{value:.15g}" if self.levels is None else self.levels[int(value)]
+
+
+class Names:
+    """The names of a table's columns, which users may type in any letter case."""
+
+    def __init__(self, names: Iterable[str], in_header: bool) -> None:
+        self._all, self._in_header = list(names), in_header
+        self._spelled = {_loosely(name): name for name in reversed(self._all)}
+        self._spelled |= {name: name for name in self._all}
+
+    def find(self, typed: str) -> str | None:
+        return self._spelled.get(typed) or self._spelled.get(_loosely(typed))
+
+    def get(self, typed: str) -> str:
+        if name := self.find(typed):
+            return name
+        why = "" if self._in_header else " The file has no header, so its columns are numbered."
+        raise InputError(f"There is no column {typed!r}.{why} {suggest(typed, self._all)}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,36 +87,40 @@ class Table:
     named: bool = True  # False if the file has no header, and the names are 1, 2, ...
     reading: Mapping[str, str] = field(default_factory=dict)  # format, separator, encoding, ...
     notes: tuple[str, ...] = ()
+    source_rows: Ints | None = None  # (rows,): places under the header, where empty rows count too
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
 
+    @property
+    def row_numbers(self) -> Ints:
+        return np.arange(len(self)) if self.source_rows is None else self.source_rows
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self._by_name, self.named)
+
     def column(self, name: str) -> Column:
         """The column of this name, in any letter case."""
-        if found := self.find(name):
-            return found
-        hint = suggest(name, (column.name for column in self.columns))
-        why = "" if self.named else " The file has no header, so its columns are numbered."
-        raise InputError(f"There is no column {name!r}.{why} {hint}")
+        return self._by_name[self.names.get(name)]
+
+    def find(self, name: str) -> Column | None:
+        return self.column(name) if self.names.find(name) else None
 
     def columns_named(self, names: Sequence[str]) -> list[Column]:
         """The columns in a list that was split at commas, although a name may hold commas too."""
         columns, start = [], 0
         while start < len(names):
-            ends = range(start + 1, min(start + 4, len(names)) + 1)
+            ends = range(start + 1, min(start + 1 + MOST_COMMAS_IN_NAME, len(names)) + 1)
             end = next((e for e in ends if self.find(",".join(names[start:e]))), start + 1)
             columns.append(self.column(",".join(names[start:end])))
             start = end
         return columns
 
-    def find(self, name: str) -> Column | None:
-        return self._by_name.get(name) or self._by_name.get(_loosely(name))
-
     @cached_property
     def _by_name(self) -> dict[str, Column]:
-        loosely = {_loosely(column.name): column for column in reversed(self.columns)}
-        return loosely | {column.name: column for column in self.columns}
+        return {column.name: column for column in self.columns}
 
 
 def _loosely(name: str) -> str:
-    return fold(clean(name)).replace(", ", ",")
+    return normalise(clean(name)).replace(", ", ",")

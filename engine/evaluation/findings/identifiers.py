@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.data.roles import name_words
 from engine.data.tables.table import Column
+from engine.data.tables.text import name_words
 from engine.evaluation.findings.finding import Finding, option
 from engine.evaluation.findings.target_leakage import spread_within
 

@@ -11,6 +11,17 @@ GROUP = Knob("group", "Rows with one value in this column stay in one fold", str
 TIME = Knob("time", "Train on earlier rows by this column, and test on later ones", str)
 TASK = Knob("task", "What kind of target it is", str, words=("classification", "regression"))
 MISSING = Knob("missing", "What to do with rows that lack an input", str, words=("impute", "drop"))
+KINDS = Knob(
+    "kinds",
+    "What columns are: COLUMN=number, category, date, text, day-first, decimal-comma...",
+    str,
+    many=True,
+)
+NA = Knob("na", "Values that mean missing: VALUE, or COLUMN=VALUE", str, many=True)
+NOT_NA = Knob("not-na", "Values that are real, though they look missing", str, many=True)
+SHEET = Knob("sheet", "The workbook's sheet (default: the largest)", str)
+HEADER = Knob("header", "The line that names the columns", int, low=1, words=("none",))
+SKIP = Knob("skip", "Lines of the file to leave out, as in 3,10-20,50-", str, many=True)
 
 LAMBDA = Knob(
     "lambda", "Penalty strength", low=0, high=1e12, key="l", stops=(0, *log_grid(0.1, 100))

@@ -3,16 +3,44 @@
 from dataclasses import dataclass, fields
 
 from engine.data.dataset import Dataset
-from engine.data.loading import load_dataset
+from engine.data.loading import built_in_name, load_dataset
 from engine.data.roles import Roles
+from engine.data.tables.hints import LISTS, Hints, as_entries
 from engine.data.worlds import WORLDS, World
 from engine.errors import InputError
 from engine.labs.common import knobs
-from engine.labs.common.knob import Settings
+from engine.labs.common.knob import Knob, Settings
 
 
 @dataclass(frozen=True)
-class Source(Settings):
+class Reading(Settings):
+    """What the user says about how a table is written."""
+
+    kinds: tuple[str, ...] = knobs.KINDS.at(())
+    na: tuple[str, ...] = knobs.NA.at(())
+    not_na: tuple[str, ...] = knobs.NOT_NA.at(())
+    sheet: str | None = knobs.SHEET.at(None)
+    header: int | str | None = knobs.HEADER.at(None)
+    skip: tuple[str, ...] = knobs.SKIP.at(())
+
+    def __post_init__(self) -> None:
+        for name in LISTS:  # Python may give a mapping
+            object.__setattr__(self, name, as_entries(getattr(self, name)))
+        super().__post_init__()
+
+    @classmethod
+    def knobs(cls) -> dict[str, Knob]:
+        """These are seldom needed, so they are listed after the lab's own."""
+        last = {each.name for each in fields(Reading)}
+        return dict(sorted(super().knobs().items(), key=lambda item: item[0] in last))
+
+    @property
+    def hints(self) -> Hints:
+        return Hints.of(self)
+
+
+@dataclass(frozen=True)
+class Source(Reading):
     """A table, and the roles of its columns."""
 
     data: str = knobs.DATA.at("bits")
@@ -26,7 +54,7 @@ class Source(Settings):
 
     @property
     def roles(self) -> Roles:
-        return Roles(**{role.name: getattr(self, role.name) for role in fields(Roles)})
+        return Roles.of(self)
 
     def load(self) -> Dataset:
         return load_dataset(self.data, self.roles)
@@ -41,7 +69,7 @@ class WorldOrFile(Source):
 
     def world(self) -> World | None:
         """The world that `data` names, or None for a table."""
-        world = WORLDS.get(self.data.casefold())
+        world = WORLDS.get(built_in_name(self.data) or "")
         if world is None:
             if self.noise is not None:
                 raise InputError("--noise applies to the built-in worlds, not to a file.")

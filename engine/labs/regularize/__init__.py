@@ -57,7 +57,7 @@ def run(settings: Settings) -> Iterator[Run]:
 
 
 def _path(settings: Settings) -> Path:
-    table = None if settings.world() else load_table(settings.data)
+    table = None if settings.world() else load_table(settings.data, settings.hints)
     try:
         return find_path(replace(settings, lam=0.0), table)
     except IllConditioned:

@@ -1,5 +1,6 @@
 """The rows to report on, grouped so that they cannot leak, and what is found before any fitting."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,8 +9,8 @@ import numpy as np
 from engine.arrays import Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.loading import load_new_rows, load_table, require_classes, to_dataset
-from engine.data.roles import cast
-from engine.data.tables.table import Column
+from engine.data.roles import assign_roles
+from engine.data.tables.table import Column, Table
 from engine.data.worlds import World
 from engine.errors import InputError
 from engine.evaluation.findings.duplicates import copied_rows, equal_rows
@@ -53,18 +54,20 @@ def audit(settings: Settings) -> Audit:
 
 
 def _audit_table(settings: Settings) -> Audit:
-    table = load_table(settings.data)
+    table = load_table(settings.data, settings.hints)
     data = require_classes(to_dataset(table, settings.roles))
     data = _enough(some_rows(data, settings.n, settings.seed))
-    casting, trusted = cast(table, settings.roles), {table.column(n).name for n in settings.trust}
+    assigned = assign_roles(table, settings.roles)
+    trusted = {table.column(name).name for name in settings.trust}
+    rows = np.searchsorted(table.row_numbers, data.row_numbers)
     inputs, unused = (
-        [_take(column, data.row_numbers) for column in columns if column.name not in trusted]
-        for columns in (casting.inputs, [table.column(name) for name in casting.left_out])
+        [_take(column, rows) for column in columns if column.name not in trusted]
+        for columns in (assigned.inputs, [table.column(name) for name in assigned.left_out])
     )
-    findings, group = [], casting.group
+    findings, group = [], assigned.group
     # Forward in time, it is usual to predict later rows of the same people.
     if data.groups is None and data.time is None:
-        known = [name for name, why in casting.left_out.items() if why == "identifier"]
+        known = [name for name, why in assigned.left_out.items() if why == "identifier"]
         if group := repeating_identifier([*unused, *inputs], known):
             data, finding = _grouped_by(data, group)
             findings, inputs = [finding], [column for column in inputs if column is not group]
@@ -75,14 +78,28 @@ def _audit_table(settings: Settings) -> Audit:
     explained = any(each.suspect and each.kind in ("group", "date") for each in findings)
     if data.time is None and group is None and not explained and settings.repeats != "apart":
         findings += near_duplicates(_one_of_each_group(data)[0], settings.seed)
-    new = _new_rows(settings, data)
+    new = _new_rows(settings, table, data)
     return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)
 
 
-def _new_rows(settings: Settings, data: Dataset) -> tuple[Dataset, Mask] | tuple[None, None]:
+def _new_rows(
+    settings: Settings, table: Table, data: Dataset
+) -> tuple[Dataset, Mask] | tuple[None, None]:
     if not settings.predict:
         return None, None
-    return load_new_rows(settings.predict, load_table(settings.data), data)
+    hints = replace(
+        settings.hints, sheet=settings.predict_sheet, header=None, skip=settings.predict_skip
+    )
+    try:
+        new, labelled = load_new_rows(settings.predict, table, data, hints)
+    except InputError as error:
+        raise InputError(_about_new_rows(str(error))) from None
+    return replace(new, notes=tuple(map(_about_new_rows, new.notes))), labelled
+
+
+def _about_new_rows(message: str) -> str:
+    """The reader's message, marked as being about the second file, and with that file's options."""
+    return "With --predict: " + re.sub("--(?=skip|sheet)", "--predict-", message)
 
 
 def _enough(data: Dataset) -> Dataset:

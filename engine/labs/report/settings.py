@@ -24,6 +24,8 @@ BOOSTED = Knob("boosted", "Also try gradient-boosted trees (needs scikit-learn)"
 PREDICT = Knob(
     "predict", "Refit the chosen model on all rows, and predict this file", str, is_input=True
 )
+PREDICT_SHEET = Knob("predict-sheet", "As --sheet, for the file to predict", str)
+PREDICT_SKIP = Knob("predict-skip", "As --skip, for the file to predict", str, many=True)
 
 
 @dataclass(frozen=True)
@@ -38,3 +40,5 @@ class Settings(WorldOrFile):
     steps: int | None = knobs.STEPS.at(None)
     boosted: bool = BOOSTED.at(False)
     predict: str | None = PREDICT.at(None)
+    predict_sheet: str | None = PREDICT_SHEET.at(None)
+    predict_skip: tuple[str, ...] = PREDICT_SKIP.at(())

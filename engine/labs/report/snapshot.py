@@ -30,11 +30,17 @@ class NewRows:
         return float(errors.mean()) if errors.size else None
 
     def table(self) -> dict[str, Any]:
+        """A line for each row of the file, so that the two can be set side by side."""
         answered = np.ones(len(self.labels), bool)
         columns = _answers(self.labels, self.labelled, self.predictions, answered)
         if not self.labelled.any():
             del columns["actual"]
-        return {"row": self.labels.row_numbers + 1, **columns}
+        rows = self.labels.row_numbers
+        spread = np.full((len(columns), rows[-1] + 1), None)  # an empty row has no prediction
+        spread[:, rows] = np.array(list(columns.values()), object)
+        return {"row": np.arange(rows[-1] + 1) + 1} | dict(
+            zip(columns, spread.tolist(), strict=True)
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from engine.labs.common import knob, knobs
+from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
+from engine.labs.common.source import Reading
 from engine.models.one_number import FOR_CHANCES, LOSSES, Objective
 
 VALUES = Knob("values", "The values, as in 1,1,1,0", many=True, key="v", low=-1e15, high=1e15)
@@ -19,7 +20,7 @@ ORDER = Knob(
 
 
 @dataclass(frozen=True)
-class Settings(knob.Settings):
+class Settings(Reading):
     data: str | None = knobs.DATA.at(
         None, help="A file, or coin; or else use --values", built_in=("coin",)
     )

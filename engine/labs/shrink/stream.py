@@ -82,9 +82,11 @@ def _flipped(settings: Settings) -> tuple[Settings, Stream]:
 
 
 def _read(settings: Settings) -> tuple[Settings, Stream]:
-    table = load_table(str(settings.data))
+    table = load_table(str(settings.data), settings.hints)
     column = table.column(settings.target) if settings.target else table.columns[-1]
-    known, notes = column.known, list(table.notes)
+    known, notes = column.known, [*table.notes, *column.notes]
+    if column.problem:
+        raise InputError(column.problem)
     if not len(known) or len(column.levels or ()) > 2:
         raise InputError(
             f"The column {column.name!r} holds neither numbers nor two categories. "

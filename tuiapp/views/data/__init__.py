@@ -1,13 +1,14 @@
-"""How a file was read, with keys that change the roles of its columns."""
+"""How a file was read, with keys that say what its columns are, and what they are for."""
 
 from pathlib import Path
 
+from engine.data.summary import MOST_VALUES
 from engine.errors import counted
 from engine.labs.data import LAB, Run
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Cursor, Page, Pane, Row, Scene, View
 from tuiapp.views.data.keys import ACTIONS
-from tuiapp.views.data.panes import column_list, first_rows, one_column, reading
+from tuiapp.views.data.panes import column_list, first_rows, one_column, reading, value_list
 
 ABOUT = """
 Every lab reads a table in the same way, and this one shows how. Press o to open your own: CSV and
@@ -21,6 +22,9 @@ tested only on rows later than those it learned from.
 Identifiers, free text and constant columns are left out, since a model could only memorise them;
 press i to use one anyway. Rows without a target are set aside. A missing input is filled in from
 the training rows (impute), unless you choose to set those rows aside too (drop).
+
+If a column was misread, press y to change its kind, or f to change its form: day or month first,
+a decimal point or comma. On the Values page, a makes a value missing, or real again.
 """
 
 
@@ -34,12 +38,14 @@ def sentence(scene: Scene[Run]) -> Line:
     if run.problem:
         return [Span("Not usable yet: ", "bad bold"), run.problem]
     kind = f"one of {len(run.classes)} classes" if run.classes else "a number"
-    rows = f"{run.usable_rows:,} of the " * (run.usable_rows < run.rows) + counted(run.rows, "row")
+    rows = counted(run.rows, "row")
+    if run.usable_rows < run.rows:
+        rows = f"{run.usable_rows:,} of the {rows}"
     inputs = counted(run.roles.count("input"), "input")
     return [
         Span(f"Ready for {run.settings.task}: ", "good bold"),
         f"predict {run.settings.target}, {kind}, from {inputs}, with {rows}.",
-        " Press o to open your own file." * (run.settings.data == LAB.defaults.data),
+        " Press o to open your own file." if run.settings.data == LAB.defaults.data else "",
     ]
 
 
@@ -47,6 +53,13 @@ COLUMNS = Pane(column_list, share=3, cursor="column", selects="column")
 COLUMN = Pane(one_column, share=2, cursor="column")
 READING = Pane(reading, share=2, cursor="column")
 ROWS = Pane(first_rows, share=3, cursor="column")
+VALUES = Pane(
+    value_list,
+    share=2,
+    cursor="column",
+    selects="value",
+    places=lambda scene: range(len(scene.run.columns[scene.at["column"]].values)),
+)
 
 VIEW = View(
     title,
@@ -58,6 +71,11 @@ VIEW = View(
             large=[Row([COLUMNS, COLUMN]), Row([ROWS, READING])],
         ),
         Page("Rows", [Row([ROWS])]),
+        Page(
+            "Values",
+            [Row([VALUES, COLUMN])],
+            large=[Row([VALUES, COLUMN]), Row([COLUMNS, READING])],
+        ),
     ],
     ABOUT,
     [
@@ -66,7 +84,8 @@ VIEW = View(
             count=lambda run: len(run.columns),
             label=lambda run, at: f"column {at + 1} of {len(run.columns)}",
             start=lambda run: run.roles.index("target"),
-        )
+        ),
+        Cursor("value", count=lambda run: MOST_VALUES, label=lambda run, at: ""),
     ],
     ACTIONS,
 )

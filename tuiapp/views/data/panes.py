@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from engine.data.summary import Summary
+from engine.data.tables.labels import BLANK_LABEL
 from engine.errors import counted
 from engine.labs.data import Run
 from tuiapp.drawing.axis import Axis
@@ -32,6 +33,7 @@ from tuiapp.views.common.view import Picture, Scene
 _INKS = {"target": "accent bold", "group": "validation", "time": "validation", "ignored": "faint"}
 _FIGURES = ("missing", "distinct", "mean")
 _SPARK = 12
+_FEW = 4  # values that are listed, and not counted
 
 
 def column_list(scene: Scene[Run]) -> Picture:
@@ -50,13 +52,14 @@ def column_list(scene: Scene[Run]) -> Picture:
     def draw(index: int) -> Line:
         column, role = run.columns[index], run.roles[index]
         ink, why = _INKS.get(role, ""), run.left_out.get(column.name)
+        why = why or ("in doubt" if column.problem else None)
         cells: dict[str, Line] = {
             "name": Span(column.name, "selected" if index == at else ink),
             "kind": column.kind,
             "role": Span(role, ink),
             "missing": f"{column.missing:,}" if column.missing else Span("0", "faint"),
             "distinct": f"{column.distinct:,}",
-            "mean": "" if column.mean is None else number(column.mean),
+            "mean": "" if column.mean is None or column.problem else number(column.mean),
             "spread": "" if why else _small_histogram(column, ink or "train"),
             "values": f"({why})" if why else _values(column),
         }
@@ -87,17 +90,20 @@ def _values(column: Summary) -> str:
             if first[:4] != last[:4]
             else f"{first[:10]} to {last[5:10]}"
         )
-    if column.span and column.distinct > 4:
+    if column.span and column.distinct > _FEW:
         low, high = (number(float(end), 4) for end in column.span)
-        return f"{low} to {high} {column.style.unit}"
-    return f"{column.distinct:,}: " * (column.distinct > 4) + ", ".join(
-        column.labels or column.span or ()
-    )
+        return f"{low} to {high} {column.unit}"
+    listed = ", ".join(column.labels or column.span or ())
+    return f"{column.distinct:,}: {listed}" if column.distinct > _FEW else listed
 
 
 def one_column(scene: Scene[Run]) -> Picture:
     run, at = scene.run, scene.at["column"]
     column = run.columns[at]
+    if column.problem:
+        key = "Press f to say how it is written. " if "--kinds" in column.problem else ""
+        lines = paragraphs([key + column.problem], scene.width - 2)
+        return Picture(column.name, inset(lines), legend="in doubt")
     if not column.distinct:
         return message(scene, column.name, "Every cell is missing.")
     if run.left_out.get(column.name) in ("identifier", "free text"):  # its histogram is flat
@@ -113,7 +119,7 @@ def one_column(scene: Scene[Run]) -> Picture:
             column.name, _label_bars(column, scene.width), legend=counted(column.distinct, "value")
         )
     across = Axis(
-        "year" if column.kind == "date" else column.style.unit or "value",
+        "year" if column.kind == "date" else column.unit or "value",
         column.edges[0],
         column.edges[-1],
     )
@@ -122,7 +128,7 @@ def one_column(scene: Scene[Run]) -> Picture:
     return Picture(
         column.name,
         chart(scene, [bars], across, Axis("rows", 0)),
-        legend=facts * (column.kind == "number"),
+        legend=facts if column.kind == "number" else "",
     )
 
 
@@ -130,7 +136,7 @@ def _label_bars(column: Summary, width: int) -> list[Line]:
     known, most = column.counts.sum(), column.counts.max()
     names, digits = min(max(map(measure, column.labels)), width // 2), len(f"{most:,}")
     whole = len(column.labels) == column.distinct
-    room = max(width - names - digits - 4 - 5 * whole, 1)
+    room = max(width - names - digits - 4 - (len(" 100%") if whole else 0), 1)
     return [
         [
             [
@@ -139,22 +145,46 @@ def _label_bars(column: Summary, width: int) -> list[Line]:
                 " ",
                 fit(Span("▆" * math.ceil(room * count / known), "train"), room),
             ],
-            [f" {count:>{digits},}", Span(f" {count / known:4.0%}" * whole, "faint")],
+            [f" {count:>{digits},}", Span(f" {count / known:4.0%}" if whole else "", "faint")],
         ]
         for label, count in zip(column.labels, column.counts, strict=True)
     ]
 
 
+def value_list(scene: Scene[Run]) -> Picture:
+    column = scene.run.columns[scene.at["column"]]
+    at = min(scene.at["value"], len(column.values) - 1)
+    names = [value.text or BLANK_LABEL for value in column.values]
+    width = min(max(map(measure, ["value", *names])), scene.width // 2)
+
+    def line(lead: str, name: Line, rows: str, meaning: Line) -> Line:
+        return crop([lead, joined([fit(name, width), fit(rows, 9, ">"), meaning])], scene.width)
+
+    lines = [
+        line(
+            "▸" if index == at else " ",
+            Span(name, "selected" if index == at else ""),
+            f"{value.rows:,}",
+            Span("missing", "bad") if value.missing else column.kind,
+        )
+        for index, (name, value) in enumerate(zip(names, column.values, strict=True))
+    ]
+    some = "commonest" if column.kind in ("category", "text") else "extremes"
+    everything = sum(not value.missing for value in column.values) == column.distinct
+    header = inked(line(" ", "value", "rows", "read as"), "faint")
+    key: Line = [Span("a", "accent bold"), " missing or not"]
+    legend = key if everything else [f"{some} · ", key]
+    click = by_line("value", range(len(lines)))
+    return Picture(f"Values of {column.name}", lines, [header], legend, follow=at, click=click)
+
+
 def reading(scene: Scene[Run]) -> Picture:
     run = scene.run
-    styles = {column.style for column in run.columns}
     facts = dict(run.reading)
-    if any(style.decimal == "," for style in styles):
-        facts["decimal mark"] = "comma"
-    if orders := {style.day_first for style in styles} - {None}:
-        facts["dates"] = " and ".join(
-            sorted("day first" if day else "month first" for day in orders)
-        )
+    for key, kind in (("numbers", "number"), ("dates", "date")):
+        styles = {column.style for column in run.columns if column.kind == kind}
+        if named := sorted(filter(None, styles - {"decimal-point"})):
+            facts[key] = ", ".join(named)
     if "encoding" in facts:
         facts["format"] += f", {facts.pop('encoding')}"
     keys = max(map(len, facts), default=0)
@@ -166,7 +196,7 @@ def reading(scene: Scene[Run]) -> Picture:
 def first_rows(scene: Scene[Run]) -> Picture:
     run, at = scene.run, scene.at["column"]
     count = len(run.preview[0])
-    gutter = max(len(str(count)), 3)
+    gutter = max(len(str(run.preview_rows[-1] + 1)), 3)
     widths = _in_sight(run, at, scene.width - gutter - 1)
 
     def line(first: str, cells: list[Line]) -> Line:
@@ -186,9 +216,14 @@ def first_rows(scene: Scene[Run]) -> Picture:
     shown = f"columns {min(widths) + 1} to {max(widths) + 1} of {len(run.columns)}, "
     return Picture(
         f"First {counted(count, 'row')}",
-        Lazy(count, lambda row: line(str(row + 1), [cell(index, row) for index in widths])),
+        Lazy(
+            count,
+            lambda row: line(
+                str(run.preview_rows[row] + 1), [cell(index, row) for index in widths]
+            ),
+        ),
         [line("row", names), line("", roles)],
-        shown * (len(widths) < len(run.columns)) + "? is missing",
+        f"{shown}? is missing" if len(widths) < len(run.columns) else "? is missing",
     )
 
 
