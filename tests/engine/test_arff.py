@@ -42,6 +42,11 @@ def test_a_sparse_row_leaves_out_zeros_and_first_levels():
     assert cells["sky"] == ["NA", "sunny", "sunny", "sunny"]
 
 
+def test_a_skipped_row_keeps_its_number_and_a_comment_has_none():
+    table = read(HEADER + ROW + "% note\nbroken\n" + ROW, skip="12")
+    assert table.row_numbers.tolist() == [0, 2]
+
+
 def test_the_weights_of_attributes_are_not_values():
     table = read("@relation r\n@attribute a real {0.5}\n@attribute c {x,y} {2}\n@data\n1,y\n")
     assert (table.column("c").levels, table.column("a").kind) == (("x", "y"), "number")

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.data.tables.decimals import plain_numbers
 from engine.data.tables.grid import Cells, Declared, Grid, Row, gather
+from engine.data.tables.hints import Hints
 from engine.data.tables.java_dates import compile_pattern, respelled
 from engine.data.tables.limits import check_size
 from engine.data.tables.text import normalise, quoted
@@ -52,10 +53,12 @@ def is_arff(lines: list[str]) -> bool:
     return next((s for s in starts if s and s[0] != "%"), "").startswith(("@relation", "@attr"))
 
 
-def read_arff(lines: list[str], reading: dict[str, str]) -> Grid:
+def read_arff(lines: list[str], reading: dict[str, str], hints: Hints) -> Grid:
     numbered = ((n, line) for n, line in enumerate(map(str.strip, lines), 1) if line[:1] not in "%")
     attributes = _header(numbered)
-    texts, numbers = gather(_rows(numbered, attributes), len(attributes) + 1)
+    data = list(numbered)
+    kept = (row for row in data if not hints.skips(row[0])) if hints.skips_any else iter(data)
+    texts, numbers = gather(_rows(kept, attributes), len(attributes) + 1)
     *texts, weights = texts
     pairs = zip(attributes, texts, strict=True)
     columns = [_checked(a, Cells(a.name, text, numbers, a.declared)) for a, text in pairs]
@@ -68,7 +71,8 @@ def read_arff(lines: list[str], reading: dict[str, str]) -> Grid:
         columns.insert(0, Cells(_WEIGHT, weights, numbers, Declared("number", problem=problem)))
     weighted = ", ".join(attribute.name for attribute in attributes if attribute.weighted)
     notes = (f"The weights of these attributes are not used: {weighted}.",) if weighted else ()
-    return Grid(columns, np.arange(len(numbers)), reading=reading, notes=notes)
+    places = np.searchsorted([number for number, _ in data], numbers)
+    return Grid(columns, places, reading=reading, notes=notes)
 
 
 @contextmanager

@@ -53,10 +53,8 @@ class Body:
 
     def surprising(self, cells: list[str]) -> int:
         """How many cells occur only once, in a column of a few labels that all repeat."""
-        return sum(
-            column.count(word) == 1 and _ROWS_PER_LABEL * (len(set(column)) - 2) < len(column) > 10
-            for word, column in self._among_words(cells)
-        )
+        pairs = self._among_words(cells)
+        return sum(column.count(word) == 1 and _has_few_labels(column) for word, column in pairs)
 
     def is_data(self, cells: list[str]) -> bool:
         """Whether a row could well be data, however many gaps it has."""
@@ -117,6 +115,11 @@ class Body:
         if len(whole) <= len(known) / 5:  # a column of fractions
             return bool(known)
         return _is_far(number, whole)
+
+
+def _has_few_labels(column: Sequence[str]) -> bool:
+    labels = len(set(column)) - 2  # without the name, and the cell in question
+    return len(column) > _ROWS_PER_LABEL * max(labels, 2)
 
 
 def _plain(cell: str) -> list[float]:

@@ -62,14 +62,14 @@ def _read_text(
     del text
     check_size(lines=len(lines) - 1)
     _check_line(max(map(len, lines)))
+    if is_arff(lines):
+        return read_arff(lines, {"format": "ARFF", **packing, "encoding": encoding}, hints)
     if hints.skips_any:
         lines = ["" if hints.skips(number) else line for number, line in enumerate(lines, 1)]
     if not any(map(str.strip, lines)):
         raise InputError(
             EMPTY if not hints.skips_any else "--skip and --header leave no line to read."
         )
-    if is_arff(lines):
-        return read_arff(lines, {"format": "ARFF", **packing, "encoding": encoding})
     rows, separator = _split(lines)
     return _arrange(
         rows, {"format": "text", **packing, "encoding": encoding, **separator}, hints, known

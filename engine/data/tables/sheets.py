@@ -47,7 +47,8 @@ def read_sheet(
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = text
     width = max(map(len, rows), default=0)
-    rows = [row + [""] * (width - len(row)) for row in rows]
+    for cells in rows:
+        cells += [""] * (width - len(cells))
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         for merged in rows[top : bottom + 1] if left < width else ():
             merged[left] = rows[top][left]  # it is stored in its first row, but belongs to all
