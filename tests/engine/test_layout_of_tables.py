@@ -59,6 +59,7 @@ SKIPPING = {
     "group headings": "People,Results,\n" + CLEAN,
     "units": "who,size,ok\n,(cm),\n" + ROWS,
     "Orange": "who,size,ok\nd,continuous,no yes\n,,class\n" + ROWS,
+    "types, and trailing separators": ("who,size,ok\nd,c,d\n" + ROWS).replace("\n", ",\n"),
     "types": "who,size,ok\n<chr>,<dbl>,<fct>\n" + ROWS,
     "units and types": "who,size,ok\n-,cm,-\nstr,float64,bool\n" + ROWS,
     "total": CLEAN + "Total,2.75,\n",

@@ -109,7 +109,8 @@ def _is_second_level(rows: list[list[str]], body: Body) -> bool:
     if len(rows) < 3:
         return False
     upper, lower, below = rows[:3]
-    needed = _repeats(upper) or (_repeats(lower) and "" in upper[1:])
+    spans = any(name and not group for group, name in zip(upper[1:], lower[1:], strict=False))
+    needed = _repeats(upper) or (_repeats(lower) and spans)
     return needed and (body.is_heading(lower) or _names_the_index(below, upper, body))
 
 
