@@ -60,6 +60,7 @@ SKIPPING = {
     "units": "who,size,ok\n,(cm),\n" + ROWS,
     "Orange": "who,size,ok\nd,continuous,no yes\n,,class\n" + ROWS,
     "types, and trailing separators": ("who,size,ok\nd,c,d\n" + ROWS).replace("\n", ",\n"),
+    "Orange, with a remark": "who,size,ok\nd,c,d\nseen,,class\n" + ROWS,
     "types": "who,size,ok\n<chr>,<dbl>,<fct>\n" + ROWS,
     "units and types": "who,size,ok\n-,cm,-\nstr,float64,bool\n" + ROWS,
     "total": CLEAN + "Total,2.75,\n",

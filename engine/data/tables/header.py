@@ -138,7 +138,8 @@ def _describes(cells: list[str], body: Body) -> bool:
 
 
 def _gives_roles(cells: list[str]) -> bool:
-    return all(word in _ROLES or "=" in word for word in " ".join(cells).split())
+    words = " ".join(cells).split()
+    return "class" in words or all(word in _ROLES or "=" in word for word in words)
 
 
 def _declared(names: list[str], below: list[list[str]]) -> tuple[list[str], dict[int, Declared]]:
