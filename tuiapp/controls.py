@@ -6,7 +6,7 @@ from engine.labs.common.knob import Knob
 from tuiapp.session import Session
 
 _FIRST, _LAST = ("lambda", "n"), ("noise", "seed")  # the two that matter most, and the least
-_LEADING = 3  # the knobs that come before a lab's actions and cursors
+_LEADING = 2  # the knobs that come before a lab's actions and cursors
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,11 @@ class Control:
 
     @property
     def keys(self) -> str:
-        return f"{self.key}/{self.key.upper()}" if self.steps else self.key
+        return "/".join(self.both_keys)
+
+    @property
+    def both_keys(self) -> list[str]:
+        return [self.key, self.key.upper()] if self.steps else [self.key]
 
 
 def controls(session: Session) -> list[Control]:
@@ -32,12 +36,18 @@ def controls(session: Session) -> list[Control]:
     view, run, at = session.viewpoint.view, session.viewpoint.run, session.viewpoint.playback.at
     if run is None:
         return knobs
+    page = session.viewpoint.page
     actions = [
         Control(each.key, each.label, each.help, steps=False, applies=each.when(run))
-        for each in view.actions
+        for each in session.viewpoint.actions
     ]
     cursors = [
-        Control(each.key, each.label(run, at[each.name]), each.help, applies=each.count(run) > 1)
+        Control(
+            each.key,
+            each.label(run, at[each.name]),
+            each.help,
+            applies=each.count(run) > 1 and (not each.page or each.page == page.name),
+        )
         for each in view.cursors
         if each.key
     ]

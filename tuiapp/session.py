@@ -109,7 +109,7 @@ class Session:
         for cursor in viewpoint.view.cursors:
             if cursor.key == key.lower():
                 viewpoint.playback.cycle(cursor.name, 1 if key.isupper() else -1)
-        for action in viewpoint.view.actions:
+        for action in viewpoint.actions:
             if action.key == key:
                 experiment.change(action.changes(viewpoint.scene(Look())))
 

@@ -9,7 +9,7 @@ from tuiapp.drawing.inks import Look
 from tuiapp.experiment import DATA_FIELDS
 from tuiapp.place import Place
 from tuiapp.playback import Playback
-from tuiapp.views.common.view import Page, Pane, Scene, View
+from tuiapp.views.common.view import Action, Page, Pane, Scene, View
 
 
 class Viewpoint:
@@ -41,6 +41,10 @@ class Viewpoint:
     @property
     def page(self) -> Page[Any]:
         return next((page for page in self.pages if page.name == self.page_name), self.pages[0])
+
+    @property
+    def actions(self) -> list[Action[Any]]:
+        return [*self.page.actions, *self.view.actions]
 
     @property
     def place(self) -> str:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 WORLDS = {
-    "bits": "The label is the majority of the first three bits",
-    "circle": "The label is 1 inside a circle and 0 outside",
-    "xor": "The label is 1 where x1 and x2 differ in sign",
-    "spiral": "The label says which arm of a spiral a point is on",
-    "sine": "The target follows one wave of a sine",
-    "vowels": "The label is the vowel that has these two formants",
+    "bits": "label = majority of the first 3",
+    "circle": "label = 1 inside the circle",
+    "xor": "label = 1 where the signs differ",
+    "spiral": "label = the arm that a point is on",
+    "sine": "y = sin(πx)",
+    "vowels": "label = the vowel with these formants",
 }
 TABLES = {
     "playtennis": "Quinlan's fourteen days",

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 from engine.data.dataset import Dataset, Feature, Task
 from engine.errors import InputError
 
@@ -84,6 +84,14 @@ class World:
 
     def _dataset(self, X: Floats, y: np.ndarray) -> Dataset:
         return Dataset(X, y, self.features, self.task, self.classes)
+
+
+def flipped(world: World | None, data: Dataset) -> Mask:
+    """(rows,): the examples whose label the world's rule, before noise, could not have given."""
+    if world is None or not world.classes:
+        return np.zeros(len(data), bool)
+    chances = world.rule(data.X[:, : len(world.features)])
+    return (chances.max(1) == 1) & (chances.argmax(1) != data.y)
 
 
 def _normals(u: Floats) -> Floats:

@@ -112,7 +112,7 @@ def test_open_lists_the_built_in_data_and_browses_folders(opened, tmp_path, monk
     (tmp_path / "week [1]" / "t.csv").write_text("x,y\n1,a\n2,b\n3,a\n")
     user = opened("data")
     text = user.press("o")
-    assert "inside a circle" in text and "week [1]/" in text
+    assert "inside the circle" in text and "week [1]/" in text
     assert "t.csv" in user.press("w", "e", "down", "enter")
     assert "3 rows" in user.press("down", "down", "enter")
     assert user.settings.data == "week [1]/t.csv"

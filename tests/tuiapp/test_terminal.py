@@ -29,7 +29,7 @@ def test_the_default_overfits_and_lambda_and_n_answer_their_keys():
         terminal.type("L")
         terminal.wait_for(lambda text: "lambda 0.3" in text and "Fits well" in text)
         terminal.type("N")
-        terminal.wait_for(lambda text: "n 120" in text and "/120 =" in text)
+        terminal.wait_for(lambda text: "n 480" in text and "/480 =" in text)
         terminal.type("q")
         assert terminal.exit_code() == 0
         assert terminal.modes == terminal.modes_at_start
@@ -131,7 +131,7 @@ def test_a_dead_worker_is_reported_and_restarted():
         os.kill(descendants(terminal.process.pid)[0], signal.SIGKILL)
         terminal.wait_for("restarted")
         terminal.type("N")
-        terminal.wait_for("/120 =")
+        terminal.wait_for("/480 =")
 
 
 def test_stray_bytes_neither_crash_it_nor_count_as_keys():
@@ -141,7 +141,7 @@ def test_stray_bytes_neither_crash_it_nor_count_as_keys():
         terminal.type(b"\x1b[99999999999;1;99999999999u")
         terminal.wait_for_rest()
         terminal.type("N")
-        terminal.wait_for("n 120")
+        terminal.wait_for("n 480")
 
 
 @pytest.mark.parametrize(
@@ -220,7 +220,7 @@ def test_keys_that_arrive_together_or_early_all_count():
     with Terminal("--steps", 20) as terminal:
         terminal.wait_for("quit")
         terminal.type("N=0.25\t\t7\r")
-        terminal.wait_for(lambda text: all(s in text for s in ("lambda 0.25", "n 120", "8-7-1")))
+        terminal.wait_for(lambda text: all(s in text for s in ("lambda 0.25", "n 480", "hidden 7")))
 
 
 def test_the_chosen_line_of_a_menu_shows_without_colour():

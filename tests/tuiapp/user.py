@@ -148,6 +148,10 @@ class User:
         self.do(lambda: self.pilot.click(offset=target))
         return self.text
 
+    def drag(self, start, end):
+        self.do(lambda: self.pilot.mouse_down(offset=start))
+        self.do(lambda: self.pilot.mouse_up(offset=end))
+
     def resize(self, width, height):
         self.do(lambda: self.pilot.resize_terminal(width, height))
         return self.text

@@ -5,8 +5,8 @@ import unicodedata
 from rich.cells import cell_len
 
 _STAND_INS = {
-    "-": "─━╌┄–—−▁▂╴╶",
-    "|": "│┃║▏▕▎▊",
+    "-": "↔─━╌┄–—−▁▂╴╶",
+    "|": "↕│┃║▏▕▎▊",
     ":": "┊┆╎░",
     "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛✓▒",
     "#": "█▉▋▌▐▆▇▓■▀",
@@ -31,6 +31,7 @@ _STAND_INS = {
     "s": "σ",
     "t": "τ",
     "d": "δ",
+    "p": "π",
     "/": "÷",
 }
 _SYMBOLS = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symbol in symbols}

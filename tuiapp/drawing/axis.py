@@ -20,6 +20,7 @@ class Axis:
     high: float | None = None
     log: bool = False  # zero, which has no logarithm, is drawn at the low end
     ticks: Mapping[float, str] | None = None
+    tight: bool = False  # keep to the limits, though the ticks may then be unevenly spaced
 
     def fitted(self, values: Iterable[ArrayLike]) -> "Scale":
         known = np.concatenate([[], *(np.ravel(each) for each in values)])
@@ -45,9 +46,11 @@ class Scale:
                 return np.log(np.maximum(at / self.low, 1)) / math.log(self.high / self.low)
             return (at - self.low) / (self.high - self.low)
 
-    def value(self, place: float) -> float:
-        """The inverse of `place`, on a linear axis."""
-        return self.low + place * (self.high - self.low)
+    def value(self, places: ArrayLike) -> Floats:
+        """The inverse of `place`."""
+        if self.axis.log:
+            return self.low * (self.high / self.low) ** np.asarray(places)
+        return self.low + np.asarray(places) * (self.high - self.low)
 
     def ticks(self, most: int) -> dict[float, str]:
         if self.axis.ticks is not None:
@@ -69,6 +72,8 @@ class Scale:
         """With a little more range, if that spaces the ticks evenly and centres them in cells."""
         if self.axis.log or self.axis.ticks is not None:
             return self
+        if self.axis.tight:
+            return self._with_ticks(self.ticks(min(most, max(cells // 2, 2))))
         for ticks in map(self.ticks, range(most, 1, -1)):
             if len(ticks) < 3:
                 break

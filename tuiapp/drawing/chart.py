@@ -7,9 +7,10 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 from tuiapp.drawing.axis import Axis, Scale
 from tuiapp.drawing.canvas import Canvas
+from tuiapp.drawing.dots import is_dots, put_dots
 from tuiapp.drawing.inks import MARKERS, Look
 from tuiapp.drawing.raster import curve_cells
 from tuiapp.drawing.text import Line, Span, fit, joined, measure
@@ -38,11 +39,11 @@ class Series:
     ink: str = ""
     label: str = ""  # for the legend
     marker: str = ""  # train, validation and true have their own
-    style: Literal["line", "points", "bars"] = "line"
+    style: Literal["line", "points", "dots", "bars"] = "line"
 
     @property
     def symbol(self) -> str:
-        usual = {"line": MARKERS.get(self.ink, ""), "points": "●", "bars": "█"}
+        usual = {"line": MARKERS.get(self.ink, ""), "points": "●", "dots": "", "bars": "█"}
         return self.marker or usual[self.style]
 
 
@@ -54,6 +55,7 @@ class Rule:
     x: float | None = None
     y: float | None = None
     ink: str = "faint"
+    line: bool = True  # without one, it only labels that level, toward the right
 
 
 class Chart(list[Line]):
@@ -69,12 +71,17 @@ class Chart(list[Line]):
         return int(np.abs(self._across.place(xs) - here).argmin())
 
     def point_at(self, column: int, line: int) -> tuple[float, float] | None:
-        """The x and y at the centre of a cell, if that is within the plot's linear axes."""
+        """The x and y at the centre of a cell, if that is within the plot."""
         across = (column - self._left + 0.5) / self._plot.width
         up = 1 - (line + 0.5) / self._plot.height
         if not (0 < across < 1 and 0 < up < 1):
             return None
-        return self._across.value(across), self._up.value(up)
+        return float(self._across.value(across)), float(self._up.value(up))
+
+    def is_in_cell(self, xs: Floats, ys: Floats, column: int, line: int) -> Mask:
+        columns = self._left + _cell(np.nan_to_num(self._across.place(xs)), self._plot.width)
+        rows = _cell(np.nan_to_num(self._up.place(ys)), self._plot.height)
+        return (columns == column) & (self._plot.height - 1 - rows == line)
 
 
 def legend(series: Iterable[Series]) -> Line:
@@ -92,7 +99,8 @@ def chart(
     """Lines that fill the room. Later series are drawn over earlier ones."""
     height = max(room.height - 2, 1)
     across, up = x.fitted(s.x for s in series), y.fitted(s.y for s in series)
-    if not backdrop and all(s.style != "bars" for s in series):  # those must reach the edges
+    fills_plot = backdrop or any(s.style == "bars" for s in series)
+    if y.tight or not fills_plot:
         up = up.aligned(height, _most_ticks(height))
     y_ticks = {
         height - 1 - int(_cell(up.place(at), height)): text
@@ -100,7 +108,7 @@ def chart(
     }
     gutter = max(map(measure, y_ticks.values()), default=0)
     canvas = Canvas(max(room.width - gutter - 1, 1), height)
-    for rule in rules:
+    for rule in (each for each in rules if each.line):
         _draw_rule(canvas, rule, across, up)
     gap = max(canvas.width // 5, 10, 4 * sum(bool(s.symbol) for s in series))  # between markers
     for turn, each in enumerate(series):
@@ -109,6 +117,9 @@ def chart(
             _draw_bars(canvas, xs, ys, each.ink)
         elif each.style == "points":
             _draw_points(canvas, xs, ys, each)
+        elif each.style == "dots":
+            stand_in = ":" if room.look.ascii else ""
+            put_dots(canvas, xs * canvas.width, (1 - ys) * canvas.height, each.ink, stand_in)
         elif room.look.ascii:
             _draw_plain_curve(canvas, xs, ys, each, turn)
         else:
@@ -152,11 +163,11 @@ def _draw_curve(canvas: Canvas, x: Floats, y: Floats, series: Series, turn: int,
     marked = set()
     for column, row, dots in curve_cells(x, y, canvas.width, canvas.height, "braille"):
         under, ghostly = canvas.text[row][column], canvas.inks[row][column] == "ghost"
-        is_free = ghostly or under in " ╌┊" or "⠀" <= under <= "⣿"
+        is_free = ghostly or under in " ╌┊" or is_dots(under)
         if series.symbol and (column - 3 * turn) % gap == 4 and column not in marked and is_free:
             marked.add(column)
             canvas.put(column, row, series.symbol, series.ink)
-        elif "⠀" <= under <= "⣿" and not ghostly:  # where curves cross, keep the dots of both
+        elif is_dots(under) and not ghostly:  # where curves cross, keep the dots of both
             # Where they run together they take turns with the colour, so that neither is hidden.
             ink = series.ink if (column + turn) % 2 else canvas.inks[row][column]
             canvas.put(column, row, chr(ord(under) | ord(dots)), ink)
@@ -216,7 +227,10 @@ def _label_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
     if column is not None:
         places = [(c, r) for r in range(canvas.height) for c in (column + 1, column - size)]
     elif row is not None:
-        places = [(c, r) for r in (row, row + 1, row - 1) for c in range(1, canvas.width - size)]
+        columns = range(1, canvas.width - size)[:: 1 if rule.line else -1]
+        places = [(c, r) for r in (row, row + 1, row - 1) for c in columns]
+        if not rule.line:
+            places = [(c, r) for c in columns[:4] for r in (row - 1, row + 1)]
     for place in places:
         if canvas.is_blank(*place, size, blanks=" ╌"):
             return canvas.put(*place, rule.label, rule.ink)
@@ -225,7 +239,7 @@ def _label_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
 
 def _lay_behind(canvas: Canvas, backdrop: Backdrop, across: Scale, up: Scale) -> None:
     def centres(scale: Scale, cells: int) -> Floats:
-        return scale.low + (np.arange(cells) + 0.5) / cells * (scale.high - scale.low)
+        return scale.value((np.arange(cells) + 0.5) / cells)
 
     rows = backdrop(centres(across, canvas.width), centres(up, canvas.height)[::-1])
     for texts, inks, cells in zip(canvas.text, canvas.inks, rows, strict=True):

@@ -24,5 +24,5 @@ class Dialog(ModalScreen[T]):
         self.set_focus(self.query(self.AUTO_FOCUS or "*").first())
 
     def on_click(self, event: events.Click) -> None:
-        if event.screen_offset not in self.query_one(".dialog").region:
+        if not self.query_one(".dialog").region.contains(*event.screen_offset):
             self.close()

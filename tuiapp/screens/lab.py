@@ -63,7 +63,7 @@ class LabScreen(Display, inherit_bindings=False):
         key("q", "quit", "Quit"),
         *(
             key(each, f"press({each!r})")
-            for each in string.ascii_letters + string.digits
+            for each in string.ascii_letters + string.digits + "+-*/"
             if each not in _SCREEN_LETTERS
         ),
     ]
@@ -104,8 +104,8 @@ class LabScreen(Display, inherit_bindings=False):
         cursors = self.viewpoint.playback.cursors
         plays = any(cursors[name].seconds for name in self.page.cursors)
         optional = [
-            hint("space", "pause" if self.is_playing else "play", "play") if plays else "",
             hint("m", self.menu_name, "menu"),
+            hint("space", "pause" if self.is_playing else "play", "play") if plays else "",
             hint("=", "set", "edit"),
             hint("←→", "step", "step(1)") if self.page.cursors else "",
             hint("tab", "pane", "pane(1)"),

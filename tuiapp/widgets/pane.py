@@ -13,10 +13,8 @@ from textual.strip import Strip
 
 from tuiapp.drawing.inks import Look, style
 from tuiapp.drawing.text import Line, Span, crop, inked, measure, spans
-from tuiapp.views.common.view import Pane, Picture, Scene
+from tuiapp.views.common.view import TITLE_MARGIN, Cell, Pane, Picture, Scene
 from tuiapp.widgets.lines import as_strip, changed_rows
-
-_TITLE_MARGIN = 4  # the cells of a border that its title cannot use
 
 
 class PaneView(ScrollView, inherit_bindings=False):
@@ -33,6 +31,7 @@ class PaneView(ScrollView, inherit_bindings=False):
         self.picture = Picture("", ())
         self.scene: Scene[Any] | None = None  # that the picture was drawn from
         self._strips: list[Strip] = []
+        self._pressed: Cell | None = None  # where the mouse button went down
         self._titles: tuple[Text, Text] | None = None
 
     def draw(self, scene: Scene[Any]) -> None:
@@ -89,7 +88,7 @@ class PaneView(ScrollView, inherit_bindings=False):
         picture, ink = self.picture, "accent" if self.has_focus else "ghost"
         title: Line = [Span("▸ ", ink) if self.has_focus else "", inked(picture.title, "bold")]
         both: Line = [title, Span(" ── ", ink), picture.legend]
-        if measure(picture.legend) and measure(both) <= self.size.width - _TITLE_MARGIN:
+        if measure(picture.legend) and measure(both) <= self.size.width - TITLE_MARGIN:
             return _as_text(both, look), Text()
         return _as_text(title, look), _as_text(picture.legend, look)
 
@@ -108,12 +107,23 @@ class PaneView(ScrollView, inherit_bindings=False):
         if self.scene:
             self.draw(self.scene)
 
-    def on_click(self, event: events.Click) -> None:
-        if (cell := event.get_content_offset(self)) and self.picture.click:
-            line = cell.y - len(self.picture.header)
-            if line >= 0:
-                line += self.scroll_offset.y
-            self.post_message(self.Clicked(self.picture.click(cell.x, line)))
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if self.scrollable_content_region.contains(*event.screen_offset):
+            self._pressed = self._cell(event)
+            self.capture_mouse()
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        self.release_mouse()
+        start, end, self._pressed = self._pressed, self._cell(event), None
+        if start and start != end and self.picture.drag:
+            self.post_message(self.Clicked(self.picture.drag(start, end)))
+        elif start and self.picture.click:
+            self.post_message(self.Clicked(self.picture.click(*end)))
+
+    def _cell(self, event: events.MouseEvent) -> Cell:
+        column, y = event.screen_offset - self.content_region.offset
+        line = y - len(self.picture.header)
+        return column, line + self.scroll_offset.y if line >= 0 else line
 
 
 def _as_text(line: Line, look: Look) -> Text:

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
+from engine.labs.common.edits import edited
 from engine.labs.common.knob import log_grid
 from engine.labs.common.lab import Lab
 from engine.labs.common.sample import WORLD_N, draw_sample
 from engine.labs.common.trace import choose_folds, trace_folds
 from engine.labs.train.scores import Scorer, Scores, stacked
-from engine.labs.train.settings import N_BY_WORLD, Settings
+from engine.labs.train.settings import N_BY_WORLD, OPENING_STOPS, Settings
 from engine.labs.train.snapshot import Run
 from engine.models.learner import Fold
 from engine.models.mlp import MLP
@@ -26,8 +27,10 @@ _VISIBLE_FOR_TWO, _VISIBLE = 0.22, 0.04
 def run(asked: Settings) -> Iterator[Run]:
     world_n = N_BY_WORLD.get(asked.data.casefold(), WORLD_N)
     sample = draw_sample(asked, asked.n, asked.validation, world_n)
+    chosen, sample = sample.chosen, replace(sample, train=edited(sample.train, asked.edits))
     folds, notes = choose_folds(sample.train, asked.folds)
-    settings = replace(asked, folds=folds, **sample.chosen, **asked.suited(sample.train))
+    settings = replace(asked, folds=folds, **chosen, **asked.suited(sample.train))
+    stops = sample.stops | _opening_stops(settings)
     net, score = settings.network(), Scorer(sample, str(settings.loss))
     traces = trace_folds(net, sample.train, folds, settings.seed)
     fixed = {"settings": settings, "sample": sample, "notes": sample.notes + notes}
@@ -41,7 +44,7 @@ def run(asked: Settings) -> Iterator[Run]:
             networks=tuple(networks),
             scores=scores[0],
             trace=untraced,
-            stops=sample.stops,
+            stops=stops,
             progress=_TRAINED * network.step / net.steps,
         )
         yield latest
@@ -49,10 +52,17 @@ def run(asked: Settings) -> Iterator[Run]:
             break
 
     lambdas, rivals = _try_lambdas(net, score)
-    stops = sample.stops | {"lam": _stops(lambdas, rivals.train_loss, sample.train.outputs)}
+    stops = {"lam": _stops(lambdas, rivals.train_loss, sample.train.outputs)} | stops
     latest = replace(latest, rival_lambdas=lambdas, rival_scores=rivals, stops=stops)
     for trace in traces:
         yield replace(latest, trace=trace, progress=1 - (1 - _RIVALS_TRIED) * (1 - trace.progress))
+
+
+def _opening_stops(settings: Settings) -> dict[str, tuple[float, ...]]:
+    if settings.data.casefold() != Settings.data:
+        return {}
+    # Version 1 multiplies lambda by n, so there its stops are found as for any other data.
+    return {"n": OPENING_STOPS["n"]} if settings.penalty_version else OPENING_STOPS
 
 
 def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:

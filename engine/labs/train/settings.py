@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.labs.common import knobs
-from engine.labs.common.knob import Knob
+from engine.labs.common.edits import EDITS
+from engine.labs.common.knob import Knob, log_grid
 from engine.labs.common.source import WorldOrFile
 from engine.labs.common.weight_options import weight_options
 from engine.models.mlp import MLP
@@ -29,6 +30,9 @@ _BY_WORLD: dict[str, dict[str, Any]] = {
 }
 N_BY_WORLD = {"spiral": 120, "sine": 15, "vowels": 120}
 
+# Stops at which one press of L or N cures the opening world's overfitting in nine samples of ten.
+OPENING_STOPS = {"lam": (0.0, *log_grid(0.3, 100)), "n": (8, 15, 30, 60, 480, 960, 1920, 3840)}
+
 
 @dataclass(frozen=True)
 class Settings(WorldOrFile):
@@ -49,6 +53,7 @@ class Settings(WorldOrFile):
     batch: int | None = BATCH.at(None)
     no_scale: bool = knobs.NO_SCALE.at(False)
     folds: int | str | None = knobs.FOLDS.at(None)
+    edits: tuple[str, ...] = EDITS.at(())
 
     def suited(self, data: Dataset) -> dict[str, Any]:
         """Values for the network's settings that the user has left open."""

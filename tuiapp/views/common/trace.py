@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from engine.arrays import Mask
+from engine.data.worlds import World, flipped
 from engine.labs.common.trace import Trace
 from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Cursor, Picture, Scene
-from tuiapp.views.common.words import answer, example, tick
+from tuiapp.views.common.words import FLIPPED, answer, error_figure, example, tick
 
 HELD = "held"
 _NARROW = 66  # columns, in which a whole line does not fit
@@ -23,7 +25,9 @@ def trace_cursor(trace_of: Callable[[Any], Trace]) -> Cursor[Any]:
     )
 
 
-def trace_picture(scene: Scene[Any], trace: Trace, stage: int = -1, when: str = "") -> Picture:
+def trace_picture(
+    scene: Scene[Any], trace: Trace, world: World | None, stage: int = -1, when: str = ""
+) -> Picture:
     """The trace up to the cursor, for the learner as it stood at `stage`."""
     name = _name(trace) + when
     if not len(trace):
@@ -32,13 +36,15 @@ def trace_picture(scene: Scene[Any], trace: Trace, stage: int = -1, when: str = 
     e = number(running[seen - 1], 4 if trace.data.classes else 3)
     mean = running[seen - 1] / seen
     first = _first_in_strip(trace, seen, scene.width - 2)
+    noisy = flipped(world, trace.data)[trace.rows]
     return Picture(
         name,
-        Lazy(seen, _line_drawer(trace, stage, scene.width)),
-        header=[[" ", _strip(trace, stage, seen, scene.width - 2)]],
+        Lazy(seen, _line_drawer(trace, stage, noisy, scene.width)),
+        header=[[" ", _strip(trace, stage, noisy, seen, scene.width - 2)]],
         legend=[
             f"e/m = {e}/{seen} = ",
-            Span(f"{mean:.2f}" if trace.data.classes else number(mean), "bold"),
+            Span(error_figure(mean, bool(trace.data.classes)), "validation bold"),
+            ["  ", FLIPPED, " flipped label"] if noisy.any() and scene.width > _NARROW else "",
         ],
         follow=seen - 1,
         click=lambda column, line: {HELD: min(line, seen - 1) if line >= 0 else first + column - 1},
@@ -58,17 +64,18 @@ def _first_in_strip(trace: Trace, seen: int, width: int) -> int:
     return max(min((seen - 1) // width * width, len(trace.data) - width), 0)
 
 
-def _strip(trace: Trace, stage: int, seen: int, width: int) -> Line:
+def _strip(trace: Trace, stage: int, noisy: Mask, seen: int, width: int) -> Line:
     """One cell for each example."""
     first = _first_in_strip(trace, seen, width)
     errors = trace.errors[stage, first:seen]
     waiting = Span("·" * (min(len(trace.data) - first, width) - len(errors)), "ghost")
     if trace.data.classes:
-        return [[tick(error == 0) for error in errors.tolist()], waiting]
+        ticks = zip((tick(error == 0) for error in errors), noisy[first:], strict=False)
+        return [[Span(t.text, "flipped") if is_noisy else t for t, is_noisy in ticks], waiting]
     return [sparkline((errors / (trace.errors[stage].max() or 1)) ** 0.5, "validation"), waiting]
 
 
-def _line_drawer(trace: Trace, stage: int, width: int) -> Callable[[int], Line]:
+def _line_drawer(trace: Trace, stage: int, noisy: Mask, width: int) -> Callable[[int], Line]:
     data, running = trace.data, trace.running_errors(stage)
     label = min(max(map(measure, data.classes), default=7), max((width - 62) // 2, 4))
     digits, total = len(str(data.row_numbers.max() + 1)), len(number(running[-1], 4))
@@ -84,7 +91,11 @@ def _line_drawer(trace: Trace, stage: int, width: int) -> Callable[[int], Line]:
                     fit(answer(data, trace.answers[stage, at]), label),
                     chance,
                 ],
-                [Span("label ", "faint"), fit(answer(data, data.y[row]), label)],
+                [
+                    Span("label ", "faint"),
+                    fit(answer(data, data.y[row]), label),
+                    FLIPPED if noisy[at] else " ",
+                ],
                 tick(error == 0) if data.classes else "",
                 [
                     Span("e = ", "faint"),

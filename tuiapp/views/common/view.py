@@ -12,9 +12,12 @@ from tuiapp.drawing.text import Line
 R = TypeVar("R", bound=Snapshot)
 S = TypeVar("S", bound=Settings)
 
+TITLE_MARGIN = 4  # the columns of a pane that its title or legend cannot use
+
 # From a column and an index into a picture's lines (negative in its header), to what a click there
 # asks for: places by the name of a cursor, and values by the name of a setting.
 Click = Callable[[int, int], Mapping[str, Any]]
+Cell = tuple[int, int]  # such a column and index
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,7 @@ class Picture:
     legend: Line = ""  # beside the title, or in the lower border if that is too short
     follow: int | None = None  # a line to keep in sight
     click: Click | None = None
+    drag: Callable[[Cell, Cell], Mapping[str, Any]] | None = None  # from one cell to another
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Cursor(Generic[R]):
     seconds: float = 0  # how long it takes to play through; 0 if it does not play
     key: str = ""  # a letter that steps it round, as a knob's does
     help: str = ""
+    page: str = ""  # the only page on which its key is shown, if there is one
     start: int | Callable[[R], int] = 0  # where one that does not play begins; -1 is the end
 
     def resting_place(self, run: R) -> int:
@@ -94,6 +99,7 @@ class Page(Generic[R]):
     large: Sequence[Row[R]] = ()  # the rows to use instead in a large window
     sentence: Callable[[Scene[R]], Line] | None = None  # in place of the view's
     when: Callable[[R], bool] = lambda run: True
+    actions: Sequence[Action[R]] = ()  # besides the view's
     short: str = ""  # for its tab, if the name is too long for that
 
     @property

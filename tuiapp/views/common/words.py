@@ -1,28 +1,58 @@
 """Phrases that several labs use, so that they all say the same thing in the same way."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
+from engine.data.catalogue import WORLDS
 from engine.data.dataset import Dataset
 from engine.data.worlds import World
 from engine.evaluation.overfitting import Verdict
-from tuiapp.drawing.text import Line, Span, number
+from tuiapp.drawing.inks import MARKERS
+from tuiapp.drawing.text import Line, Span, joined, measure, number
+from tuiapp.views.common.view import TITLE_MARGIN
 
 _MOST_INPUTS = 40  # of an example: more than a line has room for
 _LEAST_FIXED, _MOST_FIXED = 0.005, 10  # errors between these read well to a few decimal places
+
+FLIPPED = Span("!", "flipped")
 
 
 def data_title(name: str, data: Dataset, world: World | None) -> str:
     """The world and its noise, or the file and its target."""
     if world is None:
         return f"{Path(name).name} → {data.target}"
-    if not world.noise:
-        return world.name
-    return f"{world.name}, " + (
-        f"{world.noise:.0%} noise" if world.classes else f"noise {world.noise:g}"
-    )
+    if world.classes:
+        return f"{world.name}, {world.noise:.0%} flipped" if world.noise else world.name
+    return f"{world.name}, noise {world.noise:g}" if world.noise else world.name
+
+
+def problem_title(name: str, data: Dataset, world: World | None) -> str:
+    """As `data_title`, with the world's rule."""
+    if world is None:
+        return data_title(name, data, world)
+    noise = data_title(name, data, world).removeprefix(world.name)
+    return f"{world.name}: {WORLDS[world.name]}{noise}"
+
+
+def readout(title: str, figures: Mapping[str, str], width: int) -> tuple[Line, Line]:
+    """A title and a legend that give each curve's figure. What the legend cannot hold goes up."""
+
+    def keys(shorter: Mapping[str, str]) -> list[Line]:
+        return [
+            Span(f"{MARKERS[name]} {shorter.get(name, name)} {figure}", name)
+            for name, figure in figures.items()
+        ]
+
+    room = width - TITLE_MARGIN
+    if measure(joined(keys({}))) <= room:
+        return title, joined(keys({}))
+    *lower, upper = keys({})
+    if measure(joined(lower)) > room:
+        *lower, upper = keys({"validation": "val"})
+    return joined([title, upper]), joined(lower, " ")
 
 
 def error_name(data: Dataset) -> str:

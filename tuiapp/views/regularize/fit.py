@@ -12,7 +12,7 @@ from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
 from tuiapp.views.common.histograms import binned
-from tuiapp.views.common.plane import curve_picture, numeric_inputs, regions_picture
+from tuiapp.views.common.plane import Fit, fit_picture, numeric_inputs
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.regularize.paths import TAGS, drawn_terms
 
@@ -21,9 +21,9 @@ def the_fit(scene: Scene[Run]) -> Picture:
     run, data = scene.run, scene.run.shown
     if numeric_inputs(data) == 1 and data.outputs <= 2:
         before = scene.ghost.predict if scene.ghost else None
-        return curve_picture(scene, data, run.predict, data, run.world, "fit", before)
+        return fit_picture(scene, Fit(data, run.predict, data, run.world, "fit", before))
     if numeric_inputs(data) == 2 and data.classes:
-        return regions_picture(scene, data, run.predict, data)
+        return fit_picture(scene, Fit(data, run.predict, data, run.world, "model"))
     if data.classes:
         return chances(scene)
     ends = [data.y.min(), data.y.max()]

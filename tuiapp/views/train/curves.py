@@ -1,16 +1,22 @@
 """Training, validation and true error against the step."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.arrays import Floats
 from engine.labs.train.snapshot import Run
-from tuiapp.drawing.axis import Axis, ceiling
-from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.chart import Backdrop, Rule, Series, chart
+from tuiapp.drawing.text import Span
 from tuiapp.views.common.clicks import along
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import error_name
+from tuiapp.views.common.words import error_figure, error_name, readout
 
-_WIDE = 60  # columns that leave the legend room to name the run before
+_HEADROOM = 1.12  # above the highest that a curve climbs after its minimum
+_LEAST_HEIGHT = 1.6  # times the minimum, so that a curve which only falls shows its fall
+_BLOW_UP = 5  # times the first training error: a curve that goes higher may leave the chart
+_LEFT_ARM = 1.5  # the axis starts this many times before the step at which the curves come in
 
 
 def error_curves(scene: Scene[Run]) -> Picture:
@@ -22,31 +28,64 @@ def loss_curves(scene: Scene[Run]) -> Picture:
 
 
 def _curves(scene: Scene[Run], loss: bool) -> Picture:
-    run, shown = scene.run, scene.at["step"] + 1
-    curves = _by_name(run, loss)
-    series = [
-        Series(run.steps[:shown], values[:shown], name, name) for name, values in curves.items()
-    ]
-    ghosts = []
+    run, frame = scene.run, scene.at["step"]
+    curves, steps = _by_name(run, loss), run.steps[: frame + 1]
+    series = [Series(steps, values[: frame + 1], name, name) for name, values in curves.items()]
+    runs, ghosts = [run], []
     if scene.ghost:
         # Its training curve and its most telling other one: a third would only clutter.
         before = list(_by_name(scene.ghost, loss).values())
         ghosts = [Series(scene.ghost.steps, values, "ghost") for values in (before[0], before[-1])]
-    every = [*curves.values(), *(np.asarray(ghost.y) for ghost in ghosts)]
-    # The first few steps, and any blow-up, may leave the chart: the detail is lower down.
-    highest = min(max(each[len(each) // 8 :].max() for each in every), 5 * curves["train"][0])
-    best = run.steps[run.best_frame(shown - 1)]
-    rules = [Rule(f"best {best}", x=best), Rule("noise floor", y=run.floor(loss))]
-    x = Axis("step", 1, run.settings.steps, log=True)
-    y = Axis(
-        f"{run.settings.loss} loss" if loss else error_name(run.sample.train), 0, ceiling(highest)
-    )
-    key = legend(series)
-    if ghosts and scene.width > _WIDE:
-        key = legend([*series, Series([], [], "faint", "before")])
-    lines = chart(scene, [*ghosts, *series], x, y, rules)
-    click = along(lines, "step", run.steps)
-    return Picture("Loss" if loss else "Error", lines, legend=key, click=click)
+        runs.append(scene.ghost)
+    name = f"{run.settings.loss} loss" if loss else error_name(run.sample.train)
+    first, top = _window(runs, loss)
+    if steps[-1] < first:  # the cursor is in the start-up, so that must be shown
+        first, top = 1, _HEADROOM * max(top, *(values[0] for values in curves.values()))
+    x, y = Axis("step", first, run.settings.steps, log=True), Axis(name, 0, top, tight=True)
+    best = run.steps[run.best_frame(frame)]
+    rules = [Rule("best on validation", x=best), Rule("noise floor", y=run.floor(loss))]
+    if ghosts:
+        rules.append(Rule("before", y=float(np.asarray(ghosts[-1].y)[-1]), ink="ghost", line=False))
+    lost = _lost(scene, steps, curves["true"]) if _shows_overfitting(scene, loss) else None
+    lines = chart(scene, [*ghosts, *series], x, y, rules, lost)
+    is_rate = bool(run.sample.train.classes) and not loss
+    now = {name: error_figure(values[frame], is_rate) for name, values in curves.items()}
+    title, key = readout("Loss" if loss else "Error", now, scene.width)
+    return Picture(title, lines, legend=key, click=along(lines, "step", run.steps))
+
+
+def _window(runs: Sequence[Run], loss: bool) -> tuple[float, float]:
+    """The first step and the highest value that make the held-out curve's U fill the plot."""
+    tops, every = [], [(run.steps, _by_name(run, loss)) for run in runs]
+    for _, curves in every:
+        telling = list(curves.values())[-1]
+        after = slice(int(telling.argmin()), None)
+        highest = max(values[after].max() for values in curves.values())
+        top = max(_HEADROOM * highest, min(_LEAST_HEIGHT * telling.min(), telling.max()))
+        tops.append(min(top, _BLOW_UP * curves["train"][0]))
+    steps, telling = every[0][0], list(every[0][1].values())[-1]
+    above = np.flatnonzero(telling[: telling.argmin()] > max(tops))
+    return max(steps[above[-1]] / _LEFT_ARM, 1) if above.size else 1, max(tops)
+
+
+def _shows_overfitting(scene: Scene[Run], loss: bool) -> bool:
+    run = scene.run
+    if loss or not (run.sample.world and scene.look.colour):
+        return False
+    return run.verdict(scene.at["step"])[0].kind == "overfit"
+
+
+def _lost(scene: Scene[Run], steps: Sequence[int], true: Floats) -> Backdrop:
+    """Shades what has been lost: from the least true error so far, up to the true error."""
+    true = true[: len(steps)]
+    least = int(true.argmin())
+
+    def backdrop(xs: Floats, ys: Floats) -> list[list[Span]]:
+        reach = np.interp(xs, steps[least:], true[least:], left=-np.inf, right=-np.inf)
+        inside = (ys[:, None] >= true[least]) & (ys[:, None] <= reach)
+        return [[Span(" ", "lost" if cell else "") for cell in row] for row in inside.tolist()]
+
+    return backdrop
 
 
 def _by_name(run: Run, loss: bool) -> dict[str, Floats]:

@@ -1,19 +1,21 @@
 """What the network computes, drawn over its inputs: possible when there are only one or two."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.data.dataset import Dataset, join
 from engine.labs.train.snapshot import Run
 from tuiapp.drawing.text import Line, Span, beside
 from tuiapp.views.common.plane import (
-    Predict,
-    curve_picture,
+    Fit,
+    fit_picture,
     grid,
     input_axis,
     numeric_inputs,
-    regions_picture,
     shaded,
 )
 from tuiapp.views.common.prose import inset
@@ -28,7 +30,14 @@ def plain_inputs(run: Run) -> int:
 
 
 def regions(scene: Scene[Run]) -> Picture:
-    return regions_picture(scene, scene.run.sample.train, _network(scene), _extent(scene.run))
+    return fit_picture(scene, network_fit(scene))
+
+
+def network_fit(scene: Scene[Run]) -> Fit:
+    run, ghost = scene.run, scene.ghost
+    before = partial(_predict, ghost, -1) if ghost else None
+    predict = partial(_predict, run, scene.at["step"])
+    return Fit(run.sample.train, predict, _extent(run), run.sample.world, "network", before)
 
 
 def responses(scene: Scene[Run]) -> Picture:
@@ -60,13 +69,8 @@ def responses(scene: Scene[Run]) -> Picture:
     )
 
 
-def fitted_curve(scene: Scene[Run]) -> Picture:
-    sample, extent = scene.run.sample, _extent(scene.run)
-    return curve_picture(scene, sample.train, _network(scene), extent, sample.world, "network")
-
-
-def _network(scene: Scene[Run]) -> Predict:
-    return lambda X: scene.run.probe(scene.at["step"], X)[1]
+def _predict(run: Run, frame: int, X: Floats) -> Floats:
+    return run.networks[frame].predict(replace(run.sample.train, X=X))
 
 
 def _extent(run: Run) -> Dataset:

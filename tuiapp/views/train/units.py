@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from engine.data.worlds import flipped
 from engine.evaluation.metrics import row_errors
 from engine.labs.train.snapshot import Run
 from tuiapp.drawing.bars import tenths
 from tuiapp.drawing.inks import shade
 from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, share
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import answer, example, tick
+from tuiapp.views.common.words import FLIPPED, answer, example, tick
 
 _ARROW = Span(" → ", "faint")
 
@@ -34,14 +35,20 @@ def unit_table(scene: Scene[Run]) -> Picture:
     values_width = 4 * units - 1 if roomy else units
     inputs = max(min(_input_width(run), spare - values_width), 5)
 
-    def line(row: int) -> Line:
+    noisy = flipped(run.sample.world, data)
+    order = np.argsort(~noisy, kind="stable")  # the flipped first: they are the ones to watch
+
+    def line(at: int) -> Line:
+        row = int(order[at])
         values = zip(hidden[row, :units].tolist(), depth[row].tolist(), strict=False)
-        cells = [Span(_value(run, v) if roomy else tenths(d), shade(d)) for v, d in values]
+        cells = [Span(unit_value(run, v) if roomy else tenths(d), shade(d)) for v, d in values]
         predicted: Line = answer(data, answers[row])
         if data.classes and errors[row]:
             predicted = [inked(fit(predicted, output - 2), "bad"), " ", tick(False)]
+        elif noisy[row]:
+            predicted = [fit(predicted, output - 2), " ", Span("✓", "flipped")]
         return [
-            " ",
+            FLIPPED if noisy[row] else " ",
             fit(example(data, row), inputs),
             _ARROW,
             joined(cells, " " if roomy else ""),
@@ -58,11 +65,13 @@ def unit_table(scene: Scene[Run]) -> Picture:
         "   ",
         "out",
     ]
-    more = f"{units} of {_units(run)} units" if units < _units(run) else ""
-    wrong = f"{errors.sum():,.0f} of {len(data):,} wrong" if data.classes else ""
-    return Picture(
-        "Hidden units", Lazy(len(data), line), [inked(header, "faint")], joined([wrong, more], ", ")
-    )
+    more = f"{units} of {_units(run)}" if units < _units(run) else ""
+    key: Line = f"{errors.sum():,.0f} of {len(data):,} wrong" if data.classes else ""
+    if noisy.any():
+        learned = Span(f"{(errors[noisy] == 0).sum():,} of {noisy.sum():,} learned", "bold")
+        key = [FLIPPED, " flipped: ", learned]
+    title = f"Hidden units ({more})" if more else "Hidden units"
+    return Picture(title, Lazy(len(data), line), [inked(header, "faint")], key)
 
 
 def unit_depth(run: Run, hidden: np.ndarray) -> np.ndarray:
@@ -72,7 +81,7 @@ def unit_depth(run: Run, hidden: np.ndarray) -> np.ndarray:
     return (hidden + 1) / 2 if run.settings.activation == "tanh" else hidden
 
 
-def _value(run: Run, value: float) -> str:
+def unit_value(run: Run, value: float) -> str:
     if run.settings.activation == "tanh":
         return f"{value:+.1f}".replace("0.", ".").replace("1.0", "1.")
     if run.settings.activation == "relu" and value >= 1:

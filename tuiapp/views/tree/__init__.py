@@ -74,7 +74,7 @@ def trace(scene: Scene[Run]) -> Picture:
     if scene.run.settings.folds is None:
         return message(scene, "Leave one out", "Not run. Press = and set folds.")
     how = ", by the rules" if scene.run.settings.rules else ""
-    return trace_picture(scene, scene.run.trace, when=how)
+    return trace_picture(scene, scene.run.trace, scene.run.sample.world, when=how)
 
 
 TREE = Pane(outline, share=9, cursor=STEP, selects=NODE, places=places)
