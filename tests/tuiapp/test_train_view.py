@@ -37,8 +37,9 @@ def test_the_rise_spans_rows_and_the_figures_are_those_at_the_cursor(opened, see
     text, scores = user.press("end", "left"), user.run.scores
     for name in ("train", "validation", "true"):
         assert f"{name} {getattr(scores, name)[-2]:.3f}" in text
+    climb = scores.true[-2] - scores.true.min()
     inks = [{span.ink for span in spans(line)} for line in user.panes[0].picture.lines]
-    assert sum(any("lost" in ink for ink in line) for line in inks) >= 2
+    assert sum(any("lost" in ink for ink in line) for line in inks) >= climb // 0.04
     assert sum(any("validation" in ink for ink in line) for line in inks) >= 3
 
 
@@ -106,12 +107,12 @@ def test_the_opened_unit_adds_up_to_its_value_in_the_network(opened, settings):
 def test_keys_edit_a_point_and_the_command_reproduces_the_result(opened):
     user = opened(data="xor", steps=30, folds=2, at="Edit")
     drawn = user.run.sample.train
-    user.press("end", "up", "up", "+")
+    user.press("up", "up", "+")
     data = user.run.sample.train
     assert len(data) == len(drawn) + 1 and data.X[-1, 1] > 0
-    user.press("*", "down", "/")
+    user.press("*", "right", "/")
     moved = user.run.sample.train
-    assert moved.y[-1] != data.y[-1] and moved.X[-1, 1] < data.X[-1, 1]
+    assert moved.y[-1] != data.y[-1] and moved.X[-1, 0] > data.X[-1, 0]
     user.press("home", "-", "c")
     assert len(user.run.sample.train) == len(drawn)
     printed = CliRunner().invoke(main, [*shlex.split(user.app.clipboard)[1:], "--json"])
@@ -121,10 +122,10 @@ def test_keys_edit_a_point_and_the_command_reproduces_the_result(opened):
 def test_the_mouse_adds_moves_and_removes_a_point_on_a_curve(opened):
     user = opened(data="sine", steps=30, folds=2, at="Edit")
     left, top, *_ = user.panes[0].content_region
-    user.click((left + 12, top + 1))
+    user.click((left + 12, top + 4))
     (x, y), n = (user.run.sample.train.X[-1, 0], user.run.sample.train.y[-1]), user.run.settings.n
     assert len(user.run.sample.train) == n + 1 and x < 0 < y
-    user.drag((left + 12, top + 1), (left + 38, top + 12))
+    user.drag((left + 12, top + 4), (left + 38, top + 12))
     assert user.run.sample.train.X[-1, 0] > 0 > user.run.sample.train.y[-1]
     user.drag((left + 38, top + 12), (left + 1, top + 12))
     assert user.settings.edits == ()

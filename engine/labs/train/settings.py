@@ -31,7 +31,7 @@ _BY_WORLD: dict[str, dict[str, Any]] = {
 N_BY_WORLD = {"spiral": 120, "sine": 15, "vowels": 120}
 
 # Stops at which one press of L or N cures the opening world's overfitting in nine samples of ten.
-OPENING_STOPS = {"lam": (0.0, *log_grid(0.3, 100)), "n": (8, 15, 30, 60, 480, 960, 1920, 3840)}
+OPENING_STOPS = {"lam": (0.0, *log_grid(0.3, 30)), "n": (8, 15, 30, 60, 480, 960, 1920, 3840)}
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def inside_unit(scene: Scene[Run]) -> Picture:
     ]
     if len(listed) < len(w):
         rest = net - bias - sum(w[i] * x[i] for i in listed)
-        lines.append(_term(f"{len(w) - len(listed)} more", "", "", rest))
+        lines.append(_term("rest", "", "", rest))
     lines += [_term("bias", "", "", bias), _term("sum", "", "", net, "bold")]
     squash = network.architecture.kinds[layer].output
     reach = ceiling(max(abs(net), 5))
@@ -156,7 +156,7 @@ def inside_unit(scene: Scene[Run]) -> Picture:
     below = replace(scene, height=scene.height - len(lines) - 1)
     curve = chart(below, series, Axis("sum", -reach, reach), y)
     scaled = "input" if layer or run.settings.no_scale else "scaled input"
-    header = Span(f" {scaled:>13}   {'weight':>6}", "faint")
+    header = Span(f" {scaled:>12} {'weight':>6}", "faint")
     name = f"h{scene.at[UNIT] + 1}"
     result = Span(f"{name} = {run.settings.activation}({net:.2f}) = {output:.2f}", "key")
     return Picture(f"Inside {name}", [*lines, *curve], [header], result)
@@ -166,10 +166,10 @@ def _term(name: str, x: str, weight: Line, product: float, ink: str = "") -> Lin
     shown = f"{product:.2f}" if abs(product) < 1000 else number(product, 2)
     weight = weight or " " * 6
     return [
-        Span(f" {plain(crop(name, 6)):6}", "faint"),
-        f"{x:>9} ",
+        Span(f" {plain(crop(name, 5)):5}", "faint"),
+        f"{x:>7} ",
         weight,
-        Span(f"{shown:>8}", ink),
+        Span(f"{shown:>7}", ink),
     ]
 
 
