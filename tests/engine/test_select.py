@@ -6,7 +6,7 @@ from engine.data.worlds import WORLDS
 from engine.labs.common.sample import draw_sample
 from engine.labs.select import LAB
 from engine.labs.select.diagrams import TEST, TRAIN, gallery
-from engine.labs.select.search import usual_rows
+from engine.labs.select.search import affordable
 
 
 def write(path, y, extra=None):
@@ -115,4 +115,4 @@ def test_too_large_an_n_is_refused_without_naming_options_that_the_lab_lacks(tmp
 
 def test_many_classes_get_fewer_rows_by_default():
     bits, vowels = (WORLDS[name].sample(10, 0) for name in ("bits", "vowels"))
-    assert usual_rows(bits) == 20_000 > usual_rows(vowels) >= 2500
+    assert affordable(bits) == 20_000 > affordable(vowels) >= 4000

@@ -22,6 +22,7 @@ from engine.models.learner import Fold
 from engine.models.linear import Fits, Linear
 from engine.models.linear.approximate_loo import newton_steps
 from engine.models.linear.leave_one_out import Ridge, has_shortcut
+from engine.models.linear.ridge import threads_for
 
 HIGH_LEVERAGE = 0.5  # such a row moves the fit too far for one Newton step to follow
 _REFITS_A_REPORT = 20
@@ -77,7 +78,8 @@ def _start(model: Linear, data: Dataset, fit: Fits, ridge: Ridge | None, quick: 
         errors = np.square(ridge.residuals())
         return _refitting(np.flatnonzero(np.isnan(errors)), "closed form", errors)
     if times_or_groups(data) is None and quick < len(data) and plan.can_approximate(model, data):
-        steps = newton_steps(model, data, fit)
+        with threads_for(len(data), len(fit.basis.terms)):
+            steps = newton_steps(model, data, fit)
         needed = steps.leverage > HIGH_LEVERAGE
         rows = np.argsort(-np.where(needed, np.inf, steps.doubt))[: max(quick, needed.sum())]
         method = "approximation" if len(rows) < len(data) else "refitting"

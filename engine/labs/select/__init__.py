@@ -15,7 +15,7 @@ from engine.labs.common.weight_options import weight_flags
 from engine.labs.select import leaks
 from engine.labs.select.diagrams import Diagram, gallery, own_folds
 from engine.labs.select.seal import Seal
-from engine.labs.select.search import search, usual_rows
+from engine.labs.select.search import affordable, search
 from engine.labs.select.settings import AXIS, Settings
 from engine.labs.select.snapshot import FoldsRun, LeaksRun, Run, SearchRun
 
@@ -27,7 +27,7 @@ def run(asked: Settings) -> Iterator[Run]:
     if asked.view == "leaks":
         yield from _run_leaks(asked)
         return
-    sample = draw_sample(asked, asked.n, None, most_rows=usual_rows)
+    sample = draw_sample(asked, asked.n, None, most_rows=affordable)
     chosen = {name: value for name, value in sample.chosen.items() if name != "validation"}
     settings, data = replace(asked, **chosen, **asked.suited()), sample.train
     diagram, seal = _check_folds(sample, settings), Seal.of(settings, len(sample.validation))

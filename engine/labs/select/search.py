@@ -17,8 +17,8 @@ from engine.labs.select.settings import Settings
 from engine.models.learner import Fold
 
 MOST_INNER_ROWS = 2000  # a fold: each is fitted fifteen times for every candidate
-_USUAL_COST, _OUTPUT_COST = 60, 8  # of a row, in inputs; a softmax's output costs several
-_LEAST_SHARE = 1 / 8  # which still gives a fold all of its MOST_INNER_ROWS
+_USUAL_COST, _OUTPUT_COST = 45, 8  # of a row, in inputs; a softmax's output costs several
+_LEAST_SHARE = 1 / 5  # however costly they are, a choice needs some hundreds of rows
 _NESTED = 0.9  # its rough share of the work
 
 Cell = tuple[int, int]  # a level of the second axis, and a lambda
@@ -51,11 +51,11 @@ class Search:
         return self.candidates.index(choice.candidate) + choice.cell[1], choice.cell[0]
 
 
-def usual_rows(data: Dataset) -> int:
-    """How many rows of a file to take by default: fewer, if there are many inputs or classes."""
+def affordable(data: Dataset, rows: int = MOST_BY_DEFAULT) -> int:
+    """So many rows or, with many inputs or classes, as many hundreds as take about as long."""
     outputs = data.outputs if data.outputs > 2 else 1
     cost = len(data.design_names()) + _OUTPUT_COST * outputs
-    return int(round(MOST_BY_DEFAULT * np.clip(_USUAL_COST / cost, _LEAST_SHARE, 1), -2))
+    return int(round(rows * np.clip(_USUAL_COST / cost, _LEAST_SHARE, 1), -2))
 
 
 def search(data: Dataset, world: World | None, settings: Settings) -> Iterator[Search]:
@@ -64,7 +64,8 @@ def search(data: Dataset, world: World | None, settings: Settings) -> Iterator[S
     latest = Search(candidates, levels, empty, empty, empty)
     yield latest
     options: dict[str, Any] = {"rule": settings.rule, "seed": settings.seed}
-    for state in nest(data, candidates, settings.folds, most_inner_rows=MOST_INNER_ROWS, **options):
+    inner = affordable(data, MOST_INNER_ROWS)
+    for state in nest(data, candidates, settings.folds, most_inner_rows=inner, **options):
         scores = [*state.scores.values()]
         latest = replace(latest, selection=state.result, progress=_NESTED * state.progress)
         minimum, one_se = (

@@ -9,14 +9,15 @@ from engine.arrays import Floats, Mask
 from engine.threads import one_blas_thread
 
 EPSILON = np.finfo(float).eps
-_FOR_THREADS = 2e8  # operations
+_FOR_THREADS, _WIDE = 2e8, 200  # operations, and terms
 _LEAST_EIGENVALUE = 1e-5  # of the largest: the normal equations then keep eleven digits
 _CLEAR = 32  # times the rounding
 
 
 def threads_for(rows: int, terms: int) -> AbstractContextManager[None]:
-    """On a small problem BLAS's threads gain nothing, and on a busy machine they wait in turn."""
-    return one_blas_thread() if rows * terms * min(rows, terms) < _FOR_THREADS else nullcontext()
+    """BLAS's threads gain nothing on a small or narrow problem; on a busy machine, they stall."""
+    large = terms >= _WIDE and rows * terms * min(rows, terms) >= _FOR_THREADS
+    return nullcontext() if large else one_blas_thread()
 
 
 @dataclass(frozen=True, eq=False)
