@@ -9,11 +9,11 @@ from engine.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """x becomes (x - centre) * gain, after a missing x has become the training mean."""
+    """x becomes (x - centre) * factor, after a missing x has become the training mean."""
 
     mean: Floats  # (..., 1, inputs), as are the other two
     centre: Floats
-    gain: Floats
+    factor: Floats
 
     @classmethod
     def fit(cls, X: Floats, scale: bool = True) -> "Scaler":
@@ -30,5 +30,5 @@ class Scaler:
     def __call__(self, X: Floats) -> Floats:
         scaled = np.where(np.isnan(X), self.mean, X)
         scaled -= self.centre
-        scaled *= self.gain
+        scaled *= self.factor
         return scaled

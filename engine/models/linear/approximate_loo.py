@@ -1,4 +1,4 @@
-"""Approximate leave-one-out (Rad and Maleki, 2020): one Newton step stands in for each refit.
+"""Approximate leave-one-out: one Newton step stands in for each refit.
 
 Without row i, the objective's gradient at the full fit is minus that row's own. One Newton step
 from there moves the row's own outputs by K(I − WK)⁻¹g, where g and W are the gradient and the

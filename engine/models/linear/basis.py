@@ -95,30 +95,32 @@ class Basis:
             raise InputError(f"An input goes beyond {LARGEST:g}. Use larger units for it.")
         # The square of an input that is always 1 or -1 varies too, but by rounding alone.
         varies = spread > _ROUNDING_SPREAD * np.abs(mean)
-        gain = varies / np.where(varies, spread, 1) if scale else np.ones_like(spread)
-        X *= gain * varies
-        return cls(terms, before, Scaler(mean, mean, gain)), X
+        factor = np.ones_like(spread)
+        if scale:
+            factor = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+        X *= np.where(varies, factor, 0)
+        return cls(terms, before, Scaler(mean, mean, factor)), X
 
     def __call__(self, X: Floats) -> Floats:
         return self.after(X if self.before is None else self.terms(self.before(X)))
 
     def in_file_units(self, weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
         """The first fold's (..., terms) weights and (...,) bias, for powers of the raw inputs."""
-        weights = weights * self.after.gain[0, 0]
+        weights = weights * self.after.factor[0, 0]
         bias = bias - weights @ self.after.centre[0, 0]
         if self.before is None:
             return weights, bias
-        gain = self.before.gain[0, 0]
-        shift = -self.before.centre[0, 0] * gain
+        factor = self.before.factor[0, 0]
+        shift = -self.before.centre[0, 0] * factor
         raw = np.zeros_like(weights)
-        raw[..., : len(gain)] = weights[..., : len(gain)] * gain
-        bias = bias + weights[..., : len(gain)] @ shift
-        gain, shift = gain[self.terms.numeric], shift[self.terms.numeric]
-        for k in range(2, self.terms.degree + 1):  # expand (gain·x + shift)^k
+        raw[..., : len(factor)] = weights[..., : len(factor)] * factor
+        bias = bias + weights[..., : len(factor)] @ shift
+        factor, shift = factor[self.terms.numeric], shift[self.terms.numeric]
+        for k in range(2, self.terms.degree + 1):  # expand (factor·x + shift)^k
             w = weights[..., self.terms.columns(k)]
             bias = bias + w @ shift**k
             for j in range(1, k + 1):
-                raw[..., self.terms.columns(j)] += w * comb(k, j) * gain**j * shift ** (k - j)
+                raw[..., self.terms.columns(j)] += w * comb(k, j) * factor**j * shift ** (k - j)
         return raw, bias
 
 
@@ -127,5 +129,5 @@ def digits_lost(terms: Terms, X: Floats) -> float:
     if terms.degree == 1:
         return 0.0
     scaler = Scaler.fit(X[..., terms.numeric])
-    offset = np.abs(scaler.mean * scaler.gain).max()  # of an input's mean from 0, in deviations
+    offset = np.abs(scaler.mean * scaler.factor).max()  # of an input's mean from 0, in deviations
     return (terms.degree - 1) * float(np.log10(1 + _LOST_A_DEVIATION * offset))

@@ -63,7 +63,7 @@ class Examples:
             X = self.x[i : i + width].take(train, 1).transpose(1, 2, 0)
             scalers.append(Scaler.fit(X, net.scale))
             table[columns[i : i + width]] = scalers[-1](X).transpose(2, 0, 1)
-        return Scaler(*np.concatenate([(s.mean, s.centre, s.gain) for s in scalers], -1))
+        return Scaler(*np.concatenate([(s.mean, s.centre, s.factor) for s in scalers], -1))
 
     def _fill_targets(self, table: Floats, train: Ints) -> tuple[Floats, Floats]:
         y, mean, spread = self.y[train], np.zeros((len(train), 1)), np.ones((len(train), 1))

@@ -178,7 +178,7 @@ class Scaling:
         return _finite(self.inputs(X).mT)
 
     def of_fold(self, i: int) -> "Scaling":
-        scaler = Scaler(self.inputs.mean[i], self.inputs.centre[i], self.inputs.gain[i])
+        scaler = Scaler(self.inputs.mean[i], self.inputs.centre[i], self.inputs.factor[i])
         return Scaling(scaler, self.mean[i], self.spread[i])
 
 
