@@ -14,7 +14,7 @@ from engine.models.learner import Fold
 from engine.models.network.backprop import descend
 from engine.models.network.blocks import Outcome, train_folds
 from engine.models.network.examples import Examples, batch_rows
-from engine.models.network.network import RUNAWAY, Network
+from engine.models.network.network import RUNAWAY, Architecture, Network
 from engine.models.network.settings import Settings
 from engine.models.network.stack import Stack
 
@@ -89,6 +89,10 @@ class MLP(Settings):
     def fit(self, data: Dataset) -> Network:
         """Train one network on all rows."""
         return deque(self.train(data), maxlen=1).pop()
+
+    def check_size(self, data: Dataset, lambdas: int, tested: int) -> None:
+        """Refuse now what a fold of so many lambdas and test rows would be refused for later."""
+        Architecture.of(self, data).check_predictions(lambdas, tested)
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
         """For each fold in turn, (lambdas, stages, test rows, data.outputs)."""

@@ -61,6 +61,7 @@ def make_plan(data: Dataset, settings: Settings) -> Plan:
     if data.classes:
         candidates.append(Candidate("tree", Tree(min_cases=leaf), _TREE))
     candidates.append(Candidate("network", network, own if own.size else _NETWORK))
+    network.check_size(data, len(candidates[-1].lambdas), n // count_splits(data, folds))
     if settings.boosted:
         candidates.append(Candidate("boosted", BoostedTrees(settings.seed), _BOOSTED))
     notes = []

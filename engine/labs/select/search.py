@@ -10,11 +10,13 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset, join
 from engine.data.worlds import World
 from engine.evaluation.choice import Candidate, Choice, choose
+from engine.evaluation.folds import count_splits
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.selection import Selection, nest
 from engine.labs.common.sample import MOST_BY_DEFAULT
 from engine.labs.select.settings import Settings
 from engine.models.learner import Fold
+from engine.models.mlp import MLP
 
 MOST_INNER_ROWS = 2000  # a fold: each is fitted fifteen times for every candidate
 _USUAL_COST, _OUTPUT_COST = 45, 8  # of a row, in inputs; a softmax's output costs several
@@ -60,6 +62,9 @@ def affordable(data: Dataset, rows: int = MOST_BY_DEFAULT) -> int:
 
 def search(data: Dataset, world: World | None, settings: Settings) -> Iterator[Search]:
     candidates, levels = settings.grid(data.task)
+    if isinstance(largest := candidates[-1].learner, MLP):
+        tested = len(data) // count_splits(data, settings.folds) if world else len(data)
+        largest.check_size(data, len(candidates[-1].lambdas), tested)
     empty = np.empty((0, len(candidates[0].lambdas)))
     latest = Search(candidates, levels, empty, empty, empty)
     yield latest

@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.errors import InputError
+from engine.evaluation.folds import count_splits
 from engine.labs.common.edits import edited
 from engine.labs.common.knob import log_grid
 from engine.labs.common.lab import Lab
@@ -16,7 +19,10 @@ from engine.labs.train.settings import N_BY_WORLD, OPENING_STOPS, Settings
 from engine.labs.train.snapshot import Run
 from engine.models.learner import Fold
 from engine.models.mlp import MLP
+from engine.models.network.network import Architecture
 
+MOST_HIDDEN_VALUES = 32_000_000  # examples × hidden units, all of which the JSON lists
+MOST_KEPT_WEIGHTS = 200_000_000  # over the recorded steps, which take 800 MB
 _TRAINED, _RIVALS_TRIED = 0.1, 0.4  # rough shares of the work
 _DECADES = 5  # of lambda, below the one that flattens the network
 # A lambda visibly loosens the fit if it takes the loss this share of the way to a constant's,
@@ -32,6 +38,7 @@ def run(asked: Settings) -> Iterator[Run]:
     settings = replace(asked, folds=folds, **chosen, **asked.suited(sample.train))
     stops = sample.stops | _opening_stops(settings)
     net, score = settings.network(), Scorer(sample, str(settings.loss))
+    _check_size(net, sample.train, folds)
     traces = trace_folds(net, sample.train, folds, settings.seed)
     fixed = {"settings": settings, "sample": sample, "notes": sample.notes + notes}
     untraced, networks = next(traces), []
@@ -65,11 +72,33 @@ def _opening_stops(settings: Settings) -> dict[str, tuple[float, ...]]:
     return {"n": OPENING_STOPS["n"]} if settings.penalty_version else OPENING_STOPS
 
 
-def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
-    """The same network from the same start, from no penalty up to one that flattens it."""
-    n = len(score.sample.train)
+def _check_size(net: MLP, data: Dataset, folds: int | str) -> None:
+    """Refuse, before any training, a run whose results would not fit in memory."""
+    n = len(data)
+    if (values := n * sum(net.widths)) > MOST_HIDDEN_VALUES:
+        raise InputError(
+            f"{n:,} examples and {sum(net.widths):,} hidden units make {values:,} hidden values, "
+            f"and the limit is {MOST_HIDDEN_VALUES:,}. Use a smaller --n, --hidden or --layers."
+        )
+    if (kept := len(net.stages) * Architecture.of(net, data).weights) > MOST_KEPT_WEIGHTS:
+        raise InputError(
+            f"Keeping this network at {len(net.stages)} steps takes {kept:,} weights, and the "
+            f"limit is {MOST_KEPT_WEIGHTS:,}. Use a smaller --hidden or --layers."
+        )
+    net.check_size(data, 1, n // count_splits(data, folds))
+    replace(net, record=()).check_size(data, len(_rival_lambdas(net, n)), n)
+
+
+def _rival_lambdas(net: MLP, n: int) -> tuple[float, ...]:
+    """From no penalty up to one that flattens the network."""
     flattens = n / net.prior.summed(1.0, n)
-    lambdas = (0.0, *log_grid(flattens / 10**_DECADES, flattens))
+    return (0.0, *log_grid(flattens / 10**_DECADES, flattens))
+
+
+def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
+    """The same network from the same start, at each rival lambda."""
+    n = len(score.sample.train)
+    lambdas = _rival_lambdas(net, n)
     fold = Fold(np.arange(n), np.arange(len(score.rows)), np.array(lambdas))
     (predictions,) = replace(net, record=()).predict_folds(score.rows, [fold])
     return lambdas, score(predictions[:, -1])

@@ -50,7 +50,8 @@ def _curves(scene: Scene[Run], loss: bool) -> Picture:
     lines = chart(scene, [*ghosts, *series], x, y, rules, lost)
     is_rate = bool(run.sample.train.classes) and not loss
     now = {name: error_figure(values[frame], is_rate) for name, values in curves.items()}
-    title, key = readout("Loss" if loss else "Error", now, scene.width)
+    loss_title = "Loss without penalty" if run.settings.lam else "Loss"
+    title, key = readout(loss_title if loss else "Error", now, scene.width)
     return Picture(title, lines, legend=key, click=along(lines, "step", run.steps))
 
 

@@ -1,5 +1,7 @@
 """The hidden-unit table: input → hidden values → output, for each training example."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from engine.data.worlds import flipped
@@ -12,6 +14,7 @@ from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import FLIPPED, answer, example, tick
 
 _ARROW = Span(" → ", "faint")
+_PAGE = 1000  # rows: of a longer table, only the hidden values near those in view are held
 
 
 def columns_wanted(run: Run) -> int:
@@ -20,8 +23,8 @@ def columns_wanted(run: Run) -> int:
 
 def unit_table(scene: Scene[Run]) -> Picture:
     run, data = scene.run, scene.run.sample.train
-    hidden, predictions = run.encode(scene.at["step"], data)
-    depth = unit_depth(run, hidden)
+    network = run.networks[scene.at["step"]]
+    predictions = network.predict(data)
     errors, answers = (
         row_errors(data, predictions),
         predictions.argmax(1) if data.classes else predictions[:, 0],
@@ -38,9 +41,15 @@ def unit_table(scene: Scene[Run]) -> Picture:
     noisy = flipped(run.sample.world, data)
     order = np.argsort(~noisy, kind="stable")  # the flipped first: they are the ones to watch
 
+    @lru_cache(maxsize=2)
+    def page(number: int) -> tuple[np.ndarray, np.ndarray]:
+        rows = order[number * _PAGE : (number + 1) * _PAGE]
+        hidden = np.hstack(network.activations(data.take(rows)))
+        return hidden, unit_depth(run, hidden)
+
     def line(at: int) -> Line:
-        row = int(order[at])
-        values = zip(hidden[row, :units].tolist(), depth[row].tolist(), strict=False)
+        row, (hidden, depth) = int(order[at]), page(at // _PAGE)
+        values = zip(hidden[at % _PAGE, :units].tolist(), depth[at % _PAGE].tolist(), strict=False)
         cells = [Span(unit_value(run, v) if roomy else tenths(d), shade(d)) for v, d in values]
         predicted: Line = answer(data, answers[row])
         if data.classes and errors[row]:
