@@ -6,15 +6,17 @@ start at once, share their data, and end with their process.
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from numbers import Integral
 from typing import TypeVar
 
 import numpy  # noqa: F401  (threadpoolctl finds only a BLAS that is already loaded)
-from threadpoolctl import get_cached_controller
+from threadpoolctl import LibController, get_cached_controller
 
 from engine.errors import InputError
 
@@ -23,6 +25,7 @@ Result = TypeVar("Result")
 
 DEFAULT_CORES = 4  # which leaves room for others on a shared server
 _WAKE_SECONDS = 0.1  # Python misses a signal that comes just as it starts to wait, until it wakes
+_PAUSE_SECONDS = 0.05  # many times the usual time between two calls of `check_cancelled`
 
 
 class _Worker(threading.local):
@@ -44,18 +47,13 @@ def parallel_map(function: Callable[[Task], Result], tasks: Sequence[Task]) -> l
     workers = min(cores(), len(tasks))
     if workers < 2:
         return [function(task) for task in tasks]
-    pool, cancelled = ThreadPoolExecutor(workers), threading.Event()
-
-    def run(task: Task) -> Result:
-        _worker.cancelled = cancelled
-        with one_blas_thread():
-            return function(task)
-
-    # The caller sets the limit too: under threadpoolctl, it may be the only thread that can.
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(workers, initializer=_start_worker, initargs=(cancelled,))
+    # The caller holds the shared limit: under threadpoolctl, it may be the only thread that can.
     with one_blas_thread():
         try:
             try:
-                futures = [pool.submit(run, task) for task in tasks]
+                futures = [pool.submit(function, task) for task in tasks]
             except RuntimeError:  # the main thread has ended, or the user may start no more threads
                 cancelled.set()
                 return [function(task) for task in tasks]
@@ -72,10 +70,19 @@ def parallel_map(function: Callable[[Task], Result], tasks: Sequence[Task]) -> l
             pool.shutdown(wait=False, cancel_futures=True)
 
 
+def _start_worker(cancelled: threading.Event) -> None:
+    _worker.cancelled = cancelled
+    with _lock:
+        _limit_own(1)
+
+
 def check_cancelled() -> None:
     """A long task calls this often, and so ends soon after its `parallel_map` is given up."""
     if _worker.cancelled and _worker.cancelled.is_set():
         raise CancelledError
+    if _forking:
+        with _lock:  # which the fork holds until it is done
+            pass
 
 
 def cores() -> int:
@@ -104,7 +111,7 @@ def limit_threads(n: int | None, processes: bool = False) -> AbstractContextMana
 
 def one_blas_thread() -> AbstractContextManager[None]:
     """Inside a `with` block, BLAS and OpenMP compute on the thread that calls them."""
-    return _holding(_Limit(blas=1))
+    return nullcontext() if _worker.cancelled else _holding(_Limit(blas=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +121,7 @@ class _Limit:
     holder: int = field(default_factory=threading.get_ident)
 
 
-_lock = threading.RLock()
+_lock, _forking = threading.RLock(), False
 _limits: set[_Limit] = set()  # those in force, in any thread
 _unlimited: dict[str, int] = {}  # each shared library's threads, from before the first limit
 
@@ -127,10 +134,7 @@ def _holding(limit: _Limit) -> Iterator[None]:
         with _lock:
             _limits.add(limit)
             _set_shared()
-            for library in get_cached_controller().lib_controllers:
-                if not _is_shared(library):
-                    own[library] = library.num_threads
-                    library.set_num_threads(min(limit.blas, own[library]))
+            own = _limit_own(limit.blas)
         yield
     finally:
         with _lock:
@@ -140,8 +144,17 @@ def _holding(limit: _Limit) -> Iterator[None]:
                 library.set_num_threads(threads)
 
 
-def _is_shared(library: object) -> bool:
+def _is_shared(library: LibController) -> bool:
     return getattr(library, "threading_layer", None) == "pthreads"
+
+
+def _limit_own(most: int) -> dict[LibController, int]:
+    """Limit the libraries that have a setting for each thread, and return what those were."""
+    libraries = filterfalse(_is_shared, get_cached_controller().lib_controllers)
+    before = {library: library.num_threads for library in libraries}
+    for library, threads in before.items():
+        library.set_num_threads(min(most, threads))
+    return before
 
 
 def _set_shared() -> None:
@@ -158,15 +171,29 @@ def _set_shared() -> None:
         _unlimited.clear()
 
 
+def _before_fork() -> None:
+    """A child would inherit, held for ever, any lock that another thread holds: ours or BLAS's.
+
+    So take ours, and give other threads the time to leave BLAS and wait in `check_cancelled`.
+    """
+    global _forking
+    _lock.acquire()
+    _forking = True
+    if any(limit.cores is None and limit.holder != threading.get_ident() for limit in _limits):
+        time.sleep(_PAUSE_SECONDS)
+
+
 def _after_fork() -> None:
-    """The child has only the thread that forked, so the others' limits would never end."""
-    _lock.release()  # a fork waits for the lock, so that no vanished thread can be holding it
-    if gone := {limit for limit in _limits if limit.holder != threading.get_ident()}:
-        _limits.difference_update(gone)
-        _set_shared()
+    global _forking
+    _forking = False
+    _lock.release()
+
+
+def _in_child() -> None:
+    """Only the thread that forked is left, so the others' limits would never end."""
+    _limits.difference_update([each for each in _limits if each.holder != threading.get_ident()])
+    _after_fork()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_after_fork
-    )
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)

@@ -216,8 +216,36 @@ os.wait()
     assert run_script(SCRIPT + script) == ["2", "3"]
 
 
+def test_training_stands_still_during_a_fork():
+    """Or the child might inherit a lock inside BLAS. Hooks run before a fork in reverse order."""
+    watch = """
+import os, time
+updates = []
+def stands_still():
+    before = len(updates)
+    time.sleep(0.05)
+    print(len(updates) == before, flush=True)
+os.register_at_fork(before=stands_still)
+"""
+    script = """
+from engine.models.network.gradient import Gradient
+Gradient.compute = lambda self: updates.append(time.sleep(0.001))
+threading.Thread(target=train, args=[300]).start()
+while not updates:
+    time.sleep(0.001)
+os.wait() if os.fork() else os._exit(0)
+"""
+    assert run_script(watch + SCRIPT + script) == ["True"]
+
+
 def test_the_command_line_limits_accelerate_before_numpy_loads(monkeypatch):
     monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
     script = "import os, sys, tuiapp.cli\n"
     script += "print(os.environ['VECLIB_MAXIMUM_THREADS'], 'numpy' in sys.modules)"
     assert run_script(script) == ["1", "False"]
+
+
+def test_each_task_has_one_openmp_thread():
+    from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
+
+    assert parallel_map(lambda _: _openmp_effective_n_threads(), range(4)) == [1] * 4
