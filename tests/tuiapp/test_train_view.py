@@ -13,6 +13,9 @@ from tuiapp.cli import main
 from tuiapp.drawing.dots import is_dots
 from tuiapp.drawing.text import plain, spans
 from tuiapp.saving.formats import as_json
+from tuiapp.views.common.view import Scene
+from tuiapp.views.train.curves import loss_curves
+from tuiapp.views.train.units import unit_table
 
 
 def test_the_opening_run_overfits_and_one_key_cures_it_in_nine_seeds_of_ten():
@@ -129,3 +132,24 @@ def test_the_mouse_adds_moves_and_removes_a_point_on_a_curve(opened):
     assert user.run.sample.train.X[-1, 0] > 0 > user.run.sample.train.y[-1]
     user.drag((left + 38, top + 12), (left + 1, top + 12))
     assert user.settings.edits == ()
+
+
+def last_scene(**changes):
+    run = LAB.result(steps=20, **changes)
+    return Scene(run, None, {"step": len(run.steps) - 1})
+
+
+def test_every_row_of_a_long_table_shows_its_own_hidden_values():
+    scene = last_scene(n=2100)
+    by_input = {
+        "".join(str(int(bit)) for bit in row["input"]): row["hidden"]
+        for row in scene.run.results()["hidden"]
+    }
+    for line in unit_table(scene).lines:
+        bits, hidden, _ = plain(line)[1:].split(" → ")
+        assert [*map(float, hidden.split())] == pytest.approx(by_input[bits], abs=0.011)
+
+
+def test_the_loss_plot_says_when_it_leaves_out_a_penalty():
+    assert plain(loss_curves(last_scene(lam=0)).title) == "Loss"
+    assert plain(loss_curves(last_scene(lam=1)).title) == "Loss without penalty"
