@@ -3,11 +3,16 @@
 python -m tests.benchmarks.trainer [workloads random tiny sklearn defaults memory limits]
 """
 
-import statistics
+import argparse
+import os
+import pickle
+import subprocess
 import sys
 import tracemalloc
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -15,6 +20,25 @@ import engine
 from engine.data.coerce import as_dataset
 from engine.threads import cores, one_blas_thread
 from tests.benchmarks.timing import best_of, print_table
+
+ROUNDS, REPEATS = 3, 2  # JAX and ours are each timed so many times in so many rounds
+
+# The ways in which users meet the trainer. The app and the command line run it inside a limit.
+WAYS = ("A script's first call", "Its later calls", "As in the app")
+SCRIPT = """
+import pickle, sys, time, timeit
+from engine import MLP, KFold, cross_validate, limit_threads
+
+settings, X, y, lambdas, folds, repeats = pickle.load(sys.stdin.buffer)
+def seconds(repeats):
+    call = lambda: cross_validate(MLP(**settings), X, y, cv=KFold(folds), lambdas=lambdas)
+    return min(timeit.repeat(call, number=1, repeat=repeats))
+print(seconds(1))
+time.sleep(0.3)  # for anything that the first call started to be ready
+print(seconds(repeats))
+with limit_threads(None):
+    print(seconds(repeats))
+"""
 
 
 @dataclass(frozen=True)
@@ -63,20 +87,28 @@ class Shape:
         net, cv = replace(net, **settings), engine.KFold(self.folds)
         return lambda: engine.cross_validate(net, X, y, cv=cv, lambdas=lambdas).errors
 
+    def in_a_script(self, checkout):
+        """Seconds for each of the WAYS, in a new process that imports this checkout's engine."""
+        net, *data = self.problem()
+        script = subprocess.run(
+            [sys.executable, "-P", "-c", SCRIPT],
+            input=pickle.dumps((asdict(net), *data, self.folds, REPEATS)),
+            env=os.environ | {"PYTHONPATH": str(checkout)},
+            stdout=subprocess.PIPE,
+            check=True,
+        )
+        return [float(seconds) for seconds in script.stdout.split()]
+
     def jax(self):
-        """Seconds for the best form's first call and for its later ones, and its errors."""
+        """Seconds for the quickest first call of any form, and the form that is then fastest."""
         from tests.benchmarks import jax_peer
 
         net, X, y, lambdas = self.problem()
         start = replace(net, steps=0).fit(as_dataset(X, y))
         splits = list(engine.KFold(self.folds).split(X))
-        firsts, compiled = [], []
-        for form in jax_peer.FORMS:
-            call = jax_peer.prepare(form, net, start, X, y, splits, lambdas)
-            firsts.append(best_of(call, 1)[0])
-            seconds, errors = best_of(call, 1 if firsts[-1] > 1.5 * min(firsts) else 5)
-            compiled.append(seconds)
-        return min(firsts), min(compiled), errors
+        calls = [jax_peer.prepare(f, net, start, X, y, splits, lambdas) for f in jax_peer.FORMS]
+        first = min(best_of(call, 1)[0] for call in calls)
+        return first, min(calls, key=lambda call: best_of(call, REPEATS)[0])
 
 
 WORKLOADS = [
@@ -113,19 +145,28 @@ def random_shapes(count, seed=0):
             yield replace(shape, steps=min(steps, 1000))
 
 
-def against_jax(title, shapes, compiled=True):
-    def row(shape):
-        first = best_of(shape.ours(), 1)[0]  # which may have to start a helper process
-        *theirs, their_errors = shape.jax()
-        ours, errors = best_of(shape.ours(), 5)
-        gap = float(np.abs(errors - their_errors).max())
-        return shape, *theirs, first, ours, theirs[compiled] / ours, gap
+def against_jax(title, shapes, beside, compiled=True):
+    """Leads over JAX's compiled calls, or its first; and those of another checkout, if given."""
+    checkouts = [Path(engine.__file__).parents[1], *([beside] if beside else [])]
 
-    lead = "Lead over compiled" if compiled else "Lead over first call"
-    header = ["Shape", "JAX first call, s", "JAX compiled, s", "Our first call, s", "Ours, s", lead]
-    rows = print_table(title, [*header, "Largest gap in error"], map(row, shapes))
-    leads = [row[-2] for row in rows]
-    print(f"\nGeometric mean {statistics.geometric_mean(leads):.2f}×, least {min(leads):.2f}×.")
+    def row(shape):
+        jax_first, call = shape.jax()
+        theirs, ours = [], []
+        for _ in range(ROUNDS):  # in turn, so that a busy moment falls on all alike
+            seconds, their_errors = best_of(call, REPEATS)
+            theirs.append(seconds)
+            ours.append([shape.in_a_script(checkout) for checkout in checkouts])
+        leads = (min(theirs) if compiled else jax_first) / np.min(ours, 0)
+        gap = np.abs(shape.ours()() - their_errors).max()
+        return shape, jax_first, min(theirs), *leads.ravel().tolist(), float(gap)
+
+    names = [f"{whose}{way}" for whose in ("", "Beside: ")[: len(checkouts)] for way in WAYS]
+    header = ["Shape", "JAX first call, s", "JAX compiled, s", *names, "Largest gap in error"]
+    title += f": leads over its {'compiled calls' if compiled else 'first call'}"
+    leads = np.array([row[3:-1] for row in print_table(title, header, map(row, shapes))])
+    print()
+    for name, each in zip(names, leads.T, strict=True):
+        print(f"- {name}: geometric mean {geometric_mean(each):.2f}×, least {each.min():.2f}×")
 
 
 def against_sklearn():
@@ -147,10 +188,9 @@ def against_sklearn():
             n_iter_no_change=shape.steps,
             random_state=0,
         )
-        shape.ours()()  # so that a helper process has started
         with warnings.catch_warnings(action="ignore"):
-            theirs, scores = best_of(lambda: cross_val_score(peer, X, y, cv=LeaveOneOut()), 1)
-        ours, errors = best_of(shape.ours(), 5)
+            theirs, scores = best_of(lambda: cross_val_score(peer, X, y, cv=LeaveOneOut()), 2)
+        ours, errors = best_of(shape.ours(), 2)
         return shape, theirs, ours, theirs / ours, float(1 - scores.mean()), float(errors[0])
 
     header = ["Shape", "scikit-learn, s", "Ours, s", "Lead", "Its error", "Our error"]
@@ -195,11 +235,10 @@ def defaults():
 def memory():
     def row(rows):
         call = Shape(rows, 10, 16, 2, rows, 4, 2).ours()
-        with engine.limit_threads(None):  # in threads, so that all of it is counted
-            tracemalloc.start()
-            call()
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
+        tracemalloc.start()
+        call()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
         return rows, 4 * rows, peak / 1e6
 
     header = ["Rows", "Networks", "Peak MB"]
@@ -227,21 +266,26 @@ def limits():
     print("\nTraining in the span of the rows needs fewer products, and so can pass 100%.")
 
 
-PARTS = {
-    "workloads": lambda: against_jax("Four workloads against JAX", WORKLOADS),
-    "random": lambda: against_jax("Random shapes against JAX", random_shapes(16)),
-    "tiny": lambda: against_jax("Tiny stacks against JAX", TINY, compiled=False),
-    "sklearn": against_sklearn,
-    "defaults": defaults,
-    "memory": memory,
-    "limits": limits,
-}
-
-
-def main(parts=PARTS):
-    for part in parts:
-        PARTS[part]()
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--seed", type=int, default=0, help="picks the random shapes")
+    parser.add_argument("--beside", type=Path, help="another checkout to time against JAX")
+    asked = parser.parse_args()
+    parts = {
+        "workloads": lambda: against_jax("Four workloads against JAX", WORKLOADS, asked.beside),
+        "random": lambda: against_jax(
+            "Random shapes against JAX", random_shapes(16, asked.seed), asked.beside
+        ),
+        "tiny": lambda: against_jax("Tiny stacks against JAX", TINY, asked.beside, compiled=False),
+        "sklearn": against_sklearn,
+        "defaults": defaults,
+        "memory": memory,
+        "limits": limits,
+    }
+    for part in asked.parts or parts:
+        parts[part]()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or PARTS)
+    main()
