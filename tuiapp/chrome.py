@@ -63,7 +63,7 @@ def knobs_line(session: Session, width: int) -> Line:
 
 def _control(control: Control, locked: bool) -> Line:
     """A click on a letter presses it, and a click on a knob's value asks for a new one."""
-    letters = [Span(key, "key", f"screen.press({key!r})") for key in control.both_keys]
+    letters = [Span(key, "key", f"screen.press({key!r})") for key in control.keys]
     keys = Span("fixed", "key") if locked else joined(letters, Span("/", "key"))
     words = joined([control.label, Span(control.value, "bold")], " ")
     action = f"edit({control.setting!r})" if control.setting else f"press({control.keys[-1]!r})"

@@ -96,6 +96,7 @@ def _option(name: str, knob: Knob, default: object = None) -> click.Option:
     shown = knob.write(default)
     return click.Option(
         [f"--{knob.flag}", name],
+        multiple=knob.many,
         metavar="|".join([*kinds, *knob.words]) + ",..." * knob.many,
         help=f"{knob.help}  [{shown}]" if shown else knob.help,
         shell_complete=lambda _c, _p, begun: [w for w in knob.words if w.startswith(begun)],
@@ -135,7 +136,12 @@ def _lab_command(name: str) -> click.Command:
     def run(**given: Any) -> None:
         from tuiapp.launch import Output, launch_lab
 
-        changes = {key: value for key in declared if (value := given.pop(key)) is not None}
+        typed = {key: given.pop(key) for key in declared}
+        changes = {
+            key: ",".join(value) if declared[key].many else value  # a list option may be repeated
+            for key, value in typed.items()
+            if value not in (None, ())
+        }
         launch_lab(
             name if click.get_current_context().meta["named"] else None, changes, Output(**given)
         )

@@ -11,21 +11,16 @@ _LEADING = 2  # the knobs that come before a lab's actions and cursors
 
 @dataclass(frozen=True)
 class Control:
-    key: str
+    keys: tuple[str, ...]  # one, or the two that step it down and up
     label: str
     help: str
     value: str = ""
-    steps: bool = True  # lower case steps it down, and upper case up
     setting: str = ""  # the field that it changes, if it is a knob
     applies: bool = True
 
     @property
-    def keys(self) -> str:
-        return "/".join(self.both_keys)
-
-    @property
-    def both_keys(self) -> list[str]:
-        return [self.key, self.key.upper()] if self.steps else [self.key]
+    def shown_keys(self) -> str:
+        return "/".join(self.keys)
 
 
 def controls(session: Session) -> list[Control]:
@@ -38,12 +33,12 @@ def controls(session: Session) -> list[Control]:
         return knobs
     page = session.viewpoint.page
     actions = [
-        Control(each.key, each.label, each.help, steps=False, applies=each.when(run))
+        Control((each.key,), each.label, each.help, applies=each.when(run))
         for each in session.viewpoint.actions
     ]
     cursors = [
         Control(
-            each.key,
+            (each.key, each.key.upper()),
             each.label(run, at[each.name]),
             each.help,
             applies=each.count(run) > 1 and (not each.page or each.page == page.name),
@@ -63,4 +58,5 @@ def _rank(flag: str) -> int:
 
 def _knob(name: str, knob: Knob, value: object) -> Control:
     text = f"{value:.4g}" if isinstance(value, float) else knob.write(value)[:24]
-    return Control(knob.key, knob.flag, knob.help, text, not knob.typed, name, value is not None)
+    keys = knob.keys[:1] if knob.typed else knob.keys
+    return Control(keys, knob.flag, knob.help, text, name, value is not None)

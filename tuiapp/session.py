@@ -104,8 +104,8 @@ class Session:
             if key == str(digit):
                 self.open_page(page.name)
         for name, knob in experiment.settings.knobs().items():
-            if knob.key == key.lower():
-                experiment.turn(name, up=key.isupper())
+            if key in knob.keys:
+                experiment.turn(name, up=key == knob.keys[1])
         for cursor in viewpoint.view.cursors:
             if cursor.key == key.lower():
                 viewpoint.playback.cycle(cursor.name, 1 if key.isupper() else -1)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
+from engine.data.catalogue import is_path
 from engine.data.dataset import Dataset, Feature
 from engine.data.roles import Assignment, Roles, assign_roles, choose_task
 from engine.data.tables.built_in import NAMES, built_in
@@ -37,9 +38,9 @@ def load_table(name: str, hints: Hints = NO_HINTS) -> Table:
 
 
 def built_in_name(name: str) -> str | None:
-    """The built-in data that a name means. A file of that name comes first; a folder does not."""
+    """The built-in data that a name means, if it means any."""
     short = name.casefold().replace("_", "-")
-    return short if short in NAMES and not os.path.isfile(_path(name)) else None
+    return short if short in NAMES and not is_path(name) else None
 
 
 def load_new_rows(

@@ -24,7 +24,7 @@ P = Knob(
     "The coin's true chance of heads",
     low=0,
     high=1,
-    key="p",
+    key="e",
     stops=tuple(tenths / 10 for tenths in range(11)),
 )
 

@@ -26,7 +26,7 @@ MILESTONES = (250, 750, 2500)
 _FRAMES, _MOST_PAIRS = 100, 10
 _LECTURE_PAIRS = ("plant/animal", "bird/fish", "robin/canary")
 
-QUERY = Knob("query", "An item and a relation to ask about, as in 'canary can'", str, key="a")
+QUERY = Knob("query", "An item and a relation to ask about, as in 'canary can'", str, key="f")
 COMPARE = Knob("compare", "Pairs of items or attributes to follow: tree/flower", str, many=True)
 LINKAGE = Knob("linkage", "How the distance between clusters is measured", str, words=LINKAGES)
 REPRESENTATION = Knob("representation", "Units in the representation layer", int, low=1, high=32)

@@ -23,7 +23,7 @@ _PREVIEW_CELLS, _FEWEST_SHOWN, _MOST_SHOWN = 10_000, 10, 50  # the last two are 
 @dataclass(frozen=True)
 class Settings(Source):
     data: str = knobs.DATA.at("playtennis")
-    missing: str = knobs.MISSING.at("impute", key="r")
+    missing: str = knobs.MISSING.at("impute")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -239,12 +239,13 @@ def test_scikit_learns_data_sets_load_by_name(name, shape, classes):
     assert (data.X.shape, len(data.classes)) == (shape, classes)
 
 
-def test_a_file_comes_before_a_built_in_name_and_a_folder_does_not(tmp_path, monkeypatch):
+def test_a_file_comes_before_a_built_in_table_but_not_a_world(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "xor").mkdir()
-    (tmp_path / "sine").write_text(VISITS)
-    assert (len(load_table("xor")), len(load_table("sine"))) == (300, 4)
-    assert WorldOrFile(data="xor").world() and not WorldOrFile(data="sine").world()
+    (tmp_path / "playtennis").mkdir()
+    for name in ("sine", "iris"):
+        (tmp_path / name).write_text(VISITS)
+    sizes = [len(load_table(name)) for name in ("playtennis", "iris", "sine", "./sine")]
+    assert sizes == [14, 4, 300, 4]
 
 
 def test_empty_and_skipped_rows_keep_their_numbers():

@@ -129,7 +129,7 @@ def test_help_defines_the_words_that_are_on_the_screen(opened):
 
 def test_a_lab_is_found_as_it_was_left_so_looks_at_a_test_set_still_count(opened):
     user = opened("select", view="test", axis="leaf")
-    user.press("t")
+    user.press("enter")
     user.choose("Go to coin")
     assert "1 look" in user.choose("Go to select")
 

@@ -62,6 +62,13 @@ def test_bad_input_exits_2_and_names_its_cause(table, args, cause):
     assert cause in result.stderr
 
 
+def test_a_list_option_may_be_repeated(table):
+    printed = run(
+        "data", table, "--target", "kind", "--ignore", "one", "--ignore", "width", "--json"
+    )
+    assert json.loads(printed.stdout)["settings"]["ignore"] == ["one", "width"]
+
+
 def test_no_lab_means_train_and_python_gives_the_same_numbers():
     printed = json.loads(run("xor", "--steps", 30, "--lambda", 0.1, "--json").stdout)
     assert printed == engine.run_lab("train", data="xor", steps=30, lam=0.1)

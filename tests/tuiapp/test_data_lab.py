@@ -65,10 +65,9 @@ def test_keys_change_roles_and_change_them_back(opened, path):
     assert "is the target" in user.press("i")
 
 
-def test_keys_change_the_task_and_the_rows(opened, path):
+def test_the_task_and_the_rows_can_be_changed(opened, path):
     user = opened("data", data=path, target="grade")
-    roles_after(user, "k", 0)
-    roles_after(user, "R", 0)
+    user.change(missing="drop", task="regression", kinds=())
     assert "Ready for regression" in user.text
     assert user.run.usable_rows == 29
 
@@ -79,7 +78,7 @@ def test_keys_settle_what_a_column_is(opened, tmp_path):
         run_lab("data", data=str(path))
     user = opened("data", data=str(path))
     assert "Not usable yet" in user.text
-    for key, first in [("f", "1234"), ("f", "1.234"), ("y", "1,234")]:
+    for key, first in [("%", "1234"), ("%", "1.234"), ("#", "1,234")]:
         roles_after(user, key, 0)
         assert (user.run.problem, user.run.preview[0][0]) == (None, first)
 
@@ -89,7 +88,7 @@ def test_a_key_makes_a_value_missing_or_real_and_takes_that_back(opened, tmp_pat
     (path := tmp_path / "t.csv").write_text(f"x,y\n1,a\n{lowest},b\n2,a\n3,b\n")
     user = opened("data", data=str(path))
     for expected in (1 - missing, missing):
-        roles_after(user, "a", 0)
+        roles_after(user, "enter", 0)
         assert user.run.columns[0].missing == expected
 
 

@@ -45,12 +45,12 @@ def test_the_map_marks_the_minimum_and_shows_every_level(opened):
 
 def test_a_key_opens_the_test_set_and_the_screen_counts_the_looks(opened):
     user = opened("select", axis="leaf")
-    sealed = result(user, "t")
+    sealed = result(user, ["enter"])
     assert "Sealed" in sealed and "0 looks" in sealed and "Test set " not in sealed
-    assert "First look" in result(user, "tt")  # the same score again is no new look
+    assert "First look" in result(user, ["enter"] * 2)  # the same score again is no new look
     resealed = result(user, "N")
     assert "Sealed" in resealed and "1 look" in resealed
-    assert "Look 2" in result(user, "t")
+    assert "Look 2" in result(user, ["enter"])
     assert "2 looks" in result(user, "1")
 
 
@@ -61,7 +61,7 @@ def test_a_panel_of_people_over_days_has_every_page(opened, tmp_path, sides):
     user = opened("select", data=str(path), axis="leaf", **{side: side for side in sides})
     assert "Nested, it is" in " ".join(result(user).split())
     assert ("forward in time" if "time" in sides else "by group") in result(user, "2")
-    assert "First look" in result(user, "tt")
+    assert "First look" in result(user, ["enter"] * 2)
 
 
 def test_the_axis_key_passes_over_trees_when_the_target_is_a_number(opened):

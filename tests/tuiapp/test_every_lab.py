@@ -122,14 +122,32 @@ def test_every_result_can_be_printed_and_exported(name):
         assert not [symbol for symbol in symbols if "?" in to_ascii(symbol)]
 
 
-@every_lab
-def test_no_key_means_two_things(name):
-    view = find_view(name)
-    keyed = [*find_lab(name).defaults.knobs().values(), *view.cursors]
-    keys = [key for each in keyed if each.key for key in (each.key, each.key.upper())]
-    keys += [action.key for action in view.actions]
-    keys += [each.key for each in LabScreen.BINDINGS if not each.action.startswith("press")]
-    assert len(keys) == len(set(keys))
+def keys_of(name):
+    """Each of a lab's own keys, with the name of what it does."""
+    view, knobs = find_view(name), find_lab(name).defaults.knobs().values()
+    actions = [*view.actions, *(action for page in view.pages for action in page.actions)]
+    found = [(key, knob.flag) for knob in knobs for key in knob.keys]
+    found += [(key, c.name) for c in view.cursors if c.key for key in (c.key, c.key.upper())]
+    return found + [(action.key, action.label) for action in actions]
+
+
+def test_a_key_means_one_thing_and_a_thing_has_one_key():
+    # Enter is each page's main action. The others are the words that labs have for one idea.
+    ideas = ["model algorithm axis", "noise p", "flips values query", "penalty pruning"]
+    ideas += ["rule auto", "degree depth", "group strangers", "use identifier fix"]
+    idea_of = {word: words for words in ideas for word in words.split()}
+    taken = {each.key for each in LabScreen.BINDINGS if not each.action.startswith("press")}
+    bound = {each.key for each in LabScreen.BINDINGS}
+    pairs = set()
+    for name in LABS:
+        keys = [key for key, _ in keys_of(name) if key != "enter"]
+        assert len(keys) == len(set(keys)) and not taken & set(keys) and bound >= set(keys)
+        pairs |= {
+            (key.lower(), idea_of.get(does.split()[0], does))
+            for key, does in keys_of(name)
+            if key not in ("enter", "]", ">")
+        }
+    assert len(pairs) == len({key for key, _ in pairs}) == len({idea for _, idea in pairs})
 
 
 @every_lab

@@ -144,7 +144,7 @@ def test_concepts_can_be_scrubbed_and_asked(opened):
     assert " plant" in plain(tree(user.panes[0].scene).lines)
     user.press("home")
     assert " plant" not in plain(tree(user.panes[0].scene).lines)
-    user.press("r")
+    user.press(")")
     assert user.settings.query == "canary has"
 
 

@@ -44,7 +44,7 @@ def test_classes_get_a_reliability_plot():
 def test_one_key_tries_each_rule_and_lambda_steps_on_from_its_choice(opened):
     user = opened("regularize")
     for rule in ("cv", "one-se", "evidence", "cv"):
-        user.press("a")
+        user.press("j")
         assert user.run.rule == rule
     chosen = user.run.point.lam
     user.press("L")

@@ -21,7 +21,7 @@ def test_text_opens_with_one_sentence_that_holds_the_whole_answer():
         assert f"{figure:.1%}" in opening
 
 
-@pytest.mark.parametrize(("key", "setting"), [("i", "ignore"), ("t", "trust")])
+@pytest.mark.parametrize(("key", "setting"), [("i", "ignore"), ("!", "trust")])
 def test_one_key_deals_with_a_suspected_column(opened, tmp_path, leaky, key, setting):
     user = opened("report", data=traps.write(tmp_path / "table.csv", leaky), steps=20)
     assert "! leak: 'after'" in user.text and "i fix leak" in user.text

@@ -76,7 +76,7 @@ def _words(session: Session, screen_text: str) -> Sections:
 
 
 def _keys(session: Session, shared: list[tuple[str, str]]) -> Sections:
-    own = [(each.keys, each.help) for each in controls(session)]
+    own = [(each.shown_keys, each.help) for each in controls(session)]
     if len(pages := session.viewpoint.pages) > 1:
         own.append((f"1-{len(pages)}", f"Pages: {', '.join(page.tab for page in pages)}"))
     return {

@@ -28,6 +28,7 @@ from tuiapp.widgets.pane import PaneView
 from tuiapp.widgets.screenshot import screen_lines
 
 _SCREEN_LETTERS = "bcmoqxz"  # the other letters are each lab's own
+_SIGNS = "+-*/[]<>#%!()"  # and so are these
 _START_OVER = "Put this lab back to its own example and settings"
 
 
@@ -49,7 +50,7 @@ class LabScreen(Display, inherit_bindings=False):
         key("down", "lines(1)"),
         key("pageup", "lines(-10)"),
         key("pagedown", "lines(10)"),
-        key("enter", "mark"),
+        key("enter", "enter"),
         key("z", "zoom", "Zoom the focused pane to the whole screen, and back"),
         key("escape", "minimize"),
         key("equals_sign", "edit", "Type exact values for any setting", "="),
@@ -63,7 +64,7 @@ class LabScreen(Display, inherit_bindings=False):
         key("q", "quit", "Quit"),
         *(
             key(each, f"press({each!r})")
-            for each in string.ascii_letters + string.digits + "+-*/"
+            for each in string.ascii_letters + string.digits + _SIGNS
             if each not in _SCREEN_LETTERS
         ),
     ]
@@ -156,8 +157,11 @@ class LabScreen(Display, inherit_bindings=False):
                 return view.scroll_relative(y=by, animate=False)
         return None
 
-    def action_mark(self) -> None:
-        if self.page.panes:
+    def action_enter(self) -> None:
+        """The page's main action, if it has one; else mark the selection."""
+        if any(action.key == "enter" for action in self.viewpoint.actions):
+            self.session.press("enter")
+        elif self.page.panes:
             self.viewpoint.mark(self.page.focused_first[0].pane)
 
     def action_theme(self) -> None:
@@ -183,7 +187,7 @@ class LabScreen(Display, inherit_bindings=False):
 
     async def action_press(self, key: str) -> None:
         for name, knob in self.session.experiment.settings.knobs().items():
-            if knob.key == key.lower() and knob.typed:
+            if key in knob.keys and knob.typed:
                 return await self.action_edit(name)
         return self.session.press(key)
 
@@ -244,7 +248,7 @@ class LabScreen(Display, inherit_bindings=False):
             yield Command(f"Set {knob.flag}", knob.help, f"edit({name!r})")
         for each in controls(self.session):
             if each.applies and not each.setting:
-                yield Command(each.help, f"Key {each.keys}", f"press({each.keys[-1]!r})")
+                yield Command(each.help, f"Key {each.shown_keys}", f"press({each.keys[-1]!r})")
         yield from (
             replace(each, name=f"Go to {each.name}") for each in self.destinations() if each.action
         )

@@ -16,7 +16,7 @@ from tuiapp.views.common.words import tick
 ABOUT = """
 The learner predicts the side that it has seen more often; a tie counts as half an error.
 Leave-one-out hides each flip in turn, predicts it from the others, and counts the errors e.
-Press f to type your own flips, and p to bend the coin.
+Press f to type your own flips, and E to bend the coin.
 
 On HTHT it is wrong every time, because hiding a head leaves tails in the majority. But one
 sequence shows no bias. Weigh every sequence by its chance, and the average score is exactly the
@@ -93,7 +93,7 @@ def by_size(scene: Scene[Run]) -> Picture:
             Series(run.sizes, run.true_errors, "true", "true error", style="points"),
         ]
     best = min(run.settings.p, 1 - run.settings.p)
-    floor = "knowing the coin" if best < 0.5 else "a fair coin cannot be learned: press P"
+    floor = "knowing the coin" if best < 0.5 else "a fair coin cannot be learned: press E"
     rules = [Rule(f"m = {run.m}", x=run.m), Rule(floor, y=best)]
     x, y = (
         Axis("flips", 0.5, len(run.sizes) + 0.5),

@@ -215,7 +215,7 @@ VIEW = View(
     ABOUT,
     [step_cursor(lambda run: run.epochs, seconds=12, name="epoch")],
     [
-        Action("i", "item", "Ask about the next item", lambda scene: _ask_next(scene, 1, 0)),
-        Action("r", "relation", "Ask with the next relation", lambda scene: _ask_next(scene, 0, 1)),
+        Action("(", "item", "Ask about the next item", lambda scene: _ask_next(scene, 1, 0)),
+        Action(")", "relation", "Ask with the next relation", lambda scene: _ask_next(scene, 0, 1)),
     ],
 )

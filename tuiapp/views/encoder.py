@@ -147,8 +147,6 @@ VIEW = View(
             "input",
             lambda run: SIZE,
             lambda run, at: f"input {at + 1}",
-            key="i",
-            help="The input whose hidden values are plotted",
             start=1,
         ),
         Cursor(

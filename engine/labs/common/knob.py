@@ -22,7 +22,7 @@ class Knob:
     words: tuple[str, ...] = ()  # a str's choices, or words allowed in place of a number
     synonyms: tuple[str, ...] = ()  # other words that are taken, but never offered
     many: bool = False  # a tuple, typed with commas
-    key: str = ""  # a letter: lower case steps down, upper case up
+    key: str = ""  # a letter, whose lower case steps down and upper case up; or two signs
     stops: tuple[Any, ...] = ()  # where the key stops; its words, if there are none
     is_input: bool = False  # it names something to read: a path, or built-in data
     built_in: tuple[str, ...] = ()  # the names that it takes besides paths
@@ -30,6 +30,11 @@ class Knob:
     def at(self, default: T, **changes: Any) -> T:
         """Declare a field of Settings. A default of None is filled in by the lab."""
         return field(default=default, metadata={"knob": replace(self, **changes)})
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Those that step it down and up."""
+        return (self.key, self.key.upper()) if len(self.key) == 1 else tuple(self.key)
 
     @property
     def typed(self) -> bool:

@@ -20,7 +20,7 @@ LAMBDAS = Knob(
     high=1e12,
     many=True,
 )
-BOOSTED = Knob("boosted", "Also try gradient-boosted trees (needs scikit-learn)", bool, key="g")
+BOOSTED = Knob("boosted", "Also try gradient-boosted trees (needs scikit-learn)", bool)
 PREDICT = Knob(
     "predict", "Refit the chosen model on all rows, and predict this file", str, is_input=True
 )
@@ -32,7 +32,7 @@ PREDICT_SKIP = Knob("predict-skip", "As --skip, for the file to predict", str, m
 class Settings(WorldOrFile):
     data: str = knobs.DATA.at("circle")
     n: int | None = knobs.N.at(None, help="Use this many rows (default: all; 240 of a world)")
-    folds: int | str | None = knobs.FOLDS.at(None, key="f", stops=(3, 5, 10))
+    folds: int | str | None = knobs.FOLDS.at(None, key="k", stops=(3, 5, 10))
     trust: tuple[str, ...] = TRUST.at(())
     repeats: str = REPEATS.at("auto")
     lambdas: tuple[float, ...] = LAMBDAS.at(())

@@ -25,7 +25,7 @@ AXIS = Knob(
     words=("steps", "hidden", "degree", "leaf"),
     key="a",
 )
-RULE = Knob("rule", "Take the minimum, or the simplest close to it", str, words=RULES, key="u")
+RULE = Knob("rule", "Take the minimum, or the simplest close to it", str, words=RULES, key="j")
 OPEN = Knob("open", "Open the sealed test set, and score the chosen model on it", bool)
 LOOKS = Knob("looks", "The screen's record of looks at the test set", str, many=True)
 

@@ -23,8 +23,8 @@ Identifiers, free text and constant columns are left out, since a model could on
 press i to use one anyway. Rows without a target are set aside. A missing input is filled in from
 the training rows (impute), unless you choose to set those rows aside too (drop).
 
-If a column was misread, press y to change its kind, or f to change its form: day or month first,
-a decimal point or comma. On the Values page, a makes a value missing, or real again.
+If a column was misread, press # to change its kind, or % to change its form: day or month first,
+a decimal point or comma. On the Values page, Enter makes a value missing, or real again.
 """
 
 

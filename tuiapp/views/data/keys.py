@@ -35,10 +35,6 @@ def toggle_role(wanted: str, scene: Scene[Run]) -> dict[str, Any]:
     return _without(scene.run, name) | {wanted: None if role == wanted else name}
 
 
-def toggle_task(scene: Scene[Run]) -> dict[str, Any]:
-    return {"task": "classification" if scene.run.settings.task == "regression" else "regression"}
-
-
 def next_kind(scene: Scene[Run]) -> dict[str, Any]:
     column, kinds = scene.run.columns[scene.at["column"]], list(STYLES)
     return _with_kind(scene, kinds[(kinds.index(column.kind) + 1) % len(kinds)])
@@ -48,7 +44,7 @@ def next_style(scene: Scene[Run]) -> dict[str, Any]:
     """Through the ways in which its kind may be written, and then back to the kind alone."""
     column = scene.run.columns[scene.at["column"]]
     if not (styles := STYLES[column.kind]):
-        raise InputError(f"{column.name} is text. Press y to make it another kind.")
+        raise InputError(f"{column.name} is text. Press # to make it another kind.")
     stated = [s for s in styles if f"{column.name}={s}" in scene.run.settings.kinds]
     after = styles[styles.index(stated[-1]) + 1 :] if stated else styles
     return _with_kind(scene, next((s for s in after if s != column.style), column.kind))
@@ -106,12 +102,11 @@ ACTIONS = [
     Action("i", "use", "Use the selected column as an input, or ignore it", toggle_input),
     Action("g", "group", "Keep rows together that share its value", partial(toggle_role, "group")),
     Action("w", "time", "Let it say when each row happened", partial(toggle_role, "time")),
-    Action("k", "task", "Read the target as classes, or as amounts", toggle_task),
-    Action("y", "kind", "Read the selected column as the next kind", next_kind),
-    Action("f", "form", "Say how it is written: day-first, decimal-comma and so on", next_style),
+    Action("#", "kind", "Read the selected column as the next kind", next_kind),
+    Action("%", "form", "Say how it is written: day-first, decimal-comma and so on", next_style),
     Action(
-        "a",
-        "absent",
+        "enter",
+        "missing",
         "Read the value selected on the Values page as missing, or not",
         toggle_missing,
     ),

@@ -101,7 +101,7 @@ def one_column(scene: Scene[Run]) -> Picture:
     run, at = scene.run, scene.at["column"]
     column = run.columns[at]
     if column.problem:
-        key = "Press f to say how it is written. " if "--kinds" in column.problem else ""
+        key = "Press % to say how it is written. " if "--kinds" in column.problem else ""
         lines = paragraphs([key + column.problem], scene.width - 2)
         return Picture(column.name, inset(lines), legend="in doubt")
     if not column.distinct:

@@ -15,7 +15,7 @@ from tuiapp.views.regularize import fit, meaning, paths
 
 ABOUT = """
 A flexible model fitted to few examples follows their noise. Press L: the penalty pulls the weights
-in, the training error rises, and the true error falls. Go too far and the model underfits. Press a
+in, the training error rises, and the true error falls. Go too far and the model underfits. Press j
 to let the data choose lambda. The top line shows the objective's two terms.
 
 Fit: the model over the data, and its errors at every lambda. "min" marks the lowest held-out error,
@@ -124,5 +124,5 @@ VIEW = View(
         ),
         measure_cursor(lambda run: bool(run.shown.classes)),
     ],
-    [Action("a", "auto", "Learn lambda by the next rule: cv, one-se or evidence", next_rule)],
+    [Action("j", "auto", "Learn lambda by the next rule: cv, one-se or evidence", next_rule)],
 )

@@ -26,7 +26,7 @@ underfits when another is better on both. A gap between training and held-out er
 overfitting by itself.
 
 Findings marked ! may make the estimate too good. Only you know whether a column is available before
-the target is: press i to act on the first such finding, or t to trust its column.
+the target is: press i to act on the first such finding, or ! to trust its column.
 
 The verdict is "signal" if the held-out predictions clearly beat a constant, or clearly rank the
 rows; "no signal" if they do not, on rows enough to have shown it; and otherwise "cannot tell".
@@ -101,6 +101,6 @@ VIEW = View(
     ABOUT,
     actions=[
         Action("i", "fix leak", "Ignore the suspected column, or split by it", mend, _any_suspect),
-        Action("t", "trust", "Accept the suspected column as a fair input", trust, _any_suspect),
+        Action("!", "trust", "Accept the suspected column as a fair input", trust, _any_suspect),
     ],
 )

@@ -13,14 +13,14 @@ from tuiapp.views.select import diagrams, estimates, leaks, maps, seal
 ABOUT = """
 The map shows the cross-validation error of every candidate: lambda across, and a second choice
 down (press a for steps, hidden units, a polynomial's degree or a tree's least leaf size). ◆ is the
-minimum. ○ is the simplest candidate within one standard error of it; press u to choose that one.
+minimum. ○ is the simplest candidate within one standard error of it; press j to choose that one.
 
 The winner's own score is too low on average, because it won partly by luck. The nested estimate
 makes the whole choice again inside each fold, and scores it on rows that had no say. On one sample
 either may be nearer the truth; page 4 shows the averages.
 
 Page 2 draws the folds. Page 3 holds the test set: a quarter of a file, or fresh rows from a world,
-which the search never gets. Press t there to open it. Page 4 shows three leaks on pure noise,
+which the search never gets. Press Enter there to open it. Page 4 shows three leaks on pure noise,
 whatever data is loaded.
 """
 
@@ -65,6 +65,6 @@ VIEW: View[Any] = View(
     ],
     ABOUT,
     [sample_cursor(lambda run: len(run.errors) if isinstance(run, LeaksRun) else 0)],
-    [Action("t", "test set", "Go to the sealed test set; there, open it", seal.look)],
+    [Action("enter", "test set", "Go to the sealed test set; there, open it", seal.look)],
     page_setting="view",
 )

@@ -22,7 +22,7 @@ def sentence(scene: Scene[SearchRun]) -> Line:
         return [
             Span("Sealed: ", "bold"),
             f"{seal.rows:,} rows that no training or choosing has touched. ",
-            "Settle on your settings, then press t (or pass --open) to score them once.",
+            "Settle on your settings, then press Enter (or pass --open) to score them once.",
         ]
     if not seal.score:
         return "Making the choice first. The test set is scored after that."

@@ -96,10 +96,10 @@ def sentence(scene: Scene[Run]) -> Line:
             return [
                 Span(f"{both}: ", "bad bold"),
                 f"each pass of Learn{version} multiplies its distance from the resting point by "
-                f"{size}, and only a size below 1 shrinks it. Press r to lower the rate.",
+                f"{size}, and only a size below 1 shrinks it. Press [ to lower the rate.",
             ]
     gaps = [number(abs((each.settles or 0) - each.closed_form), 2) for each in learning]
     return (
         f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from its closed form "
-        f"and Learn1 {gaps[1]}. The gaps shrink with the rate (r); the order (f) can matter too."
+        f"and Learn1 {gaps[1]}. The gaps shrink with the rate (press [); --order can matter too."
     )
