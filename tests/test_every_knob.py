@@ -80,7 +80,7 @@ TRIED = {
     ("tree", "data"): ({"n": 30}, "{folder}/t.csv"),
     ("tree", "task"): (FILE | {"target": "grade"}, "regression"),
     ("tree", "identifier"): ({"algorithm": "id3"}, True),
-    ("tree", "rules"): ({"data": "vowels", "n": 120, "lam": 0}, True),
+    ("tree", "rules"): ({"data": "vowels", "n": 120}, True),
     ("encoder", "momentum"): ({}, 0.5),
     ("report", "repeats"): ({"data": "{folder}/twice.csv", "n": None}, "apart"),
     ("shrink", "kinds"): (

@@ -12,7 +12,6 @@ from engine.data import loading
 from engine.data.loading import load_dataset, load_table, require_classes, to_dataset
 from engine.data.roles import Roles
 from engine.errors import InputError
-from engine.labs.common.source import WorldOrFile
 from tests.engine.reading import read
 
 VISITS = """Patient,Day,Dose,Site,Result
