@@ -32,13 +32,17 @@ from engine.models.adapter import as_learner, takes_lambda
 from engine.models.learner import Fold
 from engine.models.watched import Watched
 
+# What a choice can go by. The first two are proper scores, which judge the stated chances. The
+# error rate does not: with a rare class, every model has the same and the simplest would win.
+LOSSES = ("squared", "log", "error")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection:
     """A choice made on all rows, and the error to expect of making it that way."""
 
     choice: Choice
-    best_cv_error: float  # the lowest score that was seen: optimistic
+    best_cv_error: float  # the lowest error that was seen: optimistic
     estimate: Interval  # the nested error, which is not
     fold_choices: tuple[Choice, ...]
     predictions: Floats  # (rows, outputs), held out; NaN for a row never tested
@@ -66,6 +70,7 @@ class Nesting:
 
     progress: float
     scores: Mapping[str, Scores]  # plain cross-validation on all rows, growing fold by fold
+    losses: Mapping[str, Scores]  # the same, by the loss that the choice goes by
     by_model: Mapping[str, Selection]
     result: Selection | None = None  # in the last one
 
@@ -80,6 +85,7 @@ def select(
     *,
     inner: int | str | None = None,
     rule: str = "minimum",
+    loss: str = "squared",
     time: Any = None,
     task: str | None = None,
     seed: int = 0,
@@ -87,7 +93,8 @@ def select(
     """Choose a model, lambda and stopping step, and estimate the error by nesting that choice.
 
     `models` is one model, a list with the simplest first, or a dict of them by name. `lambdas` is
-    a list for them all, or a dict by name. The rest is as in `cross_validate`.
+    a list for them all, or a dict by name. The choice goes by the held-out `loss`: "squared" (for
+    classes, the Brier score), "log" or "error". The rest is as in `cross_validate`.
 
     >>> from engine import Linear
     >>> random = np.random.default_rng(0)
@@ -106,7 +113,7 @@ def select(
         own = lambdas.get(name) if isinstance(lambdas, Mapping) else shared
         candidates.append(Candidate(name, learner, as_lambdas(learner, own)))
     given = (X, y, groups if time is None else time)
-    found = nested(data, candidates, cv, inner=inner, rule=rule, seed=seed, given=given)
+    found = nested(data, candidates, cv, inner=inner, rule=rule, loss=loss, seed=seed, given=given)
     return replace(found, notes=data.notes + found.notes)
 
 
@@ -126,18 +133,20 @@ def nest(
     *,
     inner: int | str | None = None,
     rule: str = "minimum",
-    loss: str | None = None,
+    loss: str = "squared",
     most_inner_rows: int | None = None,
     seed: int = 0,
     given: Sequence[Any] = (),
 ) -> Iterator[Nesting]:
     """Nested cross-validation of candidates (simplest first), reported after every fold.
 
-    Choices go by `loss` if one is given, and else by the error; what is reported is the error.
+    Choices go by `loss`, and what is reported is the error.
     They are made on at most `most_inner_rows` rows a fold, but the chosen model gets all rows.
     `given` is for a splitter, as in `splits_of`.
     """
     check_rule(rule)
+    if loss not in LOSSES:
+        raise InputError(f"The loss to choose by is 'squared', 'log' or 'error', not {loss!r}.")
     if not candidates:
         raise InputError("There is nothing to choose from: pass at least one model.")
     plan = NestedSplits(data, splits_of(cv, data, seed, given), inner, most_inner_rows, seed)
@@ -147,23 +156,24 @@ def nest(
     for candidate in candidates:
         for _ in chain(work.score(candidate), work.refit([candidate])):
             done += 1
-            yield Nesting(done / (total + 1), dict(work.errors), by_model)
+            yield Nesting(done / (total + 1), dict(work.errors), dict(work.losses), by_model)
         by_model = {**by_model, candidate.name: work.selection([candidate])}
     deque(work.refit(candidates), maxlen=0)
     notes = notes_of(cv, data) + work.notes()
     if most_inner_rows is not None and len(plan.train(-1)) > most_inner_rows:
         notes += (f"Choices were made on a random {most_inner_rows:,} training rows a fold.",)
     result = replace(work.selection(candidates), by_model=by_model, notes=notes)
-    yield Nesting(1.0, work.errors, by_model, result)
+    yield Nesting(1.0, work.errors, work.losses, by_model, result)
 
 
 class _Work:
     """The scores and held-out predictions gathered so far. Its generators pause after each fit."""
 
-    def __init__(self, plan: NestedSplits, rule: str, loss: str | None) -> None:
+    def __init__(self, plan: NestedSplits, rule: str, loss: str) -> None:
         self.plan, self.rule, self.loss = plan, rule, loss
         self.labels = plan.data.without_inputs()
         self.errors: dict[str, Scores] = {}
+        self.losses: dict[str, Scores] = {}
         self.inner_scores: dict[tuple[int, Candidate], Scores] = {}  # what each fold chooses by
         self.answers: dict[tuple[int, Choice], Floats] = {}
         self.learners: dict[Candidate, Watched] = {}
@@ -189,15 +199,20 @@ class _Work:
             for fold, test in trial.tests.items():
                 own, predictions = np.split(predictions, [len(test)], axis=-2)
                 rows = self.labels.take(test)
-                loss = row_losses(rows, own, self.loss) if self.loss else row_errors(rows, own)
-                inner_scores[fold].append((loss.mean(-1), len(test)))
+                inner_scores[fold].append((self._row_losses(rows, own).mean(-1), len(test)))
                 if fold == ALL_ROWS:
                     errors.append((row_errors(rows, own).mean(-1), len(test)))
                     self.errors[candidate.name] = _scores(errors, self.plan.repeats)
+                    self.losses[candidate.name] = _scores(inner_scores[fold], self.plan.repeats)
             yield
         for fold, means in inner_scores.items():
             repeats = self.plan.repeats if fold == ALL_ROWS else 1
             self.inner_scores[fold, candidate] = _scores(means, repeats)
+
+    def _row_losses(self, rows: Dataset, predictions: Floats) -> Floats:
+        if self.loss == "error":
+            return row_errors(rows, predictions)
+        return row_losses(rows, predictions, self.loss)
 
     def choice(self, fold: int, among: Sequence[Candidate]) -> Choice:
         return choose(among, [self.inner_scores[fold, each] for each in among], self.rule)

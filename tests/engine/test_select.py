@@ -29,9 +29,11 @@ def test_the_choices_are_cells_of_the_map(axis):
     result = run_lab("select", axis=axis, steps=50, rule="one-se")
     grid, best, simple = result["map"], result["minimum"], result["one_se"]
     row, column = grid[axis].index(best[axis]), grid["lambda"].index(best["lambda"])
-    assert grid["cv_error"][row][column] == pytest.approx(np.min(grid["cv_error"]))
-    assert best["cv_error"] == pytest.approx(result["best_cv_error"])
-    assert simple["cv_error"] <= best["cv_error"] + grid["standard_error"][row][column] + 1e-9
+    losses = np.array(grid["cv_loss"])
+    assert losses[row, column] == pytest.approx(losses.min())
+    assert np.min(grid["cv_error"]) == pytest.approx(result["best_cv_error"])
+    at = grid[axis].index(simple[axis]), grid["lambda"].index(simple["lambda"])
+    assert losses[at] <= losses.min() + grid["loss_standard_error"][row][column] + 1e-9
     assert result["choice"] == simple
 
 

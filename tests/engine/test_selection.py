@@ -147,6 +147,22 @@ def test_models_of_any_kind_compete_by_name():
         engine.select(models, data.X, data.y, lambdas={"lime": [1]})
 
 
+def test_a_rare_class_gets_a_useful_model_unless_the_choice_goes_by_the_error():
+    flattened = {"squared": 0, "log": 0, "error": 0}
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(600, 3))
+        y = random.logistic(size=600) < X[:, 0] - 3
+        for loss in flattened:
+            asked = {} if loss == "squared" else {"loss": loss}
+            flattened[loss] += (
+                engine.select(Linear(), X, y, lambdas=[1, 1e4], **asked).choice.lam > 1
+            )
+    assert flattened["squared"] == flattened["log"] == 0 and flattened["error"] >= 5
+    with pytest.raises(InputError, match="'log' or 'error'"):
+        engine.select(Linear(), X, y, loss="auc")
+
+
 def test_two_groups_are_too_few_to_nest():
     with pytest.raises(InputError, match="single group"):
         engine.select(Linear(), XOR.X, XOR.y, cv=2, groups=np.arange(60) % 2)

@@ -34,6 +34,8 @@ class Search:
     levels: Sequence[int]
     errors: Floats
     standard_errors: Floats
+    losses: Floats  # what the choice goes by: the squared error or, for classes, the Brier score
+    loss_standard_errors: Floats
     refitted: Floats  # each model fitted to all rows: its true error, or on a file its training's
     minimum: Cell | None = None
     one_se: Cell | None = None
@@ -46,8 +48,8 @@ class Search:
 
     @property
     def limit(self) -> float:
-        """The highest error that is within one standard error of the minimum."""
-        return float((self.errors + self.standard_errors)[self.minimum])
+        """The highest loss that is within one standard error of the minimum."""
+        return float((self.losses + self.loss_standard_errors)[self.minimum])
 
     def cell(self, choice: Choice) -> Cell:
         return self.candidates.index(choice.candidate) + choice.cell[1], choice.cell[0]
@@ -66,21 +68,23 @@ def search(data: Dataset, world: World | None, settings: Settings) -> Iterator[S
         tested = len(data) // count_splits(data, settings.folds) if world else len(data)
         largest.check_size(data, len(candidates[-1].lambdas), tested)
     empty = np.empty((0, len(candidates[0].lambdas)))
-    latest = Search(candidates, levels, empty, empty, empty)
+    latest = Search(candidates, levels, empty, empty, empty, empty, empty)
     yield latest
     options: dict[str, Any] = {"rule": settings.rule, "seed": settings.seed}
     inner = affordable(data, MOST_INNER_ROWS)
     for state in nest(data, candidates, settings.folds, most_inner_rows=inner, **options):
-        scores = [*state.scores.values()]
+        scores, losses = [*state.scores.values()], [*state.losses.values()]
         latest = replace(latest, selection=state.result, progress=_NESTED * state.progress)
         minimum, one_se = (
-            latest.cell(choose(candidates[: len(scores)], scores, rule))
+            latest.cell(choose(candidates[: len(losses)], losses, rule))
             for rule in ("minimum", "one-se")
         )
         latest = replace(
             latest,
             errors=np.vstack([each.curves.T for each in scores]),
             standard_errors=np.vstack([each.curve_standard_errors.T for each in scores]),
+            losses=np.vstack([each.curves.T for each in losses]),
+            loss_standard_errors=np.vstack([each.curve_standard_errors.T for each in losses]),
             minimum=minimum,
             one_se=one_se,
         )

@@ -83,6 +83,8 @@ class SearchRun(DataRun):
                 str(self.settings.axis): found.levels,
                 "cv_error": found.errors,
                 "standard_error": found.standard_errors,
+                "cv_loss": found.losses,
+                "loss_standard_error": found.loss_standard_errors,
                 "true_error" if self.world else "train_error": found.refitted,
             },
             "test": {

@@ -11,7 +11,7 @@ from tuiapp.views.common.words import data_title
 from tuiapp.views.select import diagrams, estimates, leaks, maps, seal
 
 ABOUT = """
-The map shows the cross-validation error of every candidate: lambda across, and a second choice
+The map shows the cross-validated score of every candidate: lambda across, and a second choice
 down (press a for steps, hidden units, a polynomial's degree or a tree's least leaf size). ◆ is the
 minimum. ○ is the simplest candidate within one standard error of it; press j to choose that one.
 

@@ -60,12 +60,16 @@ def _map(
     return lines, "" if unit == 1 else f" (×{number(unit)})"
 
 
+def _loss_name(run: SearchRun) -> str:
+    return "Brier score" if run.labels.classes else "error"
+
+
 def held_out_map(scene: Scene[SearchRun]) -> Picture:
     search = scene.run.search
-    lines, unit = _map(scene, search.errors, {search.one_se: "○", search.minimum: "◆"})
+    lines, unit = _map(scene, search.losses, {search.one_se: "○", search.minimum: "◆"})
     both = " and simplest" if search.one_se == search.minimum else "  ○ simplest"
     key = f"◆ minimum{both} within one standard error"
-    return Picture(f"Held-out error{unit}, lambda →", lines[1:], lines[:1], key)
+    return Picture(f"Held-out {_loss_name(scene.run)}{unit}, lambda →", lines[1:], lines[:1], key)
 
 
 def refitted_map(scene: Scene[SearchRun]) -> Picture:
@@ -80,15 +84,16 @@ def along_lambda(scene: Scene[SearchRun]) -> Picture:
     if not search.minimum:
         return message(scene, "Along lambda", "Training…")
     level, x = search.minimum[0], np.arange(len(search.lambdas))
-    series = [Series(x, search.errors[level], "validation")]
+    series = [Series(x, search.losses[level], "validation")]
     key: Line = Span("+ held out", "validation")
-    if run.world and len(search.refitted) > level:
+    if run.world and not run.labels.classes and len(search.refitted) > level:
         series.append(Series(x, search.refitted[level], "true"))
         key = [key, Span("  * true", "true")]
     across = Axis("lambda", ticks={i: f"{lam:g}" for i, lam in enumerate(search.lambdas)})
-    least = float(search.errors[search.minimum])
+    least = float(search.losses[search.minimum])
     up = Axis(
-        "error", high=None if run.labels.classes else min(4 * least, search.errors[level].max())
+        _loss_name(run),
+        high=None if run.labels.classes else min(4 * least, search.losses[level].max()),
     )
     lines = chart(scene, series, across, up, [Rule("one s.e.", y=search.limit)])
     return Picture(f"At {run.settings.axis} {search.levels[level]}", lines, legend=key)
