@@ -110,10 +110,10 @@ def _cut(examples: Examples, fold: Fold, places: list[int], workers: int) -> lis
     across = math.ceil(lambdas / max(fit, 1))
     down = min(folds, math.ceil(folds * _fullness(examples, fold, math.ceil(lambdas / across))))
     blocks = workers * math.ceil(down * across / workers)
-    grids = [(min(folds, blocks // a), a) for a in range(across, min(blocks // down, lambdas) + 1)]
+    grids = [(min(folds, blocks // a), a) for a in range(across, min(blocks, lambdas) + 1)]
 
-    def largest_block(grid: tuple[int, int]) -> int:
-        return math.ceil(folds / grid[0]) * math.ceil(lambdas / grid[1])
+    def largest_block(grid: tuple[int, int]) -> float:
+        return math.ceil(folds / grid[0]) * _fullness(examples, fold, math.ceil(lambdas / grid[1]))
 
     down, across = min(grids, key=largest_block)
     parts = product(_parts(folds, down), _parts(lambdas, across))
@@ -121,7 +121,9 @@ def _cut(examples: Examples, fold: Fold, places: list[int], workers: int) -> lis
 
 
 def _parts(total: int, parts: int) -> list[slice]:
-    return [slice(*ends) for ends in pairwise(total * i // parts for i in range(parts + 1))]
+    """As equal as can be. The longer come first, so that the workers end together."""
+    size, longer = divmod(total, parts)
+    return [slice(*ends) for ends in pairwise(i * size + min(i, longer) for i in range(parts + 1))]
 
 
 def _work(examples: Examples, fold: Fold, lambdas: int) -> float:
