@@ -1,6 +1,7 @@
 """The trainer's fastest peer: the same cross-validation in JAX, in each of several forms.
 
-Each fold is given its own training rows alone, and predicts only its test rows.
+Each fold is given its own training rows alone, and predicts only its test rows. Like ours, a call
+starts from the user's arrays, and ends with each lambda's error.
 """
 
 from functools import partial
@@ -65,19 +66,25 @@ def prepare(form, net, start, X, y, splits, lambdas):
     over_folds, by_rows = form
     member = partial(_member, net=net, by_rows=by_rows)
     fold = jax.vmap(member, (None, None, None, None, None, 0))
-    run = jax.jit(lambda start, *folds: over_folds(partial(fold, start), *folds))
-
     classes = y.max() + 1
     t = y[:, None] == np.arange(int(classes == 2), classes)
     trains, tests = zip(*splits, strict=True)
     train, test, n = _padded(trains), _padded(tests), np.array([[len(rows)] for rows in trains])
-    x, t, held = (each if by_rows else each.mT for each in (X[train], t[train], X[test]))
     params = [(w.T, b) for w, b in zip(start.weights, start.biases, strict=True)]
-    arrays = params, x, t, (np.arange(train.shape[1]) < n) / n, held, lambdas / n
-    arrays = jax.tree.map(lambda array: jnp.asarray(array, jnp.float32), arrays)
+    shares, pulls = (np.arange(train.shape[1]) < n) / n, lambdas / n
+
+    @jax.jit
+    def gather(X, t, train, test):
+        return [each if by_rows else each.mT for each in (X[train], t[train], X[test])]
+
+    @jax.jit
+    def run(start, *folds):
+        return over_folds(partial(fold, start), *folds)
 
     def errors():
-        z = np.asarray(run(*arrays))  # (folds, lambdas, test rows, outputs)
+        x, targets, held = gather(X, t.astype(np.float32), train, test)
+        z = np.asarray(run(params, x, targets, shares, held, pulls))
+        # z is (folds, lambdas, test rows, outputs)
         z = np.concatenate([z[i, :, : len(rows)] for i, rows in enumerate(tests)], 1)
         guess = z[..., 0] > 0 if classes == 2 else z.argmax(-1)
         return (guess != y[np.concatenate(tests)]).mean(-1)
