@@ -1,5 +1,6 @@
 """Many networks at once: however they are stacked, each is the network that it would be alone."""
 
+import gc
 import os
 import tracemalloc
 from dataclasses import replace
@@ -141,19 +142,22 @@ def test_folds_are_read_as_they_are_needed():
     assert next(read) < 1000
 
 
-def test_memory_does_not_grow_with_the_number_of_networks():
+@pytest.mark.parametrize("batch", [None, 200])
+def test_memory_does_not_grow_with_the_number_of_networks(batch, request):
     data = problem(rows=400)
+    gc.disable()  # a finished stack is freed at once, and not when the collector next runs
+    request.addfinalizer(gc.enable)
 
     def peak(folds):
         with limit_threads(1):
             tracemalloc.start()
-            for _ in MLP(steps=1).predict_folds(data, iter(some_folds(data) * folds)):
+            for _ in MLP(steps=1, batch=batch).predict_folds(data, iter(some_folds(data) * folds)):
                 pass
             _, most = tracemalloc.get_traced_memory()
             tracemalloc.stop()
         return most
 
-    assert peak(400) < 1.3 * peak(40)
+    assert peak(800) < 1.3 * peak(200)
 
 
 def test_cross_validation_tells_a_fair_lambda_from_a_crushing_one():

@@ -87,6 +87,6 @@ def deal(net: Settings, n: int) -> Iterator[Ints]:
         yield order.reshape(passes, size, batches).mT.reshape(-1, size)
 
 
-def batch_rows(net: Settings, n: int) -> Iterator[Ints | slice]:
+def batch_rows(net: Settings, n: int) -> Iterator[Ints]:
     """Without end, the rows of each batch."""
-    return (rows[rows < n] for hands in deal(net, n) for rows in hands)
+    return (rows[rows < n] for batches in deal(net, n) for rows in batches)

@@ -25,6 +25,7 @@ Buffers = Callable[[object, int], Floats]  # an array of ones, by its name and n
 
 _ONE = np.ones((), np.float32)  # numpy takes as long to convert a Python 1 as to make a small call
 _FEW = 500  # so few activations that the number of calls matters more than their work
+_FAR_SMALLER = 3  # times: enough to pay for a product for each member, in place of each fold
 
 
 def scale_of(unit: Unit) -> float:
@@ -150,19 +151,16 @@ class Gradient:
         layers = [_first_layer(weights[0], gradients[0], x, o[0], in_span)]
         for i, read in enumerate(reads, 1):
             w, gradient, below, net = map(_by_member, (weights[i], gradients[i], read, o[i]))
-            layers.append(
-                layer := _Layer(o[i], product(w, below, net), product(net, below.mT, gradient))
-            )
+            layer = _Layer(o[i], product(w, below, net), product(net, below.mT, gradient))
+            layers.append(layer)
             if i == 1 and len(o[1]) == 1 and o[0].size > _FEW:
                 layers[0].find_gradient = _under_one_unit(
                     layers[0], gradients[0], x, weights[1], o[1], buffers
                 )
             else:
                 back = buffers("back", len(read))
-                layer.send_back, layer.back = (
-                    product(w.mT, net, _by_member(back)),
-                    back[: len(o[i - 1])],
-                )
+                layer.send_back = product(w.mT, net, _by_member(back))
+                layer.back = back[: len(o[i - 1])]  # the ones and late inputs need no delta
         self._hidden, self._last = layers[:-1], layers[-1]
         self._downward = list(zip(layers[:0:-1], layers[-2::-1], strict=True))
         self._unit = _HIDDEN_UNITS[type(architecture.kinds[0])]
@@ -207,7 +205,7 @@ def _under_one_unit(
     """
     w = w[..., : len(gradient)].swapaxes(0, -1)
     factor, weighted, find = first.o, first.o, first.find_gradient
-    if len(first.o) >= 3 * len(x):
+    if len(first.o) >= _FAR_SMALLER * len(x):
         factor, weighted = x, buffers("weighted", len(x))
         find = product(_by_member(first.o), _by_member(weighted).mT, _by_member(gradient))
 
@@ -250,6 +248,7 @@ _TINY_PRODUCT = 20_000  # multiplications: below this, the cost of the call itse
 # is up to twice as fast. These are its limits for "small".
 _SMALL_PRODUCT = 1_000_000  # multiplications
 _SMALL_RESULT = 1200  # entries of the result, when the right-hand matrix is transposed
+_KERNEL_ROWS, _THINNEST = 4, 8  # the rows that a kernel takes together, and the fewest that pay
 
 
 def product(a: Floats, b: Floats, out: Floats) -> Call:
@@ -262,9 +261,9 @@ def product(a: Floats, b: Floats, out: Floats) -> Call:
     strip = _SMALL_PRODUCT // max(k * n, 1)
     if b.strides[-1] > b.strides[-2]:
         strip = min(strip, _SMALL_RESULT // n)
-    elif strip < 8:
+    elif strip < _THINNEST:
         strip = 0
-    strip -= strip % 4
+    strip -= strip % _KERNEL_ROWS
     if not 0 < strip < m or not has_small_kernels():
         return partial(np.matmul, a, b, out)
 

@@ -18,6 +18,7 @@ from engine.models.network.backprop import Sigmoid
 from engine.models.network.examples import Examples, deal
 from engine.models.network.gradient import Gradient, buffer, delta_factor, scale_of
 from engine.models.network.network import RUNAWAY, Architecture
+from engine.models.network.settings import Settings
 from engine.threads import check_cancelled, one_blas_thread
 
 # A batch goes through the networks a tile of rows at a time. Sizes count float32 numbers.
@@ -84,7 +85,7 @@ class Stack:
         self.scalings = examples.fill(table, folds)
         if isinstance(architecture.kinds[-1], Sigmoid):  # `Gradient` takes its targets as 2t − 1
             table[architecture.inputs + 1 :] = 2 * table[architecture.inputs + 1 :] - 1
-        self._next_batch = self._shuffle(table, batch, n) if self._batches > 1 else repeat(None)
+        self._next_batch = _shuffled(net, n, table, batch) if self._batches > 1 else repeat(None)
 
         # The starting weights, as (folds, units, inputs + 1) for each layer.
         drawn = {start: architecture.starting_weights(start) for start in {f.start for f in folds}}
@@ -151,16 +152,6 @@ class Stack:
             w = np.where(self._layout.spread(self.diverged), self._recorded, w)
         self._recorded = w
 
-    def _shuffle(self, table: Floats, batch: Floats, n: int) -> Iterator[None]:
-        """Each time that it is advanced, copy the next minibatch from the table into `batch`."""
-        net, by_row = self._architecture.net, table.transpose(2, 0, 1)
-        filled, at_once = batch[..., : net.batch_size(n)], max(1, _OPERAND // batch.size)
-        for batches in deal(net, n):
-            for i in range(0, len(batches), at_once):
-                for rows in by_row.take(batches[i : i + at_once], 0).transpose(0, 2, 3, 1):
-                    filled[...] = rows
-                    yield
-
     def _cut(self, batch: Floats, rows: int, real: int) -> list[Gradient]:
         """Tiles that share their buffers. The first fills the gradient, and the others `_more`.
 
@@ -206,3 +197,14 @@ class Stack:
             layer[..., -1] = 0
         strength = penalised * self._layout.spread(strength.clip(max=_STRONGEST)).astype(float)
         return self._architecture.net.prior.proximal(strength, penalised * self._scale, np.float32)
+
+
+def _shuffled(net: Settings, n: int, table: Floats, batch: Floats) -> Iterator[None]:
+    """Each time that it is advanced, copy the next minibatch from the table into `batch`."""
+    by_row, filled = table.transpose(2, 0, 1), batch[..., : net.batch_size(n)]
+    at_once = max(1, _OPERAND // batch.size)
+    for batches in deal(net, n):
+        for i in range(0, len(batches), at_once):
+            for rows in by_row.take(batches[i : i + at_once], 0).transpose(0, 2, 3, 1):
+                filled[...] = rows
+                yield
