@@ -1,7 +1,9 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pyte
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,6 +13,7 @@ from tuiapp.drawing.chart import Rule, Series, chart
 from tuiapp.drawing.svg import svg
 from tuiapp.drawing.text import Span, fit, measure, plain, wrap
 from tuiapp.driver import without_repeated_colours
+from tuiapp.views.common.histograms import Histogram, misses_histograms
 from tuiapp.views.common.view import Scene
 
 texts = st.text("ab λ重é\x1b\n[/]<&", max_size=30)
@@ -80,3 +83,29 @@ def test_leaving_out_repeated_colours_changes_nothing_that_is_seen(frame):
 def test_svg_is_well_formed_and_keeps_text_as_text(text):
     drawn = "".join(ElementTree.fromstring(svg([text, "⣿█▀"])).itertext())
     assert drawn.strip() == plain(text).strip()
+
+
+def test_a_curve_that_comes_from_far_above_enters_where_it_crosses_the_edge():
+    curve = Series([0, 9, 10], [9, 0, 0])  # it reaches 1 at x = 8
+    rows = [plain(row)[4:] for row in chart(ROOM, [curve], Axis("", 0, 10), Axis("", 0, 1))[:-2]]
+    assert rows[0].strip() and not "".join(row[:30] for row in rows).strip()
+
+
+@given(st.floats(-50, 50), st.floats(0.001, 9), st.integers(6, 30))
+def test_an_axis_around_values_is_filled_by_them_and_has_a_scale(low, span, height):
+    ends = Series([0, 1], [low, low + span], marker="@", style="points")
+    lines = chart(replace(ROOM, height=height), [ends], Axis(), Axis.around("", ends.y))
+    top, bottom = (row for row, line in enumerate(lines) if "@" in plain(line))
+    assert bottom - top >= 0.7 * (height - 3) and plain(lines).count("┤") >= 2
+
+
+@pytest.mark.parametrize("width", [40, 61, 78, 158])
+def test_histograms_keep_their_bars_apart_and_the_truth_in_sight(width):
+    misses = np.random.default_rng(0).normal([[0], [-0.1]], 0.05, (2, 500))
+    each = [Histogram([], values, "train") for values in misses]
+    room = replace(ROOM, width=width, height=12)
+    rows = list(map(plain, misses_histograms(room, each, misses, "", margin=0)))
+    truth = rows[0].index("┊")
+    assert all(row[truth] in "┊▲" for row in rows[:-2])
+    assert len(rows[3][1:].split()) >= 4  # bars on the lowest line, with gaps between
+    assert abs(rows[4].index("▲") - truth) <= 1 < truth - rows[9].index("▲")

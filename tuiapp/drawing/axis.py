@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from engine.arrays import Floats
 from tuiapp.drawing.text import number
 
+_MARGIN = 0.08  # of the range, on each side: a curve along the edge looks cut off
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -21,6 +23,14 @@ class Axis:
     log: bool = False  # zero, which has no logarithm, is drawn at the low end
     ticks: Mapping[float, str] | None = None
     tight: bool = False  # keep to the limits, though the ticks may then be unevenly spaced
+
+    @classmethod
+    def around(cls, label: str, *values: ArrayLike) -> "Axis":
+        """Close around some values, so that their differences fill the plot."""
+        scale = cls().fitted(values)
+        margin = _MARGIN * (scale.high - scale.low)
+        low = scale.low - margin
+        return cls(label, low if scale.low < 0 else max(low, 0), scale.high + margin, tight=True)
 
     def fitted(self, values: Iterable[ArrayLike]) -> "Scale":
         known = np.concatenate([[], *(np.ravel(each) for each in values)])
@@ -73,7 +83,9 @@ class Scale:
         if self.axis.log or self.axis.ticks is not None:
             return self
         if self.axis.tight:
-            return self._with_ticks(self.ticks(min(most, max(cells // 2, 2))))
+            fewest = min(most, max(cells // 2, 2))  # and more, until two give the axis a scale
+            tried = map(self.ticks, range(fewest, fewest + 4))
+            return self._with_ticks(next((ticks for ticks in tried if len(ticks) > 1), {}))
         for ticks in map(self.ticks, range(most, 1, -1)):
             if len(ticks) < 3:
                 break

@@ -10,7 +10,7 @@ def bar(share: float, width: int, ink: str = "") -> Span:
     """`width` cells, filled from the left to a share between 0 and 1."""
     filled = round(_clipped(share) * width)
     # The blocks stop short of the line above, so that a stack of bars is not one slab.
-    return Span(("▆" * filled or ("▏" if share > 0 else "")).ljust(width), ink)
+    return Span(("▆" * filled or ("▏" if share > 0 and width > 0 else "")).ljust(width), ink)
 
 
 def sparkline(shares: Iterable[float], ink: str = "") -> Span:

@@ -16,6 +16,7 @@ from tuiapp.drawing.raster import curve_cells
 from tuiapp.drawing.text import Line, Span, fit, joined, measure
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
+_AROUND_LABELS = 7  # columns of the x axis that the arrows of its two labels take
 
 # Given the x of each column's centre and the y of each row's, the rows of cells behind the data.
 Backdrop = Callable[[Floats, Floats], Sequence[Sequence[Span]]]
@@ -88,6 +89,17 @@ def legend(series: Iterable[Series]) -> Line:
     return joined(Span(f"{s.symbol or '·'} {s.label}", s.ink) for s in series if s.label)
 
 
+def band(x: Floats, low: Floats, high: Floats, ink: str) -> Backdrop:
+    """Shades the cells above one curve and below another, over rising x."""
+
+    def backdrop(xs: Floats, ys: Floats) -> list[list[Span]]:
+        lows, highs = (np.interp(xs, x, y, np.nan, np.nan) for y in (low, high))
+        inside = (lows <= ys[:, None]) & (ys[:, None] <= highs)
+        return [[Span(" ", ink if cell else "") for cell in row] for row in inside.tolist()]
+
+    return backdrop
+
+
 def chart(
     room: Room,
     series: Sequence[Series],
@@ -124,6 +136,11 @@ def chart(
             _draw_plain_curve(canvas, xs, ys, each, turn)
         else:
             _draw_curve(canvas, xs, ys, each, turn, gap)
+    y_label = y.label
+    if y_label and measure(y_label + x.label) + _AROUND_LABELS > canvas.width:
+        top = [(column, 0) for column in range(canvas.width)]
+        _put_where_blank(canvas, top, f"↑ {y_label}", "faint")
+        y_label = ""
     for rule in rules:
         _label_rule(canvas, rule, across, up)
     if backdrop:
@@ -136,7 +153,7 @@ def chart(
         ]
         for row, line in enumerate(canvas.lines())
     ]
-    return Chart([*body, *_foot(across, y.label, gutter, canvas.width)], across, up, gutter, canvas)
+    return Chart([*body, *_foot(across, y_label, gutter, canvas.width)], across, up, gutter, canvas)
 
 
 def _most_ticks(height: int) -> int:
@@ -190,9 +207,7 @@ def _draw_bars(canvas: Canvas, x: Floats, y: Floats, ink: str) -> None:
     lefts, rights = (  # nudged, so that an edge in mid-cell goes the same way for both its bars
         np.rint((x + side).clip(0, 1) * canvas.width + 1e-6).astype(int) for side in (-half, half)
     )
-    widths = np.maximum(rights - lefts, 1)
-    if widths.min(initial=2) >= 2:  # room for a gap, so that they do not merge into a slab
-        widths -= 1
+    widths = np.maximum(rights - lefts - 1, 1)  # with a gap, so that they do not merge into a slab
     for bar in np.argsort(y):
         eighths = int(np.ceil(y[bar] * canvas.height * 8 - 1e-9))
         for row in range(-(-eighths // 8)):
@@ -231,9 +246,13 @@ def _label_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
         places = [(c, r) for r in (row, row + 1, row - 1) for c in columns]
         if not rule.line:
             places = [(c, r) for c in columns[:4] for r in (row - 1, row + 1)]
+    _put_where_blank(canvas, places, rule.label, rule.ink)
+
+
+def _put_where_blank(canvas: Canvas, places: list[tuple[int, int]], text: str, ink: str) -> None:
     for place in places:
-        if canvas.is_blank(*place, size, blanks=" ╌"):
-            return canvas.put(*place, rule.label, rule.ink)
+        if canvas.is_blank(*place, measure(text), blanks=" ╌"):
+            return canvas.put(*place, text, ink)
     return None
 
 
@@ -261,7 +280,7 @@ def _foot(across: Scale, y_label: str, gutter: int, width: int) -> list[Line]:
             foot.put(column, 0, "┬", "ghost")
             foot.put(left, 1, text, "faint")
     x_label = f" {across.axis.label} →" if across.axis.label else ""
-    if y_label and measure(y_label + x_label) + 4 <= width:
+    if y_label:
         foot.put(gutter + 1, 0, f" ↑ {y_label} ", "faint")
     foot.put(max(foot.width - measure(x_label), 0), 0, x_label, "faint")
     return [*foot.lines()]

@@ -37,15 +37,25 @@ def _thin(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
 
 
 def _pieces_inside(x: Floats, y: Floats) -> list[Floats]:
-    """Unbroken stretches, each (2, points), with the first point outside brought to the edge."""
-    known = np.isfinite(x) & np.isfinite(y)
-    inside = (np.abs(x - 0.5) <= 0.5001) & (np.abs(y - 0.5) <= 0.5001)
-    beside = np.r_[False, inside[:-1]] | np.r_[inside[1:], False]
-    kept = np.flatnonzero(inside | (known & beside))
-    points = np.array([x, y]).clip(0.0001, 0.9999)
-    return [
-        points[:, run] for run in np.split(kept, np.flatnonzero(np.diff(kept) > 1) + 1) if run.size
-    ]
+    """Unbroken stretches, each (2, points), drawn on to where the curve crosses the edge."""
+    points = np.array([x, y])
+    known = np.r_[np.isfinite(points).all(0), False]  # the last stands for both ends
+    inside = np.flatnonzero((np.abs(points - 0.5) <= 0.5001).all(0))
+    pieces = []
+    for run in filter(len, np.split(inside, np.flatnonzero(np.diff(inside) > 1) + 1)):
+        entry, leaving = (
+            [_crossing(points[:, end], points[:, beyond])] if known[beyond] else []
+            for end, beyond in ((run[0], run[0] - 1), (run[-1], run[-1] + 1))
+        )
+        pieces.append(np.column_stack([*entry, points[:, run], *leaving]).clip(0.0001, 0.9999))
+    return pieces
+
+
+def _crossing(inside: Floats, outside: Floats) -> Floats:
+    """Where the line between two points leaves the unit square."""
+    way, allowed = outside - inside, outside.clip(0, 1) - inside
+    shares = [each / whole for each, whole in zip(allowed, way, strict=True) if whole]
+    return inside + max(min(shares), 0) * way
 
 
 @lru_cache(maxsize=256)

@@ -77,11 +77,6 @@ class Estimates:
         covered = None if self.covered is None else self.covered[:count]
         return Estimates(self.estimated[:count], self.true[:count], covered)
 
-    def counts(self, edges: Floats, misses: bool) -> Floats:
-        """A histogram of the misses, or of the estimates. The end bins take what lies beyond."""
-        values = self.misses if misses else self.estimated
-        return np.histogram(values.clip(edges[0], edges[-1]), edges)[0].astype(float)
-
     def results(self) -> dict[str, Any]:
         return {
             "mean": self.mean,

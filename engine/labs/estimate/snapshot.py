@@ -52,9 +52,12 @@ class Run(Snapshot):
     def figure(self, name: str) -> Mean:
         return Mean.of(self.found.figures[name])
 
+    def usual_stage(self, rule: str) -> int:
+        return int(np.median(self.found.figures[f"{rule}_stage"]))
+
     def usual_stop(self, rule: str) -> float:
         """The median step, or lambda, at which a rule stops."""
-        return float(self.stages[int(np.median(self.found.figures[f"{rule}_stage"]))])
+        return float(self.stages[self.usual_stage(rule)])
 
     def best_rules(self) -> list[str]:
         """The stopping rule with the lowest true error, then any that are not clearly worse."""
@@ -63,10 +66,12 @@ class Run(Snapshot):
         return [best, *(r for r in others if not Mean.of(figures[r] - figures[best]).sign)]
 
     def best_splits(self) -> tuple[int, int, int]:
-        """Validation sizes: that with the lowest true error, and the range not clearly worse."""
+        """Validation sizes: the best, and the ends of the stretch with none clearly worse."""
         true, best = self.found.curves["true"], int(self.curve("true").argmin())
-        close = self.stages[[not Mean.of(each - true[:, best]).sign for each in true.T]]
-        return int(self.stages[best]), int(close.min()), int(close.max())
+        worse = np.flatnonzero([Mean.of(each - true[:, best]).sign for each in true.T])
+        low = worse[worse < best].max(initial=-1) + 1
+        high = worse[worse > best].min(initial=len(self.stages)) - 1
+        return int(self.stages[best]), int(self.stages[low]), int(self.stages[high])
 
     def table(self) -> dict[str, Any]:
         if self.found.curves:

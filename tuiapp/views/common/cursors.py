@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from engine.errors import counted
 from tuiapp.views.common.view import Cursor
 
 
@@ -20,9 +21,7 @@ def step_cursor(
 
 def sample_cursor(count: Callable[[Any], int]) -> Cursor[Any]:
     """Through the samples on which an experiment has been repeated so far."""
-    return Cursor(
-        "sample", count, lambda run, at: f"sample {at + 1} of {run.settings.samples}", seconds=3
-    )
+    return Cursor("sample", count, lambda run, at: counted(at + 1, "sample"), seconds=3)
 
 
 def measure_cursor(has_loss: Callable[[Any], bool] = lambda run: True) -> Cursor[Any]:

@@ -7,17 +7,18 @@ from tuiapp.drawing.text import Line
 from tuiapp.views.common.cursors import sample_cursor
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import data_title
-from tuiapp.views.estimate import bias, questions
+from tuiapp.views.common.words import problem_title
+from tuiapp.views.estimate import bias, doubling, questions
+from tuiapp.views.estimate.words import FEWEST_SAMPLES
 
 ABOUT = """
 A built-in world has a known true error, so an estimate can be checked. This lab draws many samples,
 and on each one trains the model, estimates its error in several ways, and subtracts the truth.
 
-Bias is the mean miss ± its standard error; it is called clear beyond three of those. Spread is
-the deviation of the misses: how far off you are on the one sample that you really have. "Covers" is
-how often the estimate's 95% interval held the truth. The validation minimum is set against the true
-error of the model that it chose.
+Each histogram counts the samples by how far the estimate missed. If the misses average more than
+three standard errors from zero, the estimate is biased: optimistic if too low, and pessimistic if
+too high. The typical miss is how far off you are on the one sample that you really have. The lowest
+validation error is set against the true error of the model that it chose.
 
 Pages 2 to 6 are the lecture's five questions: when to stop, how to divide the rows, what doubling
 the training set does, what doubling the validation set does, and which estimate is unbiased. The
@@ -25,14 +26,7 @@ linear model and the tree have no steps, so they get closer fits from a falling 
 """
 
 
-def title(run: Run) -> Line:
-    settings = run.settings
-    model = {"network": f"{settings.hidden} hidden units", "linear": f"degree {settings.degree}"}
-    world = data_title(settings.data, run.world.population, run.world)
-    return f"{world} · {model.get(settings.model, 'tree')}"
-
-
-def _pane(draw: Callable[[Scene[Run], Run], Picture], share: int = 1) -> Pane[Run]:
+def _pane(draw: Callable[[Scene[Run], Run], Picture]) -> Pane[Run]:
     """A pane that draws the run as it stood at the cursor."""
 
     def drawn(scene: Scene[Run]) -> Picture:
@@ -40,65 +34,62 @@ def _pane(draw: Callable[[Scene[Run], Run], Picture], share: int = 1) -> Pane[Ru
             return message(scene, "", "Training on the first samples…")
         return draw(scene, scene.run.first(scene.at["sample"] + 1))
 
-    return Pane(drawn, share, cursor="sample")
+    return Pane(drawn, cursor="sample")
 
 
 _ANSWERS = {
     "estimators": bias.estimators_answer,
     "stopping": questions.stopping_answer,
     "split": questions.split_answer,
-    "double-train": questions.double_train_answer,
-    "double-validation": questions.double_validation_answer,
+    "double-train": doubling.double_train_answer,
+    "double-validation": doubling.double_validation_answer,
     "unbiased": bias.unbiased_answer,
 }
 
 
 def sentence(scene: Scene[Run]) -> Line:
     run = scene.run.first(scene.at["sample"] + 1)
-    if run.done < 2:
-        return "Drawing samples from the world, and training on each."
-    return _ANSWERS[run.settings.view](run)
+    if run.done >= FEWEST_SAMPLES:
+        return _ANSWERS[run.settings.view](run)
+    return (
+        f"Each sample is {run.settings.n} fresh rows to train on. "
+        f"It takes {FEWEST_SAMPLES} samples or more to tell a bias from luck."
+    )
 
 
-MISSES, SCATTER, COVERAGE = (
-    _pane(bias.misses, 3),
-    _pane(bias.against_truth, 2),
-    _pane(bias.coverage, 2),
-)
-CURVES, RULES = _pane(questions.mean_curves), _pane(questions.rules)
-COSTS, SPLITS = _pane(questions.split_costs), _pane(questions.split_table)
-BOTH, CHANGES = [_pane(questions.before), _pane(questions.after)], [_pane(questions.changes)]
+MISSES, SCATTER, COVERAGE = map(_pane, (bias.misses, bias.against_truth, bias.coverage))
+CURVES, SAMPLE, RULES = map(_pane, (questions.mean_curves, questions.one_sample, questions.rules))
+COSTS = [_pane(questions.split_errors), _pane(questions.split_misses)]
+SIZES = [_pane(doubling.training_errors), _pane(doubling.true_errors)]
+NOISE = [_pane(doubling.before), _pane(doubling.after)]
+SPLITS, CHANGES = [_pane(questions.split_table)], [_pane(doubling.changes)]
+EVERY_SAMPLE = [Row([MISSES], 27), Row([SCATTER, COVERAGE], 13)]
 
 VIEW = View(
-    title,
+    lambda run: problem_title(run.settings.data, run.world.population, run.world),
     sentence,
     [
-        Page(
-            "estimators",
-            [Row([MISSES])],
-            [Row([MISSES], 27), Row([SCATTER, COVERAGE], 16)],
-            short="Bias",
-        ),
+        Page("estimators", [Row([MISSES])], EVERY_SAMPLE, short="Bias"),
         Page(
             "stopping",
             [Row([CURVES], 10), Row([RULES], 9)],
-            [Row([CURVES], 7), Row([RULES], 2)],
+            [Row([CURVES, SAMPLE], 31), Row([RULES], 9)],
             short="Stop",
         ),
-        Page("split", [Row([COSTS], 13), Row([SPLITS], 6)], [Row([COSTS], 5), Row([SPLITS], 1)]),
+        Page("split", [Row(COSTS, 13), Row(SPLITS, 6)], [Row(COSTS, 34), Row(SPLITS, 6)]),
         Page(
             "double-train",
-            [Row(BOTH, 13), Row(CHANGES, 6)],
-            [Row(BOTH, 5), Row(CHANGES, 1)],
+            [Row(SIZES, 13), Row(CHANGES, 6)],
+            [Row(SIZES, 34), Row(CHANGES, 6)],
             short="2×train",
         ),
         Page(
             "double-validation",
-            [Row(BOTH, 12), Row(CHANGES, 7)],
-            [Row(BOTH, 4), Row(CHANGES, 1)],
+            [Row(NOISE, 12), Row(CHANGES, 7)],
+            [Row(NOISE, 33), Row(CHANGES, 7)],
             short="2×validation",
         ),
-        Page("unbiased", [Row([MISSES])], [Row([MISSES, SCATTER])], short="Test"),
+        Page("unbiased", [Row([MISSES])], EVERY_SAMPLE, short="Test"),
     ],
     ABOUT,
     [sample_cursor(lambda run: run.done)],

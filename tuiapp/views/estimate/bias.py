@@ -2,17 +2,18 @@
 
 import numpy as np
 
+from engine.labs.common.simulation import Estimates
 from engine.labs.estimate.snapshot import Run
-from tuiapp.drawing.axis import Axis, ceiling
-from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.chart import Series, chart, legend
 from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, fit, paragraphs
-from tuiapp.views.common.histograms import Histogram, histograms
+from tuiapp.views.common.histograms import Histogram, average_key, misses_histograms
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.estimate.words import amount, with_error
+from tuiapp.views.estimate.words import FEWEST_SAMPLES, amount, size, with_error
 
 _MARGIN = 34  # columns for the words beside each histogram
-_MOST = 0.9  # squared errors have no bound, so an axis leaves room around this share of them
+_MOST = 0.95  # squared errors have no bound, so an axis reaches to this share of them
 _INKS = {"no clear bias": "good", "cannot tell": "faint"}
 
 
@@ -20,8 +21,8 @@ def _names(run: Run) -> dict[str, str]:
     folds = "Folds of one" if run.settings.folds == "loo" else f"{run.settings.folds}-fold"
     names = {
         "train": "Training error",
-        "test": "Test error" if run.settings.view == "estimators" else "Test, scored once",
-        "validation": "Validation minimum",
+        "test": "Test error" if run.settings.view == "estimators" else "Test, used once",
+        "validation": "Lowest validation",
         "kfold": folds,
         "loo": "Leave-one-out",
         "peeked": "Test, used to stop",
@@ -29,45 +30,38 @@ def _names(run: Run) -> dict[str, str]:
     return {key: names[key] for key in run.found.estimators}
 
 
+def _typical_miss(run: Run, found: Estimates) -> str:
+    return amount(run, float(np.abs(found.misses).mean()))
+
+
 def misses(scene: Scene[Run], run: Run) -> Picture:
-    reach = 0.5
-    if run.world.task == "regression":
-        sizes = [np.abs(scene.run.estimator(key).misses) for key in _names(run)]
-        reach = ceiling(1.5 * float(np.quantile(sizes, _MOST)))
-    edges = np.linspace(-reach, reach, max(scene.width - _MARGIN, 4) // (1 + scene.width // 100))
     each = []
     for key, name in _names(run).items():
         found = run.estimator(key)
+        verdict = found.verdict if run.done >= FEWEST_SAMPLES else "cannot tell"
         words: list[Line] = [
-            [
-                fit(Span(f" {name}", "bold"), 20),
-                Span(found.verdict, _INKS.get(found.verdict, "bad")),
-            ],
-            [Span("  bias ", "faint"), with_error(run, found.bias, "+")],
-            [
-                [Span("  spread ", "faint"), amount(run, found.spread)],
-                [Span(", covers ", "faint"), f"{found.coverage:.0%}"],
-            ],
+            [fit(Span(f" {name}", "bold"), 20), Span(verdict, _INKS.get(verdict, "bad bold"))],
+            [Span("  bias         ", "faint"), with_error(run, found.bias, "+")],
+            [Span("  typical miss  ", "faint"), _typical_miss(run, found)],
         ]
-        ink = "train" if key == "train" else "validation"
-        each.append(Histogram(words, found.counts(edges, misses=True), ink))
-    lines = histograms(
-        scene, each, edges, "estimate − truth", Rule("truth", x=0, ink="true"), _MARGIN
-    )
-    return Picture("How far each estimate falls from the true error", lines)
+        each.append(Histogram(words, found.misses, "train" if key == "train" else "validation"))
+    every = np.array([scene.run.estimator(key).misses for key in _names(run)])
+    lines = misses_histograms(scene, each, every, "true error", _MARGIN)
+    title = "How far each estimate is from the true error"
+    return Picture(title, lines, legend=average_key(scene.height, len(each)))
 
 
 def against_truth(scene: Scene[Run], run: Run) -> Picture:
-    keys = ("loo" if run.settings.view == "estimators" else "test", "train")
-    pairs = [(key, run.estimator(key)) for key in keys]
-    top = 0.7 if run.world.classes else ceiling(1.5 * float(np.quantile(pairs[0][1].true, _MOST)))
-    inks = ("validation", "train")
-    series = [Series([0, top], [0, top], "ghost", "a perfect estimate")] + [
-        Series(found.true, found.estimated, ink, _names(run)[key].lower(), style="points")
-        for (key, found), ink in zip(pairs, inks, strict=True)
-    ]
-    lines = chart(scene, series, Axis("true error", 0, top), Axis("estimate", 0, top))
-    return Picture("Sample by sample", lines, legend=legend(series))
+    held_out = "loo" if run.settings.view == "estimators" else "test"
+    ways = {held_out: ("validation", "+"), "train": ("train", "•")}
+    whole, most = scene.run.estimator(held_out), 1 if run.world.classes else _MOST
+    true, top = np.quantile(whole.true, [0, most]), np.quantile(whole.estimated, most)
+    series = [Series(true, true, "true", "a perfect estimate")]
+    for key, (ink, marker) in ways.items():
+        found, name = run.estimator(key), _names(run)[key].lower()
+        series.append(Series(found.true, found.estimated, ink, name, marker, "points"))
+    x, y = Axis.around("true error", true), Axis.around("estimate", 0, top, true)
+    return Picture("Each sample", chart(scene, series, x, y), legend=legend(series))
 
 
 def coverage(scene: Scene[Run], run: Run) -> Picture:
@@ -75,39 +69,43 @@ def coverage(scene: Scene[Run], run: Run) -> Picture:
     for key, name in _names(run).items():
         found, naive = run.estimator(key), f"{key}_naive_coverage"
         plain = f"{run.figure(naive).mean:.0%}" if naive in run.found.figures else ""
-        rows.append([f" {name}", amount(run, found.mean), f"{found.coverage:.0%}", plain])
-    bias = with_error(run, run.figure("loo_bias_m_minus_1"), "+")
-    words: list[Line] = [
-        "",
-        " Folds share their training rows, so their interval is widened. Without that, it takes "
-        "the rows for an independent test set, and covers too seldom.",
-        "",
-        [f" Leave-one-out's bias against {run.settings.n - 1} training rows: ", bias],
-    ]
-    head = table(["", "mean", "covers", "if not widened"], rows, scene.width, "<>>>")
-    return Picture("How often 95% intervals cover", [*head, *paragraphs(words, scene.width - 1, 1)])
+        means = (amount(run, float(each.mean())) for each in (found.estimated, found.true))
+        rows.append([f" {name}", *means, f"{found.coverage:.0%}", plain])
+    names = ["", "estimate", "true error", "interval holds it", "unwidened"]
+    words: list[Line] = ["", " A 95% interval should hold the true error in 95% of the samples."]
+    if run.settings.view == "estimators":
+        bias = with_error(run, run.figure("loo_bias_m_minus_1"), "+")
+        words += [
+            " Folds share their training rows, so their interval is widened.",
+            "",
+            [f" Leave-one-out, less the true error with {run.settings.n - 1} rows: ", bias],
+        ]
+    else:
+        names.pop()
+    lines = table(names, [row[: len(names)] for row in rows], scene.width, "<>>>>")
+    return Picture("On average", [*lines, *paragraphs(words, scene.width - 1, 1)])
 
 
 def _says(run: Run, key: str) -> Line:
     bias = run.estimator(key).bias
     if run.estimator(key).verdict == "cannot tell":
         return "is too erratic to judge"
-    size = amount(run, abs(bias.mean))
-    return {0: "shows no clear bias", 1: f"is {size} too high", -1: f"is {size} too low"}[bias.sign]
+    by = size(run, bias)
+    return {0: "has no clear bias", 1: f"is {by} too high", -1: f"is {by} too low"}[bias.sign]
 
 
 def estimators_answer(run: Run) -> Line:
     return [
         ["Training error ", _says(run, "train"), "; test error ", _says(run, "test")],
-        [". Leave-one-out ", _says(run, "loo"), ", but on any one sample it is off by about "],
-        [amount(run, run.estimator("loo").spread), "."],
+        [". Leave-one-out ", _says(run, "loo"), "; on one sample it typically misses by "],
+        [_typical_miss(run, run.estimator("loo")), "."],
     ]
 
 
 def unbiased_answer(run: Run) -> Line:
     return [
-        Span("Best unbiased estimate? ", "bold"),
-        ["A third set, scored once: it ", _says(run, "test")],
-        [". The validation minimum ", _says(run, "validation")],
-        ["; a test set that chose ", _says(run, "peeked"), "."],
+        Span("Which is unbiased? ", "bold"),
+        ["A test used once ", _says(run, "test")],
+        [". The lowest validation error ", _says(run, "validation")],
+        ["; a test used to stop ", _says(run, "peeked"), "."],
     ]

@@ -5,15 +5,26 @@ from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.text import Line, Span, number
 from tuiapp.views.common.words import error_figure
 
+FEWEST_SAMPLES = 10  # with fewer, a standard error is itself too uncertain to judge by
+_LEAST_FIXED, _MOST_FIXED = 0.02, 10
+
 
 def amount(run: Run, value: float, sign: str = "") -> str:
-    return error_figure(value, bool(run.world.classes), sign)
+    """A world with noise gives its squared errors a size, so they line up as error rates do."""
+    is_usual = run.world.floor >= _LEAST_FIXED and abs(value) < _MOST_FIXED
+    return error_figure(value, bool(run.world.classes) or is_usual, sign)
+
+
+def size(run: Run, change: Mean) -> str:
+    """Of a clear change, which must not be written as zero."""
+    written = amount(run, abs(change.mean))
+    return number(abs(change.mean), 1) if written == "0.000" else written
 
 
 def with_error(run: Run, figure: Mean, sign: str = "") -> Line:
-    error = (
-        amount(run, figure.standard_error)
-        if run.world.classes
-        else number(figure.standard_error, 2)
-    )
+    error = amount(run, figure.standard_error)
     return [amount(run, figure.mean, sign), Span(f" ± {error}", "faint")]
+
+
+def unit_name(run: Run) -> str:
+    return "error rate" if run.world.classes else "squared error"
