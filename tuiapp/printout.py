@@ -1,7 +1,7 @@
 """A finished run as a document: every pane of every page, one below another."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.labs.common.knob import Settings
@@ -10,47 +10,57 @@ from tuiapp.drawing.ascii import plain_symbols
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import Line, Span, crop, joined, plain, wrap
 from tuiapp.views import find_view
-from tuiapp.views.common.view import Picture
+from tuiapp.views.common.view import Page, Picture
 
 _LONGEST_PANE = 200
 
 
-def printout(
-    lab: str, run: Snapshot, look: Look, width: int, page: str = ""
-) -> Iterator[str | Picture]:
-    """Paragraphs and pictures, each once. The lab's sentence comes first."""
+@dataclass(frozen=True)
+class Section:
+    """One page, without what an earlier page has said or shown."""
+
+    name: str
+    sentence: Line
+    pictures: list[Picture]
+
+
+def sections(
+    lab: str, run: Snapshot, look: Look, width: int, pages: Sequence[Page[Any]]
+) -> Iterator[Section]:
     view = find_view(lab)
     scene = view.result_scene(run, look, width, height=18)
-    wanted = getattr(run.settings, view.page_setting) if view.page_setting else page
     shown: set[Any] = set()
-    for each in (p for p in view.pages_of(run) if wanted in ("", p.name)):
-        if (sentence := each.sentence or view.sentence) not in shown:
-            yield plain(sentence(scene))
-        if not shown:
-            yield plain(
-                joined([[f"{lab.capitalize()}: ", view.title(run)], _knobs(run.settings)], " · ")
-            )
-            if run.lambda_meaning:
-                yield run.lambda_meaning
-            yield from (plain(f"Note: {note}") for note in run.notes)
-        for draw in (pane.draw for row in each.rows for pane in row.panes):
-            if draw not in shown:
-                yield _whole(draw(scene), width)
-            shown |= {draw, sentence}
+    for page in pages:
+        sentence = page.sentence or view.sentence
+        draws = dict.fromkeys(pane.draw for row in page.rows for pane in row.panes)
+        pictures = [_whole(draw(scene)) for draw in draws if draw not in shown]
+        yield Section(page.name, "" if sentence in shown else sentence(scene), pictures)
+        shown |= {sentence, *draws}
+
+
+def pages_to_print(lab: str, run: Snapshot, name: str = "") -> list[Page[Any]]:
+    """The page of this name, or all that the run has computed."""
+    view = find_view(lab)
+    wanted = getattr(run.settings, view.page_setting) if view.page_setting else name
+    return [page for page in view.pages_of(run) if wanted in ("", page.name)]
+
+
+def about_run(lab: str, run: Snapshot) -> list[Line]:
+    title: Line = [f"{lab.capitalize()}: ", find_view(lab).title(run)]
+    remarks = [run.lambda_meaning, *(f"Note: {note}" for note in run.notes)]
+    return [joined([title, _knobs(run.settings)], " · "), *filter(None, remarks)]
 
 
 def as_text(lab: str, run: Snapshot, width: int = 80) -> str:
     lines: list[Line] = []
-    for part in printout(lab, run, Look(ascii=True, colours=0), width):
-        if isinstance(part, str):
-            lines += [*wrap(part, width), ""]
-        else:
-            lines += [
-                *wrap(joined([part.title, part.legend], "   "), width),
-                "-" * width,
-                *part.lines,
-                "",
-            ]
+    look, about = Look(ascii=True, colours=0), about_run(lab, run)
+    for section in sections(lab, run, look, width, pages_to_print(lab, run)):
+        for paragraph in filter(None, map(plain, [section.sentence, *about])):
+            lines += [*wrap(paragraph, width), ""]
+        for picture in section.pictures:
+            lines += [*wrap(joined([picture.title, picture.legend], "   "), width), "-" * width]
+            lines += [*(crop(line, width) for line in picture.lines), ""]
+        about = []
     return "\n".join(plain_symbols(plain(line)).rstrip() for line in lines[:-1])
 
 
@@ -64,11 +74,11 @@ def _knobs(settings: Settings) -> str:
     return ", ".join(shown)
 
 
-def _whole(picture: Picture, width: int) -> Picture:
+def _whole(picture: Picture) -> Picture:
     """The picture with its header among its lines, and nothing left to scroll."""
     lines = [*picture.header, *picture.lines[:_LONGEST_PANE]]
     while lines and not plain(lines[-1]).strip():
         lines.pop()
     if (more := len(picture.lines) - _LONGEST_PANE) > 0:
         lines.append(Span(f"... and {more:,} more lines; --json has the numbers.", "faint"))
-    return replace(picture, header=(), lines=[crop(line, width) for line in lines])
+    return replace(picture, header=(), lines=lines)

@@ -13,7 +13,7 @@ from tuiapp.drawing.canvas import Canvas
 from tuiapp.drawing.dots import is_dots, put_dots
 from tuiapp.drawing.inks import MARKERS, Look
 from tuiapp.drawing.raster import curve_cells
-from tuiapp.drawing.text import Line, Span, fit, joined, measure
+from tuiapp.drawing.text import Drawn, Line, Span, fit, joined, measure
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _AROUND_LABELS = 7  # columns of the x axis that the arrows of its two labels take
@@ -57,6 +57,18 @@ class Rule:
     y: float | None = None
     ink: str = "faint"
     line: bool = True  # without one, it only labels that level, toward the right
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """What a chart shows, apart from how it is drawn."""
+
+    series: Sequence[Series]
+    x: Axis
+    y: Axis
+    rules: Sequence[Rule]
+    backdrop: Backdrop | None
+    lines: int  # that it takes in a terminal
 
 
 class Chart(list[Line]):
@@ -153,7 +165,9 @@ def chart(
         ]
         for row, line in enumerate(canvas.lines())
     ]
-    return Chart([*body, *_foot(across, y_label, gutter, canvas.width)], across, up, gutter, canvas)
+    body += _foot(across, y_label, gutter, canvas.width)
+    plot = Plot(series, x, y, rules, backdrop, len(body))
+    return Chart([Drawn(line, plot) for line in body], across, up, gutter, canvas)
 
 
 def _most_ticks(height: int) -> int:

@@ -103,6 +103,13 @@ def style(ink: str, look: Look) -> Style:
     return Style.parse(" ".join(named[word] for word in ink.split() if word in named))
 
 
+def colours(ink: str, look: Look) -> tuple[str, str]:
+    """The text's and the background's, as #rrggbb."""
+    found = style(ink, look)
+    text, paper = (each.get_truecolor().hex for each in (found.color, found.bgcolor) if each)
+    return (paper, text) if found.reverse else (text, paper)
+
+
 @lru_cache
 def _palette(theme: str, colours: int) -> dict[str, str]:
     own = THEMES[theme]

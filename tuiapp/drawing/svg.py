@@ -6,7 +6,7 @@ from html import escape
 
 from rich.cells import cell_len
 
-from tuiapp.drawing.inks import THEMES, Look, style
+from tuiapp.drawing.inks import THEMES, Look, colours, style
 from tuiapp.drawing.text import Line, measure, spans
 
 _WIDE, _TALL = 9, 18  # one cell
@@ -31,14 +31,12 @@ def svg(lines: Sequence[Line], theme: str = "dark") -> str:
 def _row(line: Line, y: int, theme: str) -> Iterator[str]:
     x = 0
     for span in spans(line):
-        look = style(span.ink, Look(theme=theme))
-        ink, paper = (c.get_truecolor().hex for c in (look.color, look.bgcolor) if c)
-        if look.reverse:
-            ink, paper = paper, ink
+        look = Look(theme=theme)
+        ink, paper = colours(span.ink, look)
         if paper != THEMES[theme]["paper"]:
             yield _box(x, y, cell_len(span.text) * _WIDE, _TALL, paper)
         for piece in _SHAPES.split(span.text):
-            yield _piece(piece, x, y, ink, bool(look.bold))
+            yield _piece(piece, x, y, ink, bool(style(span.ink, look).bold))
             x += cell_len(piece) * _WIDE
 
 

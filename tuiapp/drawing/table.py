@@ -1,8 +1,15 @@
 """Columns that line up."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from tuiapp.drawing.text import Line, fit, inked, joined, measure
+from tuiapp.drawing.text import Drawn, Line, fit, inked, joined, measure
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    rows: Sequence[Sequence[Line]]  # the header first
+    sides: str
 
 
 def table(
@@ -23,4 +30,5 @@ def table(
     def line(cells: Sequence[Line]) -> Line:
         return joined(map(fit, cells, widths, sides), " " * gap)
 
-    return [inked(line(header), "faint"), *map(line, rows)]
+    whole, lines = Table([header, *rows], sides), [inked(line(header), "faint"), *map(line, rows)]
+    return [Drawn(each, whole, place) for place, each in enumerate(lines)]

@@ -23,6 +23,19 @@ class Span:
 Line: TypeAlias = str | Span | Sequence["Line"]
 
 
+class Drawn(list[Span]):
+    """A line that knows what it is part of, so that a web page can draw that whole thing afresh."""
+
+    def __init__(self, line: Line, source: object, place: int = 0) -> None:
+        super().__init__(spans(line))
+        self.source, self.place = source, place
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraph:
+    line: Line  # before it was wrapped
+
+
 class Lazy(Sequence[Line]):
     """Lines that are drawn only when looked at, so that a long table costs no more than a short."""
 
@@ -65,7 +78,12 @@ def _cells(parts: list[Span]) -> int:
 
 def inked(line: Line, ink: str) -> list[Span]:
     """The line with `ink` laid over its own."""
-    return [Span(span.text, f"{span.ink} {ink}", span.action) for span in spans(line)]
+    return restyled(line, [Span(s.text, f"{s.ink} {ink}", s.action) for s in spans(line)])
+
+
+def restyled(old: Line, new: Line) -> list[Span]:
+    """The new line, as part of whatever the old one was part of."""
+    return Drawn(new, old.source, old.place) if isinstance(old, Drawn) else spans(new)
 
 
 def clickable(line: Line, action: str) -> list[Span]:
@@ -143,7 +161,8 @@ def _words(line: Line, longest: int) -> list[list[Span]]:
 
 def paragraphs(parts: Iterable[Line], width: int, indent: int = 0) -> list[list[Span]]:
     """Each part wrapped on lines of its own; an empty part is a blank line."""
-    return [line for part in parts for line in wrap(part, width, indent)]
+    whole = map(Paragraph, parts)
+    return [Drawn(line, each) for each in whole for line in wrap(each.line, width, indent)]
 
 
 def beside(blocks: Sequence[Sequence[Line]], gap: int = 1) -> list[list[Span]]:

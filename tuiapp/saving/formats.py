@@ -1,26 +1,24 @@
 """A run as JSON, as CSV and as a web page."""
 
-import csv
-import io
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from html import escape
-from typing import Any
 
+from engine.data.writing import csv_text
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.lab import plain as plain_values
 from tuiapp.drawing.inks import THEMES, Look
-from tuiapp.drawing.svg import svg
-from tuiapp.drawing.text import fit, plain, spans
-from tuiapp.printout import printout
+from tuiapp.drawing.markup import blocks, inline
+from tuiapp.drawing.text import Line, plain
+from tuiapp.glossary import glossary
+from tuiapp.printout import Section, about_run, pages_to_print, sections
 from tuiapp.saving.command import command
 from tuiapp.views import find_view
 
-_FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!(\d+\.?\d*)?$)|[\t\r]")  # a sign or a number is not one
-_PAGE_WIDTH = 96
+_PAGE_WIDTH, _LOOK = 96, Look(theme="light")
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -32,8 +30,17 @@ body {{ max-width: 882px; margin: 2rem auto; padding: 0 1rem; font: 16px/1.5 sys
   color: {text}; background: {paper}; overflow-wrap: anywhere }}
 h1, h2 {{ line-height: 1.2 }} h2 {{ margin-top: 3rem; color: {accent} }}
 figure {{ margin: 1.5rem 0; border: 1px solid {ghost}; border-radius: 6px; break-inside: avoid }}
-figcaption {{ padding: .4rem .7rem; border-bottom: 1px solid {ghost}; font-weight: 600 }}
-figure div {{ max-height: 640px; overflow-y: auto }} svg {{ display: block; max-width: 100% }}
+figcaption {{ padding: .4rem .7rem; border-bottom: 1px solid {ghost}; display: flex; gap: 0 2rem;
+  flex-wrap: wrap; justify-content: space-between }} figcaption small {{ white-space: pre-wrap }}
+figure div {{ max-height: 720px; overflow: auto }}
+figure p {{ margin: .6rem .7rem; white-space: pre-wrap }}
+svg {{ display: block; max-width: 100% }} .chart {{ margin: .5rem 0 }}
+table {{ margin: .5rem .7rem; border-collapse: collapse; font-size: .93rem }}
+th {{ color: {faint}; font-weight: 400; border-bottom: 1px solid {ghost}; text-align: left }}
+th, td {{ padding: .15rem .7rem; white-space: pre; font-variant-numeric: tabular-nums }}
+tr:nth-child(odd) td {{ background: #00000008 }}
+.right {{ text-align: right }} .centre {{ text-align: center }} .cells {{ font-family: monospace }}
+dt {{ font-weight: 600 }} dd {{ margin: 0 0 .6rem }} summary {{ cursor: pointer; margin: 1rem 0 }}
 code {{ color: {accent} }} .lead {{ font-size: 1.15rem }}
 blockquote {{ margin: 1rem 0; padding-left: 1rem; border-left: 3px solid {accent} }}
 @media print {{ figure div {{ max-height: none }} }}
@@ -49,19 +56,18 @@ def as_json(lab: str, run: Snapshot) -> str:
 
 
 def as_csv(run: Snapshot) -> str:
-    columns, text = plain_values(run.table()), io.StringIO()
-    rows = [columns, *zip(*columns.values(), strict=True)]
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: Any) -> Any:
-    """A cell that a spreadsheet would run as a formula stays text."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return csv_text(plain_values(run.table()))
 
 
 def as_html(lab: str, asked: Settings, run: Snapshot) -> str:
-    return web_page(f"overfit-tui {lab}", [html_of_run(lab, asked, run)])
+    view = find_view(lab)
+    if not view.web_pages:
+        title, body = f"overfit-tui {lab}", html_of_run(lab, asked, run)
+    else:
+        pages = [page for page in view.web_pages if page.when(run)]
+        parts = _parts(sections(lab, run, _LOOK, _PAGE_WIDTH, pages), about=[])
+        title, body = plain(view.title(run)), "\n".join([*parts, _again(lab, asked)])
+    return web_page(title, [body, _terms(body)])
 
 
 def web_page(title: str, sections: Iterable[str]) -> str:
@@ -71,13 +77,34 @@ def web_page(title: str, sections: Iterable[str]) -> str:
 
 def html_of_run(lab: str, asked: Settings, run: Snapshot, page: str | None = "") -> str:
     """Every page by default; None means the first."""
-    parts, page = [], find_view(lab).pages[0].name if page is None else page
-    for index, part in enumerate(printout(lab, run, Look(theme="light"), _PAGE_WIDTH, page)):
-        if isinstance(part, str):
-            parts.append(f"""<p{' class="lead"' * (index == 0)}>{escape(part)}</p>""")
-            continue
-        legend = [fit(part.legend, _PAGE_WIDTH, ">")] if spans(part.legend) else []
-        caption, picture = escape(plain(part.title)), svg([*legend, *part.lines], "light")
-        parts.append(f"<figure><figcaption>{caption}</figcaption><div>{picture}</div></figure>")
-    again = f"<p>To run this again: <code>{escape(plain(command(lab, asked)))}</code></p>"
-    return "\n".join([*parts, again])
+    pages = pages_to_print(lab, run, find_view(lab).pages[0].name if page is None else page)
+    parts = _parts(sections(lab, run, _LOOK, _PAGE_WIDTH, pages), about_run(lab, run))
+    return "\n".join([*parts, _again(lab, asked)])
+
+
+def _parts(every: Iterable[Section], about: list[Line]) -> Iterator[str]:
+    for index, section in enumerate(every):
+        sentence = inline(section.sentence, _LOOK)
+        if index == 0:
+            yield f'<p class="lead">{sentence}</p>'
+            yield from (f"<p>{inline(line, _LOOK)}</p>" for line in about)
+        elif sentence or section.pictures:
+            yield f"<h2>{escape(section.name.capitalize())}</h2>"
+            yield f"<p>{sentence}</p>" if sentence else ""
+        for picture in section.pictures:
+            title, legend = inline(picture.title, _LOOK), inline(picture.legend, _LOOK)
+            caption = f"<figcaption><b>{title}</b> <small>{legend}</small></figcaption>"
+            body = "\n".join(blocks(picture.lines, _PAGE_WIDTH, _LOOK))
+            yield f"<figure>{caption}<div>{body}</div></figure>"
+
+
+def _again(lab: str, asked: Settings) -> str:
+    return f"<p>To run this again: <code>{escape(plain(command(lab, asked)))}</code></p>"
+
+
+def _terms(body: str) -> str:
+    """What the field's words on the page mean."""
+    text = re.sub("<[^>]*>", " ", body)
+    terms = (term for term in glossary() if term.is_in(text))
+    entries = "".join(f"<dt>{escape(t.name)}</dt><dd>{escape(t.meaning)}</dd>" for t in terms)
+    return f"<details><summary>What the words mean</summary><dl>{entries}</dl></details>"

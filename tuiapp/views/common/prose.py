@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from tuiapp.drawing.text import Line, Span, paragraphs
+from tuiapp.drawing.text import Line, Span, paragraphs, restyled
 from tuiapp.views.common.view import Picture, Scene
 
 
 def inset(lines: Iterable[Line]) -> list[Line]:
     """The lines, a cell away from the pane's border."""
-    return [[" ", line] for line in lines]
+    return [restyled(line, [" ", line]) for line in lines]
 
 
 def message(scene: Scene[Any], title: Line, text: str) -> Picture:

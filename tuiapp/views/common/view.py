@@ -116,6 +116,7 @@ class View(Generic[R]):
     cursors: Sequence[Cursor[R]] = ()
     actions: Sequence[Action[R]] = ()
     page_setting: str = ""  # if each page is a run of its own: the setting that names the page
+    web_pages: Sequence[Page[R]] = ()  # for --html, if that is read by others than the lab's user
 
     def at_page(self, settings: S, page: str) -> S:
         """The settings that compute a page."""
