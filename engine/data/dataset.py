@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
+from engine.data.tables.table import show_date
 
 Task = Literal["classification", "regression", "multilabel"]
 
@@ -19,10 +20,14 @@ class Feature:
     name: str
     levels: tuple[str, ...] | None = None
     common: tuple[int, ...] | None = None  # of very many levels, those that get a 0/1 column
+    is_date: bool = False  # a number of years, such as 2010.5
+    is_text: bool = False  # a category whose levels are made of words
 
     def show(self, value: float) -> str:
         if np.isnan(value):
             return "?"
+        if self.is_date:
+            return show_date(value)
         return f"{value:.4g}" if self.levels is None else self.levels[int(value)]
 
 

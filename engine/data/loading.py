@@ -3,38 +3,55 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
 from engine.data.catalogue import is_path
 from engine.data.dataset import Dataset, Feature
+from engine.data.frames import frame_grid
 from engine.data.roles import Assignment, Roles, assign_roles, choose_task
 from engine.data.tables.built_in import NAMES, built_in
 from engine.data.tables.columns import to_table
 from engine.data.tables.files import read_bytes, read_grid
+from engine.data.tables.grid import Grid
 from engine.data.tables.hints import NO_HINTS, Hints, option
 from engine.data.tables.matching import match_columns
 from engine.data.tables.table import Column, Table
 from engine.errors import InputError, counted, suggest
+from engine.given import Given, name_of
 
 MOST_CLASSES = 200
 MOST_CODED = 64  # 0/1 columns for one category
+_SENTENCE = 4  # words: labels as long as this are read as text too, however often they repeat
 
 
-def load_dataset(name: str, roles: Roles | None = None) -> Dataset:
+def load_dataset(name: Any, roles: Roles | None = None) -> Dataset:
     """The examples in a table: see `load_table` and `to_dataset`."""
     roles = roles or Roles()
     return to_dataset(load_table(name, roles), roles)
 
 
-def load_table(name: str, hints: Hints = NO_HINTS) -> Table:
-    """The table in a file, on standard input (-), or built in. An unchanged file is read once."""
+def load_table(name: Any, hints: Hints = NO_HINTS) -> Table:
+    """The table in a file or a data frame, on standard input (-), or built in.
+
+    An unchanged file is read once.
+    """
+    name = name_of(name, "data frame")
     return _table(name, _version(_path(name)), Hints.of(hints))
+
+
+def load_grid(name: str, hints: Hints, known: Sequence[str] | None = None) -> Grid:
+    """A table's cells, as text. `known` is the header to expect."""
+    if isinstance(name, Given):
+        return frame_grid(name.value, hints)
+    return read_grid(contents(name), hints, known)
 
 
 def built_in_name(name: str) -> str | None:
@@ -50,7 +67,7 @@ def load_new_rows(
 
     Where the target is absent, or is a class that `data` lacks, y is 0 and the mask is False.
     """
-    grid = read_grid(contents(name), hints, tuple(c.name for c in first.columns if first.named))
+    grid = load_grid(name, hints, tuple(c.name for c in first.columns if first.named))
     names = [feature.name for feature in data.features]
     table = match_columns(grid, first, names, data.target, hints)
     *inputs, target = table.columns
@@ -75,9 +92,12 @@ def load_new_rows(
     return rows, ~np.isnan(y)
 
 
-def to_dataset(table: Table, roles: Roles) -> Dataset:
-    """The table's usable rows and columns. The notes name all the others."""
-    assigned = assign_roles(table, roles)
+def to_dataset(table: Table, roles: Roles, encoded: bool = False) -> Dataset:
+    """The table's usable rows and columns. The notes name all the others.
+
+    Rows that are to be `encoded`, as encoding.py does, keep their free text.
+    """
+    assigned = assign_roles(table, roles, words=encoded)
     target, inputs, time = assigned.target, assigned.inputs, assigned.time
     if assigned.problem:
         raise InputError(assigned.problem)
@@ -94,6 +114,7 @@ def to_dataset(table: Table, roles: Roles) -> Dataset:
         cause = [f"No column is left to predict {target.name!r} from.", *_left_out(assigned)]
         causes = (note for name in assigned.left_out for note in table.column(name).notes)
         raise InputError(" ".join([*cause, *causes, "Name inputs with --features."]))
+    remarks = [*_remarks(table, assigned), *(() if encoded else _simplified(inputs))]
     return Dataset(
         X=np.array([column.values for column in inputs]).T[rows],
         y=y,
@@ -104,7 +125,7 @@ def to_dataset(table: Table, roles: Roles) -> Dataset:
         groups=None if assigned.group is None else _codes(assigned.group.values[rows]),
         time=None if time is None else time.values[rows],
         source_rows=table.row_numbers[rows],
-        notes=(*_left_out(assigned), *set_aside, *doubts, *table.notes, *_remarks(table, assigned)),
+        notes=(*_left_out(assigned), *set_aside, *doubts, *table.notes, *remarks),
     )
 
 
@@ -137,7 +158,7 @@ def _version(path: Path) -> tuple[int, ...]:
 def _table(name: str, version: tuple[int, ...], hints: Hints) -> Table:
     if short := built_in_name(name):
         return built_in(short, hints)
-    return to_table(read_grid(contents(name), hints), hints)
+    return to_table(load_grid(name, hints), hints)
 
 
 def contents(name: str) -> bytes:
@@ -206,7 +227,10 @@ def _remarks(table: Table, assigned: Assignment) -> Iterator[str]:
         yield from [column.problem] if column.problem else column.notes
     for column in assigned.used:
         yield from column.notes
-    for column in assigned.inputs:
+
+
+def _simplified(inputs: Sequence[Column]) -> Iterator[str]:
+    for column in inputs:
         if column.kind == "date":
             yield f"The dates in {column.name} count as a number of years."
         elif len(column.levels or ()) > MOST_CODED:
@@ -230,11 +254,15 @@ def _classes(target: Column, rows: Ints) -> tuple[Ints, tuple[str, ...]]:
 
 
 def _feature(column: Column) -> Feature:
-    if len(column.levels or ()) <= MOST_CODED:
-        return Feature(column.name, column.levels)
+    levels = column.levels or ()
+    sentences = sum(level.count(" ") + 1 >= _SENTENCE for level in levels) > len(levels) / 2
+    is_text = column.kind == "text" or (sentences and len(levels) > MOST_CODED)
+    feature = Feature(column.name, column.levels, is_date=column.kind == "date", is_text=is_text)
+    if len(levels) <= MOST_CODED:
+        return feature
     counts = np.bincount(column.known.astype(int), minlength=MOST_CODED)
     commonest = np.argsort(-counts, kind="stable")[:MOST_CODED]
-    return Feature(column.name, column.levels, tuple(sorted(commonest.tolist())))
+    return replace(feature, common=tuple(sorted(commonest.tolist())))
 
 
 def _codes(values: Floats) -> Ints:

@@ -68,8 +68,11 @@ class Assignment:
         return next(filter(None, problems), None)
 
 
-def assign_roles(table: Table, roles: Roles) -> Assignment:
-    """Give each column its role. A column named in `features` is an input whatever it holds."""
+def assign_roles(table: Table, roles: Roles, words: bool = False) -> Assignment:
+    """Give each column its role. A column named in `features` is an input whatever it holds.
+
+    Free text is an input only for models that read `words`.
+    """
     features = set(table.columns_named(roles.features))
     ignored = set(table.columns_named(roles.ignore))
     group, time = (table.column(name) if name else None for name in (roles.group, roles.time))
@@ -88,9 +91,9 @@ def assign_roles(table: Table, roles: Roles) -> Assignment:
         inputs, left_out = [c for c in table.columns if c in features and c not in ignored], {}
     else:
         free.remove(target)
-        left_out = {
-            c.name: why for c in free if (why := _why_useless(c, table, alone=len(free) == 1))
-        }
+        reasons = {c.name: _why_useless(c, table, alone=len(free) == 1) for c in free}
+        allowed = "free text" if words else None
+        left_out = {name: why for name, why in reasons.items() if why and why != allowed}
         inputs = [column for column in free if column.name not in left_out]
     return Assignment(target, tuple(inputs), group, time, left_out)
 

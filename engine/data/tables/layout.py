@@ -52,8 +52,12 @@ def arrange(
     reading = reading | {"header": " and ".join(f"line {line}" for line in named) or "none"}
     top = head[header.start - 1][0] if header.start else 0  # the last line that is not data
     places = np.searchsorted(every_line, columns[0].lines) - bisect_right(every_line, top)
-    grid = Grid(columns, places, bool(named), reading, tuple(notes))
-    grid = _without_row_names(grid, hints) if named else grid
+    return with_tidy_columns(Grid(columns, places, bool(named), reading, tuple(notes)), hints)
+
+
+def with_tidy_columns(grid: Grid, hints: Hints) -> Grid:
+    """Without row names, and with a name of its own for each column."""
+    grid = _without_row_names(grid, hints) if grid.named else grid
     return replace(grid, columns=_named(grid.columns))
 
 

@@ -58,8 +58,7 @@ class Column:
         if np.isnan(value):
             return "?"
         if self.kind == "date":
-            seconds = round((value - EPOCH.year) * YEAR.total_seconds())
-            return (EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
+            return show_date(value)
         return f"{value:.15g}" if self.levels is None else self.levels[int(value)]
 
 
@@ -120,6 +119,11 @@ class Table:
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+
+def show_date(years: float) -> str:
+    seconds = round((years - EPOCH.year) * YEAR.total_seconds())
+    return (EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def _loosely(name: str) -> str:

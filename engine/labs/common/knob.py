@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
 from engine.errors import InputError, suggest
+from engine.given import name_of
 
 T = TypeVar("T")
 
@@ -26,6 +27,7 @@ class Knob:
     stops: tuple[Any, ...] = ()  # where the key stops; its words, if there are none
     is_input: bool = False  # it names something to read: a path, or built-in data
     built_in: tuple[str, ...] = ()  # the names that it takes besides paths
+    runs_code: bool = False  # so only the command line and Python may set it
 
     def at(self, default: T, **changes: Any) -> T:
         """Declare a field of Settings. A default of None is filled in by the lab."""
@@ -43,6 +45,10 @@ class Knob:
 
     def read(self, given: Any) -> Any:
         """The checked value of what was typed, or passed from Python."""
+        if self.runs_code:
+            return _code(given)
+        if self.is_input:
+            return name_of(given, "data frame")
         if not self.many:
             return self._read_one(given)
         parts = given if isinstance(given, list | tuple) else str(given).split(",")
@@ -100,6 +106,16 @@ class Knob:
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 
 
+def _code(given: Any) -> tuple[str, ...]:
+    """FILE.py:NAME for each that is typed. Python may give objects: one, a list or a dict."""
+    if isinstance(given, str):
+        return tuple(filter(None, map(str.strip, given.split(","))))
+    if isinstance(given, Mapping):
+        return tuple(name_of(each, str(name)) for name, each in given.items())
+    every = given if isinstance(given, list | tuple) else [given]
+    return tuple(name_of(each, type(each).__name__) for each in every)
+
+
 @dataclass(frozen=True)
 class Settings:
     """The base of each lab's settings. Every field is declared with `Knob.at`, and is checked."""
@@ -122,9 +138,17 @@ class Settings:
             raise InputError(f"This lab has no setting {given!r}. {suggest(given, names)}")
         return name
 
-    def changed(self, changes: Mapping[str, Any]) -> Self:
-        """A copy with changes, named by field or by flag. None restores the default."""
+    def changed(self, changes: Mapping[str, Any], may_run_code: bool = False) -> Self:
+        """A copy with changes, named by field or by flag. None restores the default.
+
+        Lessons, saved work and hand-ins may come from anyone, so by default no change runs code.
+        """
         values = {self.field_of(given): value for given, value in changes.items()}
+        for name, knob in self.knobs().items():
+            if knob.runs_code and values.get(name) is not None and not may_run_code:
+                raise InputError(
+                    f"--{knob.flag} runs code, so only the command line or Python can ask for it."
+                )
         defaults = {
             name: getattr(type(self), name) for name, value in values.items() if value is None
         }
@@ -134,6 +158,11 @@ class Settings:
         """The names of what the run reads, by flag."""
         named = ((knob, getattr(self, name)) for name, knob in self.knobs().items())
         return {knob.flag: value for knob, value in named if knob.is_input and value}
+
+    def code_files(self) -> list[str]:
+        """The paths of the code that the run loads."""
+        named = (getattr(self, name) for name, knob in self.knobs().items() if knob.runs_code)
+        return [each.rpartition(":")[0] for value in named for each in value]
 
     def by_flag(self) -> dict[str, Any]:
         """The values as JSON names them."""

@@ -47,8 +47,8 @@ class Lab(Generic[S, R]):
     run: Callable[[S], Iterator[R]]
 
     def result(self, **changes: Any) -> R:
-        """Run to the end, with these settings changed."""
-        return self.finish(self.defaults.changed(changes))
+        """Run to the end, with these settings changed by a caller in Python."""
+        return self.finish(self.defaults.changed(changes, may_run_code=True))
 
     def finish(self, settings: S) -> R:
         return deque(self.run(settings), maxlen=1)[0]
@@ -62,6 +62,8 @@ def plain(value: Any) -> Any:
     """The value in strict JSON's terms: lists for arrays, and None for what is not finite."""
     if type(value) in (str, int):  # most of a large result, so these are settled first
         return value
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype.kind in "biuf" and np.isfinite(value).all():
             return value.tolist()
