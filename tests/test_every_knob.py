@@ -18,7 +18,7 @@ SMALL = {
     "regularize": {"degree": 3},
     "tree": {"n": 60, "folds": 2},
     "estimate": {"samples": 4, "steps": 12, "n": 12},
-    "select": {"steps": 12, "n": 30, "folds": 2, "samples": 4},
+    "select": {"steps": 12, "n": 30, "folds": 2, "samples": 2},
     "faces": {"steps": 30, "n": 120, "size": 24},
     "concepts": {"steps": 12},
     "report": {"steps": 12, "n": 40, "folds": 2},

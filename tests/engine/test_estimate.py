@@ -119,5 +119,7 @@ def test_a_tree_refuses_a_penalty_and_the_model_key_passes_over_it():
 def test_a_wide_network_learns_a_number_though_the_lab_has_no_rate(hidden):
     found = run_lab("estimate", data="sine", hidden=hidden, samples=3, view="unbiased")
     assert found["estimators"]["test"]["true"] < 0.25
-    chosen = run_lab("select", data="sine", axis="steps", hidden=hidden, steps=100, n=30)
+    chosen = run_lab(
+        "select", view="map", data="sine", axis="steps", hidden=hidden, steps=100, n=30
+    )
     assert max(map(max, chosen["map"]["cv_error"])) < 2 and not chosen["notes"]

@@ -1,12 +1,14 @@
 """What the coin, estimate and select labs say on screen."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from engine.labs.estimate import LAB as ESTIMATE
-from tests.tuiapp.sentences import said
+from engine.labs.select import LAB as SELECT
+from tests.tuiapp.sentences import figures, said
 
 
 def result(user, keys=""):
@@ -44,34 +46,35 @@ def test_each_digit_computes_and_answers_its_own_question(opened, key, words):
 
 
 def test_the_map_marks_the_minimum_and_shows_every_level(opened):
-    text = result(opened("select", axis="leaf"))
+    text = result(opened("select", view="map", axis="leaf"))
     assert text.count("◆") == 2  # the cell and the legend
     assert all(f" {level} " in text for level in (32, 16, 8, 5, 3, 2, 1))
 
 
 def test_a_key_opens_the_test_set_and_the_screen_counts_the_looks(opened):
-    user = opened("select", axis="leaf")
+    user = opened("select", view="map", axis="leaf")
     sealed = result(user, ["enter"])
-    assert "Sealed" in sealed and "0 looks" in sealed and "Test set " not in sealed
+    assert "Sealed" in sealed and "test set: 0" in sealed
     assert "First look" in result(user, ["enter"] * 2)  # the same score again is no new look
     resealed = result(user, "N")
     assert "Sealed" in resealed and "1 look" in resealed
     assert "Look 2" in result(user, ["enter"])
-    assert "2 looks" in result(user, "1")
+    assert "2 looks" in result(user, "2")
 
 
 @pytest.mark.parametrize("sides", [["group"], ["time"], ["group", "time"]])
 def test_a_panel_of_people_over_days_has_every_page(opened, tmp_path, sides):
     rows = (f"{row % 7},p{row % 12},{row // 12},{'ab'[row % 7 > 3]}" for row in range(120))
     (path := tmp_path / "panel.csv").write_text("\n".join(["x,group,time,y", *rows]))
-    user = opened("select", data=str(path), axis="leaf", **{side: side for side in sides})
-    assert "Nested, it is" in " ".join(result(user).split())
-    assert ("forward in time" if "time" in sides else "by group") in result(user, "2")
+    user = opened("select", data=str(path), axis="leaf", samples=10, **{s: s for s in sides})
+    assert ("on other rows: 0." if len(sides) == 1 else "0 samples") in result(user)
+    assert "the nested estimate" in " ".join(result(user, "2").split())
+    assert ("forward in time" if "time" in sides else "by group") in result(user, "3")
     assert "First look" in result(user, ["enter"] * 2)
 
 
-def test_the_axis_key_passes_over_trees_when_the_target_is_a_number(opened):
-    assert "axis steps" in result(opened("select", data="sine", steps=20), "A")
+def test_the_model_key_passes_over_trees_when_the_target_is_a_number(opened):
+    assert "model network" in result(opened("select", view="map", data="sine", steps=20), "A")
 
 
 def clearly(values):
@@ -125,3 +128,30 @@ def test_no_division_that_is_called_close_is_clearly_worse():
 def test_a_few_samples_are_not_judged(opened):
     text = result(opened("estimate", model="tree", samples=3))
     assert text.count("cannot tell") == 5 and "10 samples or more" in " ".join(text.split())
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+def test_the_sealed_page_is_the_same_whatever_the_answer(opened, size):
+    user = opened("select", view="test", axis="leaf", size=size)
+    sealed, run = user.text, user.run
+    other = replace(run, search=replace(run.search, refitted=run.search.refitted + 0.4))
+    assert user.receive(other) == sealed
+    shown = user.press("enter")
+    assert f"{run.true_error:.3f}" in shown and f"{user.run.seal.score.error:.3f}" in shown
+    assert shown.count("✗") - 1 == round(user.run.seal.score.error * run.seal.rows)
+
+
+def test_the_winner_is_called_lucky_just_where_the_samples_show_it():
+    seen = set()
+    for seed, case in enumerate([{"noise": 0.5}, {"noise": 0}, {"data": "sine"}]):
+        run = SELECT.result(seed=seed, samples=20, model="network", steps=50, **case)
+        for count in range(10, 21):
+            text = said("select", run, sample=count - 1)
+            lowest, nested = (run.estimates(name).misses[:count] for name in ("lowest", "nested"))
+            seen.add(lucky := clearly(lowest) < 0)
+            assert text.startswith("The winner was lucky") == lucky
+            assert ("could be chance" in text) == (clearly(nested) == 0)
+            signs = [{"low": -1, "high": 1}[word] for word in re.findall(r"too (low|high)", text)]
+            stated = np.multiply(figures(text) or [0, 0], signs)
+            assert stated == pytest.approx([lowest.mean(), nested.mean()], abs=6e-4)
+    assert seen == {True, False}

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.evaluation.folds import fold_notes
 from engine.labs.common.lab import Lab
@@ -14,13 +15,15 @@ from engine.labs.common.sample import WORLD_N, Sample, draw_sample
 from engine.labs.common.weight_options import weight_flags
 from engine.labs.select import leaks
 from engine.labs.select.diagrams import Diagram, gallery, own_folds
+from engine.labs.select.luck import repeats, usual_samples
 from engine.labs.select.seal import Seal
 from engine.labs.select.search import affordable, search
-from engine.labs.select.settings import AXIS, Settings
-from engine.labs.select.snapshot import FoldsRun, LeaksRun, Run, SearchRun
+from engine.labs.select.settings import MODEL, Settings
+from engine.labs.select.snapshot import FoldsRun, LeaksRun, LuckRun, Run, SearchRun
 
 _LEAK_ROWS = range(20, 1001)  # enough for folds of pairs, and few enough to repeat many times
 _LEAK_SAMPLES = 200
+_NO_SEARCH: dict[str, Any] = dict.fromkeys(("model", "axis", "rule", "hidden", "steps"))
 
 
 def run(asked: Settings) -> Iterator[Run]:
@@ -34,27 +37,43 @@ def run(asked: Settings) -> Iterator[Run]:
     notes = sample.notes + fold_notes(data, settings.folds)
     common: dict[str, Any] = {"labels": data.without_inputs(), "world": sample.world}
     trees = data.classes and not weight_flags(settings)
-    axes = tuple(axis for axis in AXIS.words if trees or axis != "leaf")
-    common["stops"] = {"n": sample.stops.get("n", ()), "axis": axes}
+    models = tuple(model for model in MODEL.words if trees or model != "tree")
+    common["stops"] = {"n": sample.stops.get("n", ()), "model": models}
     if settings.view == "folds":
-        shown = replace(settings, axis=None, rule=None, hidden=None, steps=None)
-        examples = gallery(settings.seed)
+        shown, examples = replace(settings, **_NO_SEARCH), gallery(settings.seed)
         yield FoldsRun(
             settings=shown, notes=notes, seal=seal, own=diagram, gallery=examples, **common
         )
         return
-    for found in search(data, sample.world, settings):
+    if asked.axis not in (None, settings.axis):
+        notes += (f"--axis {asked.axis} is for another model, so this one uses {settings.axis}.",)
+    searching = search(data, sample.world, settings)
+    now = SearchRun(
+        settings=settings, notes=notes, seal=seal, search=next(searching), progress=0, **common
+    )
+    repeating = _repeat(now, data, asked.samples) if settings.view == "luck" else [now]
+    for now in repeating:
+        yield now
+    for found in searching:
         if found.selection and seal.is_open and not seal.score:
             seal = seal.scored(found.selection.choice, data, sample.validation)
-        told = tuple(dict.fromkeys(notes + (found.selection.notes if found.selection else ())))
-        yield SearchRun(
-            settings=settings,
-            notes=told,
-            seal=seal,
-            search=found,
-            progress=found.progress,
-            **common,
-        )
+        told = tuple(dict.fromkeys(now.notes + (found.selection.notes if found.selection else ())))
+        progress = 1 - (1 - now.progress) * (1 - found.progress)
+        yield replace(now, notes=told, seal=seal, search=found, progress=progress)
+
+
+def _repeat(start: SearchRun, data: Dataset, samples: int | None) -> Iterator[SearchRun]:
+    """These come before the search of the lab's own rows, which on a large file is slow."""
+    total = samples or usual_samples(data, start.world, start.settings)
+    settings = replace(start.settings, samples=total)
+    now = replace(LuckRun(**vars(start), repeats=()), settings=settings)
+    yield now
+    try:
+        for done, each in enumerate(repeats(data, now.world, now.settings), 1):
+            yield (now := replace(now, repeats=(*now.repeats, each), progress=done / (total + 1)))
+    except InputError:
+        note = "A part of this file has too few rows, groups or times to repeat the search on."
+        yield replace(now, notes=(*now.notes, note))
 
 
 def _check_folds(sample: Sample, settings: Settings) -> Diagram:
@@ -72,8 +91,7 @@ def _run_leaks(asked: Settings) -> Iterator[LeaksRun]:
     if isinstance(asked.folds, int) and asked.folds > n // 2:
         raise InputError(f"{n} rows make {n // 2} repeated pairs: use at most {n // 2} folds.")
     notes, total = tuple(_leak_notes(asked, n)), asked.samples or _LEAK_SAMPLES
-    unused: dict[str, Any] = dict.fromkeys(("axis", "rule", "hidden", "steps", "noise"))
-    settings = replace(asked, n=n, samples=total, **unused)
+    settings = replace(asked, n=n, samples=total, noise=None, **_NO_SEARCH)
     errors = np.empty((total, len(leaks.LEAKS), 2))
     for done in range(total + 1):
         if done:

@@ -22,13 +22,16 @@ class Seal:
     looks: int
     is_open: bool
     score: Interval | None = None
+    errors: tuple[float, ...] = ()  # on each row, once it is scored
 
     @classmethod
     def of(cls, settings: Settings, rows: int) -> "Seal":
         # Another seed draws a world's test set afresh, but only reshuffles a file's rows.
         fresh = None if settings.noise is None else (settings.noise, settings.seed)
         rows_id = _digest((settings.data, settings.target, fresh))
-        stamp = rows_id + _digest(replace(settings, view="test", open=False, looks=()))
+        stamp = rows_id + _digest(
+            replace(settings, view="test", samples=None, open=False, looks=())
+        )
         looks = {look for look in settings.looks if look.startswith(rows_id)}
         looks |= {stamp} if settings.open else set()
         return cls(rows, stamp, len(looks), stamp in looks)
@@ -45,7 +48,8 @@ class Seal:
         both = join([train, replace(test, y=np.zeros_like(test.y))])
         answers = choice.predict(both, *np.split(np.arange(len(both)), [len(train)]))
         errors = row_errors(test, answers)
-        return replace(self, score=error_interval(errors, None, clusters(test), test.task))
+        score = error_interval(errors, None, clusters(test), test.task)
+        return replace(self, score=score, errors=tuple(errors.tolist()))
 
 
 def _digest(value: object) -> str:

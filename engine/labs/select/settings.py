@@ -16,14 +16,16 @@ from engine.models.linear import Linear
 from engine.models.presets import quick_network, usual_hidden
 from engine.models.tree import Tree
 
-VIEW = Knob("view", "The page to compute", str, words=("map", "folds", "test", "leaks"))
+VIEW = Knob("view", "The page to compute", str, words=("luck", "map", "folds", "test", "leaks"))
+# What can be chosen for each model besides lambda, the usual one first.
+AXES = {"network": ("steps", "hidden"), "linear": ("degree",), "tree": ("leaf",)}
+MODEL = Knob("model", "The learner", str, words=tuple(AXES), key="a")
 AXIS = Knob(
     "axis",
     "What is chosen besides lambda: a network's steps or hidden units, a polynomial's degree, "
     "or a tree's least leaf size",
     str,
     words=("steps", "hidden", "degree", "leaf"),
-    key="a",
 )
 RULE = Knob("rule", "Take the minimum, or the simplest close to it", str, words=RULES, key="j")
 OPEN = Knob("open", "Open the sealed test set, and score the chosen model on it", bool)
@@ -37,8 +39,9 @@ _USUAL_STEPS = 500
 
 @dataclass(frozen=True)
 class Settings(WorldOrFile):
-    view: str = VIEW.at("map")
+    view: str = VIEW.at("luck")
     n: int | None = knobs.N.at(None)
+    model: str | None = MODEL.at(None)
     axis: str | None = AXIS.at(None)
     folds: int | str = knobs.FOLDS.at(5, key="k", stops=(2, 3, 5, 10, 20, "loo"))
     rule: str | None = RULE.at(None)
@@ -55,9 +58,12 @@ class Settings(WorldOrFile):
 
     def suited(self) -> dict[str, Any]:
         """A value for each knob that the search uses, and None for the rest."""
-        axis = self.axis or ("degree" if self.data.casefold() == "sine" else "steps")
+        usual = self.axis or ("degree" if self.data.casefold() == "sine" else "steps")
+        model = self.model or next(model for model, axes in AXES.items() if usual in axes)
+        axis = usual if usual in AXES[model] else AXES[model][0]
         hidden = self.hidden or usual_hidden(self.data)
         return {
+            "model": model,
             "axis": axis,
             "rule": self.rule or "minimum",
             "hidden": hidden if axis == "steps" else None,
@@ -82,7 +88,7 @@ class Settings(WorldOrFile):
         elif self.axis == "degree":
             learners = {degree: Linear(degree, **options) for degree in (1, 2, 3, 4, 5, 7, 9)}
         elif task == "regression":
-            raise InputError("--axis leaf is for trees, which predict classes, not numbers.")
+            raise InputError("A tree predicts classes, not numbers: use another --model or --axis.")
         else:
             check_for_tree(self)
             learners = {size: Tree(min_cases=size) for size in (32, 16, 8, 5, 3, 2, 1)}

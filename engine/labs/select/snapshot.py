@@ -14,6 +14,7 @@ from engine.labs.common.simulation import Estimates
 from engine.labs.common.weight_options import PRUNES, describe_penalty
 from engine.labs.select import leaks
 from engine.labs.select.diagrams import TEST, Diagram
+from engine.labs.select.luck import Repeat
 from engine.labs.select.seal import Seal
 from engine.labs.select.search import Cell, Search
 from engine.labs.select.settings import Settings
@@ -42,6 +43,10 @@ class SearchRun(DataRun):
         if self.settings.axis == "leaf":
             return PRUNES
         return describe_penalty(self.settings.penalty, self.settings.penalty_version)
+
+    @property
+    def candidates(self) -> int:
+        return len(self.search.levels) * len(self.search.lambdas)
 
     @property
     def chosen(self) -> Cell | None:
@@ -93,6 +98,25 @@ class SearchRun(DataRun):
                 "score": score and score._asdict(),
             },
         }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LuckRun(SearchRun):
+    repeats: tuple[Repeat, ...]
+
+    def figures(self, name: str) -> Floats:
+        """(samples,): "lowest", "nested" or "true"."""
+        return np.array([getattr(each, name) for each in self.repeats])
+
+    def estimates(self, name: str) -> Estimates:
+        return Estimates(self.figures(name), self.figures("true"))
+
+    def results(self) -> dict[str, Any]:
+        names = {"best_cv_error": "lowest", "nested_error": "nested"}
+        averages = {key: self.estimates(name).results() for key, name in names.items()}
+        names |= {"true_error": "true", "rows": "rows"}
+        each = {key: self.figures(name) for key, name in names.items()}
+        return super().results() | {"on_average": averages, "each_sample": each}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

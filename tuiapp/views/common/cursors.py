@@ -21,7 +21,9 @@ def step_cursor(
 
 def sample_cursor(count: Callable[[Any], int]) -> Cursor[Any]:
     """Through the samples on which an experiment has been repeated so far."""
-    return Cursor("sample", count, lambda run, at: counted(at + 1, "sample"), seconds=3)
+    return Cursor(
+        "sample", count, lambda run, at: counted(min(at + 1, count(run)), "sample"), seconds=3
+    )
 
 
 def measure_cursor(has_loss: Callable[[Any], bool] = lambda run: True) -> Cursor[Any]:

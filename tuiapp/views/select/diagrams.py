@@ -5,21 +5,22 @@ import numpy as np
 from engine.arrays import Ints
 from engine.labs.select.diagrams import Diagram
 from engine.labs.select.snapshot import FoldsRun
-from tuiapp.drawing.text import Line, Span, beside, fit
+from tuiapp.drawing.text import Line, Span, beside, fit, wrap
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 
 _CELLS = (Span(" "), Span("·", "train"), Span("■", "validation"))  # unused, train, test
-_KEY: Line = [_CELLS[1], " train  ", _CELLS[2], " test  blank: not used"]
-_USES = (
-    "one split: cheap, and noisy",
-    "every row is tested once",
-    "averages out the shuffle's luck",
-    "trains on the most rows, most often",
-    "each fold has the same mix",
-    "tests people never seen",
-    "never trains on the future",
-    "chooses without the o rows",
+_KEY: Line = [_CELLS[1], " trains  ", _CELLS[2], " is held out"]
+# For each example: its name in 18 columns, and what it is for.
+_EXAMPLES = (
+    ("One split", "Cheap, and noisy"),
+    ("3 folds", "Every row is held out once"),
+    ("2 folds, twice", "A second shuffle averages out the luck of the first"),
+    ("Leave one out", "Trains on the most rows, and takes the longest"),
+    ("Even classes a, b", "Stratified: each fold has the same mix of classes"),
+    ("Whole people A-F", "Grouped: it is scored on people whom it has never seen"),
+    ("Days 1-7, forward", "It never trains on the future"),
+    ("Nested, without o", "The choice is made on the inner rows i, and scored on the outer rows o"),
 )
 _LEAST_HEIGHT = 5  # of a diagram: its name, its letters and three splits
 _ADVICE = "Rows of one person need --group, and rows in time order need --time."
@@ -27,13 +28,15 @@ _ADVICE = "Rows of one person need --group, and rows in time order need --time."
 
 def sentence(scene: Scene[FoldsRun]) -> Line:
     run = scene.run
-    return f"The search scores each candidate on {run.own.count:,} splits, {run.own.name}. " + (
+    return f"The search scores each model on {run.own.count:,} splits, {run.own.name}. " + (
         "" if run.settings.group or run.settings.time else _ADVICE
     )
 
 
 def _strip(roles: Ints, width: int) -> Line:
-    """Exactly `width` cells, each showing the row that falls there."""
+    """`width` cells, each showing the row that falls there."""
+    if (zoom := width // len(roles)) > 1:  # with a gap, so that the rows can be counted
+        return [fit([_CELLS[role]] * (zoom - 1), zoom) for role in roles.tolist()]
     return [_CELLS[role] for role in roles[np.arange(width) * len(roles) // width].tolist()]
 
 
@@ -52,12 +55,14 @@ def own(scene: Scene[FoldsRun]) -> Picture:
     return Picture(f"This search: {shown}", lines, legend=_KEY)
 
 
-def _block(diagram: Diagram, use: str, zoom: int, height: int) -> list[Line]:
+def _block(diagram: Diagram, name: str, use: str, zoom: int, height: int) -> list[Line]:
     width = zoom * diagram.roles.shape[1]
-    title = [Span(diagram.name, "bold"), Span(f"  {use}" if zoom > 2 else "", "faint")]
-    letters = Span("".join(letter.ljust(zoom) for letter in diagram.key), "faint")
-    strips = (_strip(roles, width) for roles in diagram.roles)
-    lines = [fit(title, width), letters, *strips] if diagram.key else [fit(title, width), *strips]
+    lines: list[Line] = [fit(Span(name, "bold"), width)]
+    if height > _LEAST_HEIGHT:
+        lines += (fit(line, width) for line in wrap(Span(use, "faint"), width))
+    if diagram.key:
+        lines.append("".join(letter.ljust(zoom) for letter in diagram.key))
+    lines += (_strip(roles, width) for roles in diagram.roles)
     if len(lines) > height:
         lines[height - 1 :] = [Span("and so on", "faint")]
     return lines
@@ -66,14 +71,14 @@ def _block(diagram: Diagram, use: str, zoom: int, height: int) -> list[Line]:
 def gallery(scene: Scene[FoldsRun]) -> Picture:
     diagrams, width = scene.run.gallery, scene.width - 1
     rows = diagrams[0].roles.shape[1]
-    across = 2 if scene.height >= 23 else min(max(width // (rows + 1), 1), 4)
+    across = 2 if scene.height >= 27 else min(max(width // (rows + 1), 1), 4)
     zoom, bands = max((width // across - 1) // rows, 1), -(-len(diagrams) // across)
     height = max((scene.height + 1) // bands - 1, _LEAST_HEIGHT)
-    blocks = [_block(*each, zoom, height) for each in zip(diagrams, _USES, strict=True)]
+    blocks = [_block(d, *words, zoom, height) for d, words in zip(diagrams, _EXAMPLES, strict=True)]
     gap = min((width - across * zoom * rows) // max(across - 1, 1), 6)
     lines: list[Line] = []
     for first in range(0, len(blocks), across):
         if first > 0 and scene.height > _LEAST_HEIGHT * bands:
             lines.append("")
         lines += inset(beside(blocks[first : first + across], gap))
-    return Picture(f"Every splitter, on {rows} rows", lines)
+    return Picture(f"Other ways to split {rows} rows", lines, legend="a line for each split")

@@ -10,7 +10,7 @@ from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import error_figure, tick
 
 _LEAKS = (
-    (f"Choosing among {MODELS} models", "report the best score", "nest the choice"),
+    (f"Picking one of {MODELS} models", "report lowest error", "report nested error"),
     (f"Keeping {KEPT} of {FEATURES:,} inputs", "before splitting", "inside each fold"),
     ("Every row appears twice", "copies in any fold", "copies kept together"),
 )

@@ -12,7 +12,7 @@ from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, fit, number, paragraphs, share
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.select.words import value
+from tuiapp.views.select.words import LEVEL_NAMES, level_name, value
 
 _LABEL = 7  # the width of the second axis's values
 _SHADED = 0.8  # the share of the errors that the shades span; a few huge ones would flatten them
@@ -52,7 +52,8 @@ def _map(
         f"{lam:g} ".replace("0.", ".").rjust(min(width, 4)).center(width)[:width]
         for lam in search.lambdas
     ]
-    lines: list[Line] = [Span(f"{run.settings.axis:>{_LABEL - 1}}↓" + "".join(lambdas), "faint")]
+    corner = LEVEL_NAMES[str(run.settings.axis)]
+    lines: list[Line] = [Span(f"{corner:>{_LABEL - 1}}↓" + "".join(lambdas), "faint")]
     for row, level in enumerate(search.levels):
         for written in (line == (height - 1) // 2 for line in range(height)):
             label = fit(Span(f"{level} " if written else "", "faint"), _LABEL, ">")
@@ -68,15 +69,16 @@ def held_out_map(scene: Scene[SearchRun]) -> Picture:
     search = scene.run.search
     lines, unit = _map(scene, search.losses, {search.one_se: "○", search.minimum: "◆"})
     both = " and simplest" if search.one_se == search.minimum else "  ○ simplest"
-    key = f"◆ minimum{both} within one standard error"
-    return Picture(f"Held-out {_loss_name(scene.run)}{unit}, lambda →", lines[1:], lines[:1], key)
+    key = f"◆ lowest{both} within one standard error"
+    title = f"Each model's held-out {_loss_name(scene.run)}{unit}, lambda →"
+    return Picture(title, lines[1:], lines[:1], key)
 
 
 def refitted_map(scene: Scene[SearchRun]) -> Picture:
     run = scene.run
     lines, unit = _map(scene, run.search.refitted, {run.chosen: "◆"})
     title = f"{'True' if run.world else 'Training'} error{unit}, lambda →"
-    return Picture(title, lines[1:], lines[:1], "fitted to all rows; ◆ chosen")
+    return Picture(title, lines[1:], lines[:1], "trained on all rows; ◆ picked")
 
 
 def along_lambda(scene: Scene[SearchRun]) -> Picture:
@@ -95,23 +97,24 @@ def along_lambda(scene: Scene[SearchRun]) -> Picture:
         _loss_name(run),
         high=None if run.labels.classes else min(4 * least, search.losses[level].max()),
     )
-    lines = chart(scene, series, across, up, [Rule("one s.e.", y=search.limit)])
-    return Picture(f"At {run.settings.axis} {search.levels[level]}", lines, legend=key)
+    series.append(Series([search.minimum[1]], [least], "bold", marker="◆", style="points"))
+    lines = chart(scene, series, across, up, [Rule("one standard error", y=search.limit)])
+    return Picture(f"The row for {level_name(run, search.levels[level])}", lines, legend=key)
 
 
 def fold_choices(scene: Scene[SearchRun]) -> Picture:
-    run, selection = scene.run, scene.run.search.selection
+    run, selection, title = scene.run, scene.run.search.selection, "Nested: folds' picks"
     if not selection:
-        return message(scene, "Each fold's choice", "Training…")
+        return message(scene, title, "Training…")
     rows = [
         [str(fold), f"{choice.lam:g}", str(run.search.levels[run.search.cell(choice)[0]])]
         for fold, choice in enumerate(selection.fold_choices, 1)
     ]
-    header, *lines = table([" fold", "lambda", str(run.settings.axis)], rows, scene.width, ">>>")
-    if scene.height > len(lines) + 3:
-        lines += paragraphs(
-            [Span(" Each is made without that fold, then scored on it.", "faint")],
-            scene.width - 1,
-            1,
-        )
-    return Picture("Each fold's choice", lines, [header])
+    names = [" fold", "lambda", LEVEL_NAMES[str(run.settings.axis)]]
+    header, *lines = table(names, rows, scene.width, ">>>")
+    how = paragraphs(
+        [Span(" Each is picked without that fold, then scored on it.", "faint")], scene.width - 1, 1
+    )
+    return Picture(
+        title, [*lines, *how] if len(lines) + len(how) < scene.height else lines, [header]
+    )

@@ -3,9 +3,14 @@
 from typing import Any
 
 from engine.labs.select.snapshot import SearchRun
-from tuiapp.drawing.text import Line, Span, paragraphs
+from tuiapp.drawing.text import Line, Span, beside, joined, paragraphs
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import tick
 from tuiapp.views.select.words import named, value
+
+_NARROWEST = 24  # columns of a block of rows, which its heading needs
+_RESEALS = "Turning a knob seals it again. But a look can steer your next choice."
 
 
 def look(scene: Scene[Any]) -> dict[str, Any]:
@@ -21,7 +26,7 @@ def sentence(scene: Scene[SearchRun]) -> Line:
     if not seal.is_open:
         return [
             Span("Sealed: ", "bold"),
-            f"{seal.rows:,} rows that no training or choosing has touched. ",
+            f"{seal.rows:,} rows that no training or picking has touched. ",
             "Settle on your settings, then press Enter (or pass --open) to score them once.",
         ]
     if not seal.score:
@@ -40,36 +45,29 @@ def sentence(scene: Scene[SearchRun]) -> Line:
 
 
 def picture(scene: Scene[SearchRun]) -> Picture:
-    run, seal = scene.run, scene.run.seal
-    free, width = len(run.labels), scene.width - 3
-    left = min(max(round(width * free / (free + seal.rows)), 22), width - 22)
-    state = "open" if seal.is_open else "sealed"
-    lines: list[Line] = [
-        [
-            " ",
-            f"{free:,} rows to choose with".ljust(left + 1),
-            Span(f"{seal.rows:,} rows, {state}", "key"),
-        ],
-        [
-            " ",
-            Span("▒" * left, "train"),
-            " ",
-            Span(("░" if seal.is_open else "█") * (width - left), "accent"),
-        ],
-        "",
-    ]
+    """A cell for each row, as far as they fit."""
+    run, seal, free = scene.run, scene.run.seal, len(scene.run.labels)
     chosen = named(run, run.chosen) if run.chosen and run.search.selection else "…"
-    words: list[Line] = [
-        [Span(" Chosen without the test set: ", "faint"), chosen],
-        [
-            Span(" Looks at this test set: ", "faint"),
-            Span(str(seal.looks), "bad bold" if seal.looks > 1 else "bold"),
-        ],
-        "",
-        Span(
-            " Turning a knob seals it again, and the count stands. Every look can steer your "
-            "next choice, so only the first is sure to be honest.",
-            "faint",
-        ),
+    looks = Span(str(seal.looks), "bad bold" if seal.looks > 1 else "bold")
+    facts: Line = [Span("Picked: ", "faint"), chosen, Span(". Looks at the test set: ", "faint")]
+    words = paragraphs([[facts, looks], Span(_RESEALS, "faint")], scene.width - 2)
+    width, height = scene.width - 4, max(scene.height - len(words) - 2, 1)
+    left = min(max(round(width * free / (free + seal.rows)), _NARROWEST), width - _NARROWEST)
+    sealed = [Span("?", "accent")] * seal.rows
+    opened = [tick(not error) if run.labels.classes else Span("○") for error in seal.errors]
+    state = Span(f"{seal.rows:,} rows, {'open' if seal.is_open else 'sealed'}", "key")
+    zoom = 2 if 4 * (free + seal.rows) <= width * height else 1
+    blocks = [
+        [f"{free:,} rows to pick with", *_cells([Span("•", "train")] * free, left, height, zoom)],
+        [state, *_cells(opened or sealed, width - left, height, zoom)],
     ]
-    return Picture("The test set", [*lines, *paragraphs(words, scene.width - 1, 1)])
+    key: Line = [tick(True), " right  ", tick(False), " wrong"]
+    lines = inset([*beside(blocks, 2), "", *words])
+    return Picture("The test set", lines, legend=key if opened and run.labels.classes else "")
+
+
+def _cells(cells: list[Span], width: int, height: int, zoom: int) -> list[Line]:
+    across = min(width // zoom, max(-(-len(cells) * zoom // height), _NARROWEST // zoom))
+    starts = range(0, len(cells), across)[: max(height // zoom, 1)]
+    rows = (joined(cells[start : start + across], " " * (zoom - 1)) for start in starts)
+    return [line for row in rows for line in ("", row)[-zoom:]]
