@@ -4,12 +4,13 @@ An item passes through a representation layer, and the relation joins it at the 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.facts import BUILT_IN, Facts, load_facts
 from engine.errors import InputError
@@ -17,6 +18,7 @@ from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
 from engine.labs.common.lab import DIVERGED, Lab, Snapshot
 from engine.labs.common.source import Reading
+from engine.labs.common.weight_options import describe_penalty
 from engine.models.clustering import LINKAGES, Hierarchy, cluster
 from engine.models.mlp import MLP, Network
 
@@ -25,8 +27,11 @@ APART = 0.5  # two groups have parted once their centres are this far from each 
 MILESTONES = (250, 750, 2500)
 _FRAMES, _MOST_PAIRS = 100, 10
 _LECTURE_PAIRS = ("plant/animal", "bird/fish", "robin/canary")
+# Without a penalty, late details such as colour outgrow the kinds in six seeds of ten. A file gets
+# none, because the same penalty would keep a network from learning a few facts at all.
+_FOR_BUILT_IN, _FOR_A_FILE = {"lam": 0.015, "rate": 0.25}, {"lam": 0.0, "rate": 0.1}
 
-QUERY = Knob("query", "An item and a relation to ask about, as in 'canary can'", str, key="f")
+QUERY = Knob("query", "The item and relation to ask about first, as in 'canary can'", str)
 COMPARE = Knob("compare", "Pairs of items or attributes to follow: tree/flower", str, many=True)
 LINKAGE = Knob("linkage", "How the distance between clusters is measured", str, words=LINKAGES)
 REPRESENTATION = Knob("representation", "Units in the representation layer", int, low=1, high=32)
@@ -39,11 +44,12 @@ class Settings(Reading):
     )
     query: str | None = QUERY.at(None)
     compare: tuple[str, ...] = COMPARE.at(())
+    lam: float | None = knobs.LAMBDA.at(None, stops=(0, 0.005, 0.015, 0.03, 0.05))
     seed: int = knobs.SEED.at(0, help="Picks the starting weights and the order of examples")
     representation: int = REPRESENTATION.at(8)
     hidden: int = knobs.HIDDEN.at(15, high=256, stops=(2, 4, 8, 15, 30, 60))
     steps: int = knobs.STEPS.at(2500, help="Epochs: passes over every item with every relation")
-    rate: float = knobs.RATE.at(0.1)
+    rate: float | None = knobs.RATE.at(None)
     linkage: str = LINKAGE.at("average")
 
 
@@ -51,13 +57,16 @@ class Settings(Reading):
 class Frame:
     """The network after an epoch."""
 
-    epoch: int
+    network: Network
     representations: Floats  # (items, units)
     hierarchy: Hierarchy
     names: tuple[str | None, ...]  # for each join, an attribute that just its items have
-    answers: Floats  # (attributes,), to the query
     missed: int  # facts that the network denies
     invented: int  # claims of the network that are not facts
+
+    @property
+    def epoch(self) -> int:
+        return self.network.step
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +83,7 @@ class Contrast:
 class Run(Snapshot):
     settings: Settings
     facts: Facts
-    question: tuple[int, int]  # the query's item and relation
+    asked: int  # the query, among the questions
     frames: tuple[Frame, ...]
     milestones: tuple[int, ...]  # the epochs to show side by side
     contrasts: tuple[Contrast, ...]
@@ -83,9 +92,27 @@ class Run(Snapshot):
     def epochs(self) -> list[int]:
         return [frame.epoch for frame in self.frames]
 
+    @property
+    def lambda_meaning(self) -> str:
+        return describe_penalty()
+
+    @cached_property
+    def questions(self) -> list[str]:
+        return _questions(self.facts)
+
+    @property
+    def truths(self) -> Mask:
+        """(questions, attributes)"""
+        return self.facts.holds.reshape(-1, len(self.facts.attributes))
+
+    def outputs(self, frame: Frame) -> Floats:
+        """(questions, attributes)"""
+        return frame.network.predict(self.facts.dataset())
+
     def results(self) -> dict[str, Any]:
         facts, last = self.facts, self.frames[-1]
-        answers = zip(facts.attributes, last.answers, facts.holds[self.question], strict=True)
+        outputs, truths = self.outputs(last)[self.asked], self.truths[self.asked]
+        answers = zip(facts.attributes, outputs, truths, strict=True)
         return {
             "items": facts.items,
             "relations": facts.relations,
@@ -122,33 +149,26 @@ class Run(Snapshot):
 
 Side = tuple[str, Ints]  # a name, and the items that it stands for
 
-_trained: dict[object, list[Network]] = {}  # the last whole run: a new query needs no training
-
 
 def run(settings: Settings) -> Iterator[Run]:
     facts = load_facts(settings.data, settings.hints)
-    item, relation = question = _question(facts, settings.query)
-    settings = replace(settings, query=f"{facts.items[item]} {facts.relations[relation]}")
+    asked = int(np.ravel_multi_index(_question(facts, settings.query), facts.holds.shape[:2]))
+    usual = _FOR_BUILT_IN if settings.data.casefold() == BUILT_IN else _FOR_A_FILE
+    left_open = {name: value for name, value in usual.items() if getattr(settings, name) is None}
+    settings = settings.changed(left_open | {"query": _questions(facts)[asked]})
     pairs, data = _named_pairs(facts, settings.compare), facts.dataset()
     milestones = (*(epoch for epoch in MILESTONES if epoch < settings.steps), settings.steps)
     net = _network(settings, facts, milestones)
-    key = (net, facts.holds.shape, facts.holds.tobytes())
-    known, networks, frames = _trained.get(key), [], []
-    for network in known or net.train(data):
-        networks.append(network)
-        frames.append(_frame(network, facts, data, question, settings.linkage))
-        if network.step == net.steps:
-            _trained.clear()
-            _trained[key] = networks
-        elif known:
-            continue
+    frames = []
+    for network in net.train(data):
+        frames.append(_frame(network, facts, data, settings.linkage))
         sides = pairs or _found_pairs(facts, frames[-1].hierarchy)
         yield Run(
             settings=settings,
             progress=network.step / net.steps,
             notes=(DIVERGED,) if network.diverged else (),
             facts=facts,
-            question=question,
+            asked=asked,
             frames=tuple(frames),
             milestones=milestones,
             contrasts=tuple(_contrast(frames, *pair) for pair in sides),
@@ -156,6 +176,7 @@ def run(settings: Settings) -> Iterator[Run]:
 
 
 def _network(settings: Settings, facts: Facts, milestones: tuple[int, ...]) -> MLP:
+    assert settings.rate and settings.lam is not None
     evenly = np.linspace(0, settings.steps, _FRAMES + 1).round().astype(int).tolist()
     return MLP(
         hidden=(settings.representation, settings.hidden),
@@ -164,6 +185,7 @@ def _network(settings: Settings, facts: Facts, milestones: tuple[int, ...]) -> M
         loss="squared",
         steps=settings.steps,
         rate=settings.rate,
+        lam=settings.lam,
         momentum=0,
         batch=1,
         init=0.1,
@@ -171,6 +193,10 @@ def _network(settings: Settings, facts: Facts, milestones: tuple[int, ...]) -> M
         seed=settings.seed,
         record=(*evenly, *milestones),
     )
+
+
+def _questions(facts: Facts) -> list[str]:
+    return [f"{item} {relation}" for item in facts.items for relation in facts.relations]
 
 
 def _question(facts: Facts, query: str | None) -> tuple[int, int]:
@@ -181,19 +207,15 @@ def _question(facts: Facts, query: str | None) -> tuple[int, int]:
     return 0, 0
 
 
-def _frame(
-    network: Network, facts: Facts, data: Dataset, question: tuple[int, int], linkage: str
-) -> Frame:
+def _frame(network: Network, facts: Facts, data: Dataset, linkage: str) -> Frame:
     representations = network.activations(data)[0][:: len(facts.relations)].astype(float)
     hierarchy = cluster(representations, linkage)
-    outputs = network.predict(data).reshape(facts.holds.shape)
-    claims = outputs > YES
+    claims = network.predict(data).reshape(facts.holds.shape) > YES
     return Frame(
-        network.step,
+        network,
         representations,
         hierarchy,
         names=tuple(map(facts.name_of, hierarchy.members()[len(facts.items) :])),
-        answers=outputs[question].copy(),
         missed=int((facts.holds & ~claims).sum()),
         invented=int((claims & ~facts.holds).sum()),
     )

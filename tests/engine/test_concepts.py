@@ -4,7 +4,6 @@ from scipy.cluster.hierarchy import linkage
 
 from engine import run_lab
 from engine.errors import InputError
-from engine.models.mlp import MLP
 
 
 @pytest.fixture(scope="module")
@@ -27,22 +26,24 @@ def test_the_snapshots_are_the_lectures_and_cluster_as_scipy_does(result):
         np.testing.assert_allclose(heights, linkage(points, "average")[:, 2])
 
 
-def test_concepts_part_in_the_lectures_order():
-    def in_order(seed):
-        parted = run_lab("concepts", seed=seed, steps=900)["parted"]
-        broad, middling, fine = (epoch or np.inf for epoch in parted.values())
-        return broad < middling < fine
-
-    assert sum(map(in_order, range(10))) >= 8
+KINDS = {"plant", "animal", "tree", "flower", "bird", "fish"}
 
 
-def test_a_new_query_needs_no_training(monkeypatch):
-    first = run_lab("concepts", steps=20)
-    monkeypatch.delattr(MLP, "train")
-    second = run_lab("concepts", steps=20, query="oak has", compare="tree/flower")
-    assert second["snapshots"] == first["snapshots"]
-    assert list(second["parted"]) == ["tree/flower"]
-    facts = {answer["attribute"] for answer in second["answers"] if answer["fact"]}
+def ends_with_the_lectures_tree(result):
+    return {cluster["name"] for cluster in result["snapshots"][-1]["clusters"]} >= KINDS
+
+
+def test_concepts_part_in_the_lectures_order_and_end_in_its_tree():
+    results = [run_lab("concepts", seed=seed) for seed in range(10)]
+    epochs = [[epoch or np.inf for epoch in each["parted"].values()] for each in results]
+    assert sum(broad < middling < fine for broad, middling, fine in epochs) >= 9
+    assert sum(map(ends_with_the_lectures_tree, results)) >= 9
+
+
+def test_a_query_and_the_pairs_to_follow_can_be_named():
+    result = run_lab("concepts", steps=20, query="oak has", compare="tree/flower")
+    assert list(result["parted"]) == ["tree/flower"]
+    facts = {answer["attribute"] for answer in result["answers"] if answer["fact"]}
     assert facts == {"roots", "bark", "branches", "leaves"}
 
 

@@ -1,13 +1,18 @@
 """Pictures, dendrograms and confusion matrices, and the two views that use them."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
 
 from engine.data.images.sources import Progress
+from engine.labs import find_lab
 from engine.labs.faces.snapshot import Run
 from engine.models.clustering import cluster
+from tests.tuiapp.sentences import said
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.image import photo, signed, width_for
 from tuiapp.drawing.inks import Look
@@ -107,9 +112,9 @@ def test_the_sentence_describes_the_mistake_on_screen(opened):
     user.press("3")
     user.press("right", "right")
     wrong, classes = user.run.score.mistakes[2], user.run.problem.classes
-    said = user.sentence
-    assert f"but it is '{classes[wrong.label]}'." in said
-    assert f"'{classes[wrong.predicted]}' ({wrong.chances.max():.0%} sure)" in said
+    words = user.sentence
+    assert f"but it is '{classes[wrong.label]}'." in words
+    assert f"'{classes[wrong.predicted]}' ({wrong.chances.max():.0%} sure)" in words
 
 
 def test_the_sentence_gives_the_answer_to_the_query(opened):
@@ -138,14 +143,34 @@ def test_a_download_shows_a_progress_bar(opened):
     assert "50% " + "▆" * 35 in opened("faces", compute=waiting).text
 
 
-def test_concepts_can_be_scrubbed_and_asked(opened):
+def test_concepts_can_be_scrubbed_and_asked_without_a_new_run(opened):
     user = played(opened, "concepts", steps=600)
-    user.press("2")
+    run = user.run
     assert " plant" in plain(tree(user.panes[0].scene).lines)
     user.press("home")
     assert " plant" not in plain(tree(user.panes[0].scene).lines)
-    user.press(")")
-    assert user.settings.query == "canary has"
+    user.press("3", "end", "down")
+    assert "Asked 'canary has'" in user.sentence and "wings" in user.sentence
+    user.click("canary is ")
+    assert "Asked 'canary is'" in user.sentence and user.run is run
+
+
+@pytest.mark.parametrize("settings", [{}, {"lam": 0, "rate": 1}, {"lam": 1}, {"representation": 1}])
+def test_what_concepts_says_of_its_tree_holds_at_every_frame(settings):
+    run = find_lab("concepts").result(steps=500, **settings)
+    items = run.facts.items
+    for at, frame in enumerate(run.frames):
+        words, points = said("concepts", run, epoch=at), frame.representations
+        assert ("look alike" in words) == (pdist(points).max() < 0.5)
+        if "look alike" in words:
+            continue
+        joins = linkage(points, "average")
+        pairs = {(items[a], items[b]) for a, b in joins[:, :2].astype(int) if max(a, b) < 8}
+        assert set(re.findall(r"(\w+) with (\w+)", words)) == pairs
+        halves = fcluster(joins, 2, "maxclust")
+        assert ("parts plant from animal" in words) == (
+            list(halves == halves[0]) == [1] * 4 + [0] * 4
+        )
 
 
 @pytest.mark.parametrize("size", [(60, 18), (80, 24), (160, 48)])

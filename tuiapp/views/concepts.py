@@ -1,22 +1,23 @@
-"""The semantic network's representations, their tree, their distances and its answers."""
+"""The semantic network's tree of items, their representations, and its answers."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Mask
-from engine.errors import listed
+from engine.arrays import Floats, Mask
+from engine.errors import counted, listed
 from engine.labs.concepts import APART, YES, Frame, Run
-from tuiapp.drawing.axis import Axis, ceiling
+from engine.models.clustering import distances as all_distances
+from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import bar, sparkline, tenths
-from tuiapp.drawing.chart import Chart, Rule, Series, chart, legend
+from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.inks import CLASS_MARKERS, class_ink
-from tuiapp.drawing.text import Line, Span, fit, joined, measure, share
-from tuiapp.views.common.clicks import along
+from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, share
+from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.cursors import step_cursor
-from tuiapp.views.common.view import Action, Click, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import tick
 
 ABOUT = """
@@ -27,63 +28,61 @@ before the relation joins it, so that layer must sum up all that is true of the 
 Nobody tells it what is alike. At first all items have the same representation. Then plants part
 from animals, then birds from fish and trees from flowers, and last a robin from a canary: broad
 distinctions come first because they explain the most facts. This is the model of McClelland and
-Rogers, after Rumelhart.
+Rogers, after Rumelhart. A slight penalty keeps the details small. With lambda 0 (press l)
+they can take over: a robin may end up beside a salmon, because both are red.
 
-The bars are each item's values in the representation layer, from 0 to 1. The tree joins the two
-nearest clusters of items again and again; a branch is named after an attribute that just its items
-have. Two groups count as parted once their centres are 0.5 apart. An output above 0.5 counts as a
-yes. Use ← and → to move through training, and a, i and r to ask something else.
+The tree joins the two nearest clusters of items again and again; a branch is named after an
+attribute that just its items have. Two groups count as parted once their centres are 0.5 apart. The
+bars are each item's values in the representation layer. An output above 0.5 counts as a yes. Use ←
+and → to move through training, and on the last page ↑ and ↓ to ask something else.
 """
-
-
-def title(run: Run) -> Line:
-    (items, relations, attributes), settings = run.facts.holds.shape, run.settings
-    shape = f"{items}-{settings.representation}(+{relations})-{settings.hidden}-{attributes}"
-    return f"{Path(settings.data).name} · {shape} network"
-
-
-def sentence(scene: Scene[Run]) -> Line:
-    run, now = scene.run, _now(scene)
-    parted = sorted(
-        (c.parted, f"{c.first} from {c.second}")
-        for c in run.contrasts
-        if c.parted is not None and c.parted <= now.epoch
-    )
-    if not parted:
-        return (
-            f"After {now.epoch:,} epochs it has parted none of the groups: they look alike to it."
-        )
-    order = ", then ".join(f"{names} at {epoch:,}" for epoch, names in parted[:3])
-    facts = int(run.facts.holds.sum())
-    known = f". It knows {facts - now.missed:,} of the {facts:,} facts."
-    return [Span("Parted: ", "bold"), order.replace(" at ", " at epoch ", 1), known]
+_MOST_NAMED = 4  # items, pairs or attributes in a sentence
+_HEADROOM = 1.1
 
 
 def tree_sentence(scene: Scene[Run]) -> Line:
-    def named(frame: Frame) -> list[str]:
-        return [name for name in reversed(frame.names[:-1]) if name]
-
-    now, past = _now(scene), scene.run.frames[: scene.at["epoch"] + 1]
-    tidiest = max(reversed(past), key=lambda frame: len(named(frame)))
-    found = ", ".join(named(now)[:6]) or "none"
-    drift = f" Learning each item's details has since blurred the tree of epoch {tidiest.epoch:,}."
+    frame, items = _now(scene), scene.run.facts.items
+    if _is_one_lump(frame):
+        stuck = frame.epoch == scene.run.settings.steps and scene.run.settings.lam
+        advice = " Press l for less penalty." if stuck else ""
+        return f"All items still look alike to the network: no two are {APART} apart.{advice}"
+    members, names = frame.hierarchy.members(), (*items, *frame.names)
+    first, second = (
+        names[side] or listed([items[i] for i in members[side]], 2)
+        for side in frame.hierarchy.joins[-1]
+    )
+    pairs = sorted(each for each in members[len(items) : -1] if len(each) == 2)
+    paired = listed([f"{items[a]} with {items[b]}" for a, b in pairs], _MOST_NAMED)
     return [
-        Span("Branches that match an attribute: ", "bold"),
-        f"{found}.",
-        "" if tidiest is now else drift,
+        Span(f"Its widest division parts {first} from {second}.", "bold"),
+        f" It pairs {paired}." if pairs else "",
+    ]
+
+
+def bars_sentence(scene: Scene[Run]) -> Line:
+    parted = sorted(
+        (c.parted, f"{c.first}/{c.second} at {c.parted:,}")
+        for c in scene.run.contrasts
+        if c.parted is not None and c.parted <= _now(scene).epoch
+    )
+    epochs = listed([each for _, each in parted], 3).replace(" at ", " parted at epoch ", 1)
+    return [
+        Span("Items with similar bars are alike to it. ", "bold"),
+        f"So far {epochs}." if parted else "None of the groups on page 1 has parted yet.",
     ]
 
 
 def ask_sentence(scene: Scene[Run]) -> Line:
-    run, outputs = scene.run, _now(scene).answers
-    yes, true = outputs > YES, run.facts.holds[run.question]
+    run, asked = scene.run, scene.at["question"]
+    outputs, true = run.outputs(_now(scene))[asked], run.truths[asked]
 
     def names(which: Mask) -> str:
-        return listed([run.facts.attributes[i] for i in np.argsort(-outputs) if which[i]], most=4)
+        return listed(_strongest(run, outputs, which), _MOST_NAMED)
 
+    yes = outputs > YES
     missed, invented = names(true & ~yes), names(yes & ~true)
     return [
-        Span(f"Asked '{run.settings.query}': ", "bold"),
+        Span(f"Asked '{run.questions[asked]}': ", "bold"),
         f"the network answers {names(yes) or 'nothing'}.",
         f" It misses {missed}." if missed else "",
         f" It is wrong about {invented}." if invented else "",
@@ -91,71 +90,93 @@ def ask_sentence(scene: Scene[Run]) -> Line:
     ]
 
 
-def representations(scene: Scene[Run]) -> Picture:
-    run, now, items = scene.run, _now(scene), scene.run.facts.items
-    gutter, units = min(max(map(measure, items)), 12), run.settings.representation
-    by_epoch = {frame.epoch: frame for frame in run.frames}
-    epochs = run.milestones[-max(min((scene.width - gutter) // (max(units, 10) + 2) - 1, 3), 1) :]
-    columns = [(f"epoch {epoch}", by_epoch.get(epoch)) for epoch in epochs]
-    columns.append((f"now: {now.epoch}", now))
-    room = (scene.width - gutter) // len(columns)
-    pitch, rows = max((room - 1) // units, 1), min(max((scene.height - 1) // len(items), 1), 4)
-
-    def bars(frame: Frame | None, item: int, row: int) -> Line:
-        values = frame.representations[item] if frame else np.zeros(units)
-        # The top of the last row stays clear, so that a full bar does not touch the item above.
-        cells = sparkline(values * (rows - 0.25) - row).text
-        if frame and scene.look.ascii and row == 0:  # ASCII has too few heights of bar
-            cells = "".join(map(tenths, values))
-        thick = "".join(cell.ljust(pitch, " " if scene.look.ascii else cell) for cell in cells)
-        return fit([" ", Span(thick.rstrip(), class_ink(item))], room)
-
-    lines: list[Line] = [
-        [fit("" if row else name, gutter, ">"), [bars(frame, item, row) for _, frame in columns]]
-        for item, name in enumerate(items)
-        for row in reversed(range(rows))
-    ]
-    heads = [
-        fit(Span(f" {name}", "bold" if "now" in name else "faint"), room) for name, _ in columns
-    ]
-    key = "each unit's value, " + ("in tenths" if scene.look.ascii else "as a bar from 0 to 1")
-    return Picture("Representations", lines, [[" " * gutter, heads]], key)
-
-
 def tree(scene: Scene[Run]) -> Picture:
     run, now = scene.run, _now(scene)
-    far = ceiling(max(2, *(frame.hierarchy.heights[-1] for frame in run.frames)))
-    leaves = [Span(name, class_ink(i)) for i, name in enumerate(run.facts.items)]
-    lines = dendrogram(scene, now.hierarchy, leaves, now.names, far)
-    return Picture("Clusters", lines, legend=f"{run.settings.linkage} linkage")
+    far = _HEADROOM * max(2 * APART, *(frame.hierarchy.heights[-1] for frame in run.frames))
+    leaves = list(map(Span, run.facts.items, _inks(now)))
+    return Picture("What it finds alike", dendrogram(scene, now.hierarchy, leaves, now.names, far))
 
 
 def distances(scene: Scene[Run]) -> Picture:
-    run, epochs = scene.run, _epochs(scene)
+    run, at = scene.run, scene.at["epoch"]
     series = [
-        Series(epochs, c.distances[: len(epochs)], class_ink(i), f"{c.first}/{c.second}", marker)
+        Series(
+            run.epochs[: at + 1],
+            c.distances[: at + 1],
+            class_ink(i + 2),
+            f"{c.first}/{c.second} {c.distances[at]:.2f}",
+            marker,
+        )
         for i, (c, marker) in enumerate(zip(run.contrasts, CLASS_MARKERS, strict=False))
     ]
-    y = Axis("distance", 0, ceiling(max(2, *(c.distances.max() for c in run.contrasts))))
+    far = _HEADROOM * max(2 * APART, *(c.distances.max() for c in run.contrasts))
     key = legend(series)
-    header = [] if measure(key) <= scene.width - 2 else [legend([each]) for each in series]
-    room = replace(scene, height=scene.height - len(header))
-    lines = chart(room, series, Axis("epoch", 0, run.settings.steps), y, [Rule("parted", y=APART)])
-    return Picture("Distances", lines, header, "" if header else key, click=_to_epoch(scene, lines))
+    header = [] if measure(key) <= scene.width else [[" ", legend([each])] for each in series]
+    room = replace(scene, height=scene.height - len(header or [key]))
+    x, y = Axis("epoch", 0, run.settings.steps), Axis("distance", 0, far, tight=True)
+    lines = chart(room, series, x, y, [Rule("parted", y=APART)])
+    click = along(lines, "epoch", run.epochs)
+    return Picture("When groups part", lines, header or [key], click=click)
+
+
+def representations(scene: Scene[Run]) -> Picture:
+    run, now, items = scene.run, _now(scene), scene.run.facts.items
+    gutter, units = min(max(map(measure, items)), 12), run.settings.representation
+    earlier = [frame for frame in run.frames[:-1] if frame.epoch in (0, *run.milestones)]
+    count = max((scene.width - gutter) // (max(2 * units, 10) + 1) - 1, 0)
+    columns = {f"epoch {frame.epoch:,}": frame for frame in earlier[max(len(earlier) - count, 0) :]}
+    columns[f"now: {now.epoch:,}"] = now
+    room = (scene.width - gutter) // len(columns)
+    pitch, rows = max((room - 1) // units, 1), min(max((scene.height - 1) // len(items), 1), 5)
+
+    def bars(frame: Frame, item: int, row: int) -> Line:
+        values = frame.representations[item]
+        # The top of the last row stays clear, so that a full bar does not touch the item above.
+        cells = sparkline(values * (rows - 0.4) - row).text
+        if scene.look.ascii and row == 0:  # ASCII has too few heights of bar
+            cells = "".join(map(tenths, values))
+        thick = 1 if scene.look.ascii else max(pitch - 1, 1)
+        apart = "".join((cell * thick).ljust(pitch) for cell in cells)
+        return fit([" ", Span(apart.rstrip(), _inks(frame)[item])], room)
+
+    def line(at: int) -> Line:
+        item, row = at // rows, rows - 1 - at % rows
+        name = fit("" if row else items[item], gutter, ">")
+        return [name, [bars(frame, item, row) for frame in columns.values()]]
+
+    heads = [fit(Span(f" {name}", "bold" if "now" in name else "faint"), room) for name in columns]
+    key = f"a {'digit, in tenths,' if scene.look.ascii else 'bar'} for each of {units} units"
+    lines = Lazy(rows * len(items), line)
+    return Picture("How it represents each item", lines, [[" " * gutter, heads]], key)
+
+
+def questions(scene: Scene[Run]) -> Picture:
+    run, asked = scene.run, scene.at["question"]
+    outputs = run.outputs(_now(scene))
+    right = ((outputs > YES) == run.truths).all(1)
+
+    def line(at: int) -> Line:
+        said = ", ".join(_strongest(run, outputs[at], outputs[at] > YES))
+        question = Span(run.questions[at], "selected" if at == asked else "bold")
+        return fit(
+            ["▸" if at == asked else " ", tick(right[at]), " ", question, " ", said], scene.width
+        )
+
+    title, click = (
+        f"{right.sum():,} of {len(right):,} answers right",
+        by_line("question", range(len(right))),
+    )
+    return Picture(title, Lazy(len(right), line), legend="↑↓ ask", follow=asked, click=click)
 
 
 def answers(scene: Scene[Run]) -> Picture:
-    run, outputs = scene.run, _now(scene).answers
-    names, true = run.facts.attributes, run.facts.holds[run.question]
+    run, asked = scene.run, scene.at["question"]
+    names, outputs, true = run.facts.attributes, run.outputs(_now(scene))[asked], run.truths[asked]
     gutter = min(max(map(measure, names)), scene.width // 3)
     # Ties at two places keep the facts' own order, so that the list does not flicker.
     strongest = np.argsort(-outputs.round(2), kind="stable")
-    spare = max(scene.height - true.sum(), 3)
-    shown = [
-        i
-        for i, others in zip(strongest, (~true[strongest]).cumsum(), strict=True)
-        if true[i] or others <= spare
-    ]
+    others = (~true[strongest]).cumsum()
+    shown = strongest[true[strongest] | (others <= max(scene.height - true.sum(), 3))]
 
     def line(i: int) -> Line:
         yes = outputs[i] > YES
@@ -164,58 +185,77 @@ def answers(scene: Scene[Run]) -> Picture:
         strength = bar(outputs[i], scene.width - gutter - 14, "accent" if yes else "ghost")
         return joined([fit(names[i], gutter), share(outputs[i]), strength, judged], " ")
 
-    return Picture(f"{run.settings.query} …", list(map(line, shown)), legend="above .50 is a yes")
+    return Picture(f"{run.questions[asked]} …", [*map(line, shown)], legend="above .50 is a yes")
 
 
 def errors(scene: Scene[Run]) -> Picture:
-    run, epochs = scene.run, _epochs(scene)
-    frames = run.frames[: len(epochs)]
+    run, now, total = scene.run, _now(scene), int(scene.run.facts.holds.sum())
+    frames = run.frames[: scene.at["epoch"] + 1]
+    epochs, missed, invented = np.array([(f.epoch, f.missed, f.invented) for f in frames]).T
     series = [
-        Series(epochs, [frame.missed for frame in frames], "train", "facts missed"),
-        Series(epochs, [frame.invented for frame in frames], "bad", "false claims", "x"),
+        Series(epochs, missed, "train", f"{now.missed:,} of {total:,} facts missed"),
+        Series(epochs, invented, "bad", counted(now.invented, "false claim"), "x"),
     ]
-    y = Axis("count", 0, ceiling(run.facts.holds.sum()))
-    lines = chart(scene, series, Axis("epoch", 0, run.settings.steps), y)
-    return Picture("Errors", lines, legend=legend(series), click=_to_epoch(scene, lines))
-
-
-def _to_epoch(scene: Scene[Run], lines: Chart) -> Click:
-    return along(lines, "epoch", scene.run.epochs)
+    x, y = Axis("epoch", 0, run.settings.steps), Axis("mistakes", 0, total, tight=True)
+    lines = chart(scene, series, x, y)
+    return Picture(
+        "Mistakes", lines, legend=legend(series), click=along(lines, "epoch", run.epochs)
+    )
 
 
 def _now(scene: Scene[Run]) -> Frame:
     return scene.run.frames[scene.at["epoch"]]
 
 
-def _epochs(scene: Scene[Run]) -> list[int]:
-    return scene.run.epochs[: scene.at["epoch"] + 1]
+def _is_one_lump(frame: Frame) -> bool:
+    return bool(all_distances(frame.representations).max() < APART)
 
 
-def _ask_next(scene: Scene[Run], items: int, relations: int) -> dict[str, str]:
-    facts, (item, relation) = scene.run.facts, scene.run.question
-    item, relation = (
-        (item + items) % len(facts.items),
-        (relation + relations) % len(facts.relations),
-    )
-    return {"query": f"{facts.items[item]} {facts.relations[relation]}"}
+def _inks(frame: Frame) -> list[str]:
+    """For each item, the side of the tree's widest division that it is on, once that is wide."""
+    tree, count = frame.hierarchy, len(frame.representations)
+    if tree.heights[-1] < APART:
+        return ["faint"] * count
+    first = tree.members()[tree.joins[-1, 0]]
+    return [class_ink(0 if item in first else 1) for item in range(count)]
 
 
-BARS, TREE, DISTANCES, ANSWERS, ERRORS = (
-    Pane(draw, cursor="epoch") for draw in (representations, tree, distances, answers, errors)
+def _strongest(run: Run, outputs: Floats, which: Mask) -> list[str]:
+    order = np.argsort(-outputs.round(2), kind="stable")
+    return [run.facts.attributes[i] for i in order[which[order]]]
+
+
+def _title(run: Run) -> Line:
+    facts, items = counted(run.facts.holds.sum(), "fact"), counted(len(run.facts.items), "item")
+    return f"{Path(run.settings.data).name}: {facts} about {items}"
+
+
+BARS, TREE, DISTANCES, ERRORS = (
+    Pane(draw, cursor="epoch") for draw in (representations, tree, distances, errors)
 )
+ASK = [Pane(draw, cursor="epoch", selects="question") for draw in (questions, answers)]
 
 VIEW = View(
-    title,
-    sentence,
+    _title,
+    tree_sentence,
     [
-        Page("Bars", [Row([BARS])], large=[Row([BARS, TREE], 9), Row([DISTANCES, ANSWERS], 11)]),
-        Page("Tree", [Row([TREE, DISTANCES])], sentence=tree_sentence),
-        Page("Ask", [Row([ANSWERS, ERRORS])], sentence=ask_sentence),
+        Page("Tree", [Row([TREE, DISTANCES])], [Row([TREE, DISTANCES], 21), Row([BARS], 19)]),
+        Page("Bars", [Row([BARS])], sentence=bars_sentence),
+        Page(
+            "Ask",
+            [Row(ASK, 10), Row([ERRORS], 9)],
+            [Row(ASK, 26), Row([ERRORS], 14)],
+            sentence=ask_sentence,
+        ),
     ],
     ABOUT,
-    [step_cursor(lambda run: run.epochs, seconds=12, name="epoch")],
     [
-        Action("(", "item", "Ask about the next item", lambda scene: _ask_next(scene, 1, 0)),
-        Action(")", "relation", "Ask with the next relation", lambda scene: _ask_next(scene, 0, 1)),
+        step_cursor(lambda run: run.epochs, seconds=12, name="epoch"),
+        Cursor(
+            "question",
+            lambda run: len(run.questions),
+            lambda run, at: run.questions[at],
+            start=lambda run: run.asked,
+        ),
     ],
 )
