@@ -18,6 +18,7 @@ from engine.labs.common.lab import Lab, Snapshot
 
 MOST_FLIPS = 1000  # the count of their sequences still fits a float
 _FEWEST_PLOTTED = 12  # numbers of flips, so that a short sequence's curve has a shape
+_FAIR, _BENT = 0.5, 0.7
 FLIPS = Knob("flips", "The flips, as H and T", str, key="f")
 P = Knob(
     "p",
@@ -54,15 +55,31 @@ class Flip:
         return 0.5 if self.prediction == "tie" else float(self.prediction != self.label)
 
 
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Averages over every sequence of each length, for a coin with this chance of heads."""
+
+    p: float
+    sizes: Ints  # numbers of flips, from 1
+    true: Floats  # the learner's true error after so many
+    loo: Floats  # leave-one-out on so many
+
+    @classmethod
+    def of(cls, p: float, most: int) -> "Curves":
+        chances = list(enumerate(chances_of_heads(most, p), 1))
+        true = [each @ true_errors(size, p) for size, each in chances]
+        loo = [each @ loo_scores(size) for size, each in chances]
+        return cls(p, np.arange(1, most + 1), np.array(true), np.array(loo))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run(Snapshot):
     settings: Settings
     trace: tuple[Flip, ...]
     chances: Floats  # (m + 1,): of a sequence of m flips with each number of heads
     scores: Floats  # (m + 1,): the leave-one-out error of such a sequence
-    sizes: Ints  # numbers of flips, from 1 to beyond m
-    true_errors: Floats  # (sizes,): expected of the learner after that many flips
-    expected_scores: Floats  # (sizes,): expected of leave-one-out on that many
+    curves: Curves
+    learning: Curves  # the same, unless the coin is fair and so has nothing to teach
 
     @property
     def m(self) -> int:
@@ -85,15 +102,21 @@ class Run(Snapshot):
         mean = float(self.chances @ self.scores)
         return {
             "loo": mean,
-            "true_m_minus_1": float(self.true_errors[self.m - 2]),
-            "true_m": float(self.true_errors[self.m - 1]),
+            "true_m_minus_1": float(self.curves.true[self.m - 2]),
+            "true_m": float(self.curves.true[self.m - 1]),
             "spread": float(self.chances @ np.square(self.scores - mean)) ** 0.5,
         }
+
+    @property
+    def typical_miss(self) -> float:
+        """How far leave-one-out is, on average, from the true error of what the flips teach."""
+        return float(self.chances @ np.abs(self.scores - true_errors(self.m, self.settings.p)))
 
     def table(self) -> dict[str, Any]:
         return {"heads": range(self.m + 1), "chance": self.chances, "loo": self.scores}
 
     def results(self) -> dict[str, Any]:
+        curves = self.curves
         folds = [
             {"row": row, "label": flip.label, "prediction": flip.prediction, "error": flip.error}
             for row, flip in enumerate(self.trace, 1)
@@ -102,7 +125,7 @@ class Run(Snapshot):
             "loo": {"error": self.error, "folds": folds},
             "expected": self.expected,
             "sequences": self.table(),
-            "curves": {"flips": self.sizes, "true": self.true_errors, "loo": self.expected_scores},
+            "curves": {"flips": curves.sizes, "true": curves.true, "loo": curves.loo},
         }
 
 
@@ -144,15 +167,15 @@ def run(settings: Settings) -> Iterator[Run]:
     flips, p = _read(settings.flips), settings.p
     m, heads, tails = len(flips), flips.count("H"), flips.count("T")
     without = {"H": Flip("H", heads - 1, tails), "T": Flip("T", heads, tails - 1)}
-    chances = dict(enumerate(chances_of_heads(max(m + m // 2, _FEWEST_PLOTTED), p), 1))
+    *_, chances = chances_of_heads(m, p)
+    curves = Curves.of(p, most := max(m + m // 2, _FEWEST_PLOTTED))
     yield Run(
         settings=replace(settings, flips=flips),
         trace=tuple(without[flip] for flip in flips),
-        chances=chances[m],
+        chances=chances,
         scores=loo_scores(m),
-        sizes=np.array([*chances]),
-        true_errors=np.array([each @ true_errors(size, p) for size, each in chances.items()]),
-        expected_scores=np.array([each @ loo_scores(size) for size, each in chances.items()]),
+        curves=curves,
+        learning=Curves.of(_BENT, most) if p == _FAIR else curves,
     )
 
 

@@ -87,6 +87,9 @@ def test_keys_settle_what_a_column_is(opened, tmp_path):
 def test_a_key_makes_a_value_missing_or_real_and_takes_that_back(opened, tmp_path, lowest, missing):
     (path := tmp_path / "t.csv").write_text(f"x,y\n1,a\n{lowest},b\n2,a\n3,b\n")
     user = opened("data", data=str(path))
+    roles_after(user, "enter", 0)  # no value is selected on the first page
+    assert user.run.columns[0].missing == missing
+    user.press("3")
     for expected in (1 - missing, missing):
         roles_after(user, "enter", 0)
         assert user.run.columns[0].missing == expected
@@ -98,3 +101,12 @@ def test_a_key_makes_a_value_missing_or_real_and_takes_that_back(opened, tmp_pat
 def test_extreme_columns_are_drawn(tmp_path, column):
     (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{x},a\n" for x in column.split()))
     assert "2 rows" in as_text("data", LAB.result(data=str(tmp_path / "t.csv")))
+
+
+def test_a_large_window_shows_the_selected_column_among_its_neighbours(opened):
+    user = opened("data", data="wine", size=(160, 45))
+    assert "Columns 7 to 14" in user.text
+    user.press("home")
+    assert "Columns 1 to 9" in user.text and not user.overflowing
+    user.click((40, 18))
+    assert user.at["column"] == 1

@@ -2,13 +2,18 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
+from engine.labs import find_lab
 from engine.labs.estimate import LAB as ESTIMATE
 from engine.labs.select import LAB as SELECT
 from tests.tuiapp.sentences import figures, said
+from tuiapp.drawing.text import plain
+from tuiapp.views.coin import verdicts
+from tuiapp.views.common.view import Scene
 
 
 def result(user, keys=""):
@@ -18,10 +23,34 @@ def result(user, keys=""):
 def test_the_coin_shows_its_trace_its_average_and_where_the_slide_is_wrong(opened):
     text = result(opened("coin"))
     assert text.count("✗") == 4
-    assert "e/m = 4/4 = 1" in text
-    assert "average 0.5" in text
+    assert "e/m = 4/4 = 1.000" in text
+    assert "average e/m 0.500" in text and "HHTT HTHT HTTH THHT THTH TTHH" in text
     assert "slide is wrong" in text
-    assert "too high by 0.0212" in result(opened("coin", flips="HTHTH", p=0.7), "2")
+    assert "0.021 too high" in result(opened("coin", flips="HTHTH", p=0.7), "2")
+
+
+@pytest.mark.parametrize("p", [0, 0.1, 0.5, 0.7, 1])
+@pytest.mark.parametrize("m", [2, 3, 6, 7])
+def test_what_is_said_of_the_coin_agrees_with_trying_every_sequence(m, p):
+    def wrong(flips, next_one):  # a tie is half an error
+        return (1 - np.sign(2 * sum(flips) - len(flips)) * (2 * next_one - 1)) / 2
+
+    def mean(of, size):
+        every = product((0, 1), repeat=size)
+        return sum(p ** sum(s) * (1 - p) ** (size - sum(s)) * of(s) for s in every)
+
+    def loo(flips):
+        return np.mean([wrong(flips[:i] + flips[i + 1 :], flips[i]) for i in range(m)])
+
+    def true(flips):
+        return p * wrong(flips, 1) + (1 - p) * wrong(flips, 0)
+
+    run = find_lab("coin").result(flips="H" + "T" * (m - 1), p=p)
+    expected = [loo((1,) + (0,) * (m - 1)), mean(loo, m), mean(true, m - 1)]
+    assert figures(said("coin", run)) == pytest.approx(expected, abs=6e-4)
+    words = plain(verdicts(Scene(run, None, {})).lines)
+    assert ("too high" in words) == (mean(loo, m) - mean(true, m) > 1e-9)
+    assert figures(words)[-1] == pytest.approx(mean(lambda s: abs(loo(s) - true(s)), m), abs=6e-4)
 
 
 def test_a_long_sequence_keeps_its_own_count_of_heads_in_sight(opened):

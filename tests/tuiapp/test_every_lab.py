@@ -134,7 +134,7 @@ def keys_of(name):
 def test_a_key_means_one_thing_and_a_thing_has_one_key():
     # Enter is each page's main action. The others are the words that labs have for one idea.
     ideas = ["model algorithm", "noise p", "flips values", "penalty pruning"]
-    ideas += ["rule auto", "degree depth", "group strangers", "use identifier fix"]
+    ideas += ["rule auto", "degree depth", "group", "use identifier fix"]
     idea_of = {word: words for words in ideas for word in words.split()}
     taken = {each.key for each in LabScreen.BINDINGS if not each.action.startswith("press")}
     bound = {each.key for each in LabScreen.BINDINGS}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
 from engine.data.images.sources import Progress
+from engine.evaluation.intervals import Interval, error_interval
 from engine.labs import find_lab
 from engine.labs.faces.snapshot import Run
 from engine.models.clustering import cluster
@@ -86,7 +88,8 @@ def test_confusion_gives_way_from_names_to_numbers_to_a_list():
 
 def test_all_three_units_and_their_output_weights_fit_80_by_24(opened):
     shown = played(opened, "faces", steps=50).text
-    assert [shown.count(word) for word in ("h1", "h2", "h3", "straight")] == [1, 1, 1, 3]
+    assert re.findall(r"h(\d) votes", shown) == ["1", "2", "3"]
+    assert len(re.findall(r"straight [+-]\d", shown)) == 3
     assert shown.count("▀") >= 3 * 23 * 11
     assert "drawn" in shown
     assert "kept step" in shown
@@ -129,11 +132,64 @@ def test_strangers_are_shown_beside_the_usual_figure(opened):
     user = played(opened, "faces", steps=20, n=60, group="person")
     user.press("5")
     found, shown = user.run.unseen, user.text
-    assert f"seen in training {found.usual.error:.0%}" in shown
-    assert f"strangers        {found.accuracy.error:.0%}" in shown
+    assert f"familiar  {found.usual.error:.0%}" in shown
+    assert f"new       {found.accuracy.error:.0%}" in shown
     assert all(name in shown for name in found.by_group)
     user.press("g")
     assert user.settings.group is None
+
+
+def test_the_faces_verdict_follows_the_score_and_its_interval():
+    run, seen = find_lab("faces").result(steps=20, n=60), set()
+    for right in range(20, 50):
+        error, low, high = error_interval(np.arange(128) >= right, None, None, "classification")
+        accuracy = Interval(1 - error, 1 - high, 1 - low)
+        words = said("faces", replace(run, score=replace(run.score, accuracy=accuracy)))
+        seen.add(words.partition(":")[0])
+        assert words.startswith("No better") == (right <= 128 * run.score.baseline)
+        assert words.startswith("Learned") == (accuracy.low > run.score.baseline)
+    assert len(seen) == 3
+
+
+def test_a_picture_shows_through_only_where_the_weights_are_weak():
+    def inks(behind):
+        (line,) = signed(np.array([[-2, 0, 2]] * 2), 2, 3, Look(), behind)
+        return [span.ink for span in line]
+
+    dark, bright = (inks(np.array([[0, middle, 9]] * 2)) for middle in (0, 9))
+    assert [a == b for a, b in zip(dark, bright, strict=True)] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("values", "m", "lam"), [((1, 1, 1, 0), 0.5, 2), ((0, 1), 0.5, 3), ((-4, 9, 2.5), 7, 0.3)]
+)
+def test_what_shrink_says_agrees_with_the_lectures_formulas(values, m, lam):
+    def numbers(words):
+        return [float(each) for each in re.findall(r"(?:estimates|give|and) (-?\d[\d.]*\d)", words)]
+
+    def versions(n):
+        mean = np.mean(values)
+        return [(lam * m + n * mean) / (lam + n), (lam * m + mean) / (1 + lam)]
+
+    def gaps(rate):
+        run = find_lab("shrink").result(values=values, prior_mean=m, lam=lam, rate=rate)
+        return np.array(
+            re.findall(r"(?:settles|Learn1) (\d\S*\d|0)", said("shrink", run, "Learn")), float
+        )
+
+    words = said("shrink", find_lab("shrink").result(values=values, prior_mean=m, lam=lam))
+    most = int(re.search(r"With (\S+) values", words)[1].replace(",", ""))
+    assert numbers(words) == pytest.approx(versions(len(values)) + versions(most), rel=1e-3)
+    assert len(gaps(0.1)) == 2 and (gaps(0.001) <= gaps(0.1) / 10).all()
+
+
+def test_the_encoders_sum_gives_the_hidden_value_that_it_shows():
+    run = find_lab("encoder").result(steps=500)
+    for step, pattern, unit in product((0, 50, 100), range(8), range(3)):
+        words = said("encoder", run, "Training", step=step, input=pattern, unit=unit)
+        weight, sign, bias, value = re.search(r"σ\((\S+) (.) ([\d.]+)\) = (\S+)\.", words).groups()
+        net = float(weight) + float(bias) * (1 if sign == "+" else -1)
+        assert 1 / (1 + np.exp(-net)) == pytest.approx(float(value), abs=0.01)
 
 
 def test_a_download_shows_a_progress_bar(opened):
@@ -181,7 +237,9 @@ def test_pictures_of_any_shape_are_drawn(opened, shape, size):
     frame = replace(run.training.kept, from_pixels=np.ones((3, *shape)))
     other = replace(
         run,
-        problem=replace(run.problem, shape=shape, examples=np.ones((8, *shape))),
+        problem=replace(
+            run.problem, shape=shape, examples=np.ones((8, *shape)), average=np.ones(shape)
+        ),
         training=replace(run.training, frames=(frame,), kept=frame),
     )
     user.receive(other)

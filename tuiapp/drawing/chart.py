@@ -150,7 +150,7 @@ def chart(
             _draw_curve(canvas, xs, ys, each, turn, gap)
     y_label = y.label
     if y_label and measure(y_label + x.label) + _AROUND_LABELS > canvas.width:
-        top = [(column, 0) for column in range(canvas.width)]
+        top = [(column, 0) for column in range(canvas.width) if y_ticks]
         _put_where_blank(canvas, top, f"↑ {y_label}", "faint")
         y_label = ""
     for rule in rules:
@@ -214,18 +214,17 @@ def _draw_plain_curve(canvas: Canvas, x: Floats, y: Floats, series: Series, turn
 
 
 def _draw_bars(canvas: Canvas, x: Floats, y: Floats, ink: str) -> None:
-    """Bars that stand on the axis, centred on x, each as wide as the gap between neighbours."""
+    """Bars that stand on the axis, centred on x, all equally wide."""
     known = np.isfinite(x) & np.isfinite(y)
     x, y = x[known], y[known].clip(0, 1)
     half = np.diff(np.unique(x)).min(initial=0.2) / 2
-    lefts, rights = (  # nudged, so that an edge in mid-cell goes the same way for both its bars
-        np.rint((x + side).clip(0, 1) * canvas.width + 1e-6).astype(int) for side in (-half, half)
-    )
-    widths = np.maximum(rights - lefts - 1, 1)  # with a gap, so that they do not merge into a slab
+    # Nudged, so that an edge in mid-cell goes the same way for every bar.
+    lefts = np.rint((x - half).clip(0, 1) * canvas.width + 1e-6).astype(int)
+    width = max(int(2 * half * canvas.width + 1e-6) - 1, 1)  # a gap keeps them from merging
     for bar in np.argsort(y):
         eighths = int(np.ceil(y[bar] * canvas.height * 8 - 1e-9))
         for row in range(-(-eighths // 8)):
-            blocks = _EIGHTHS[min(eighths - 8 * row, 8)] * widths[bar]
+            blocks = _EIGHTHS[min(eighths - 8 * row, 8)] * width
             canvas.put(min(lefts[bar], canvas.width - 1), canvas.height - 1 - row, blocks, ink)
 
 
@@ -287,7 +286,7 @@ def _foot(across: Scale, y_label: str, gutter: int, width: int) -> list[Line]:
     """The x axis, which carries both labels, and the row of ticks below it."""
     foot = Canvas(gutter + 1 + width, 2)
     foot.put(gutter, 0, "└" + "─" * width, "ghost")
-    for at, text in across.ticks(min(width // 7, 10)).items():
+    for at, text in across.ticks(min(max(width // 7, 4), 10)).items():
         column, size = gutter + 1 + int(_cell(across.place(at), width)), measure(text)
         left = min(max(column - size // 2, 1), foot.width - size)
         if foot.is_blank(left - 1, 1, size + 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from tuiapp.drawing.text import Line, Span, joined
 
 # Numbers in the 256-colour palette, which cost half the bytes of full colour.
 _GREYS = (16, *range(232, 256), 231)
-_BLUE_TO_GOLD = (39, 32, 24, 236, 94, 172, 220)
+_DIM, _ZERO = range(233, 245), 236
+_BLUE_TO_GOLD = (39, 32, 24, _ZERO, 94, 172, 220)
 _SIGNS = "=- +#"
 
 
@@ -19,15 +21,26 @@ def photo(pixels: Ints, width: int, look: Look) -> list[list[Span]]:
     """A (height, width) picture of 0 to 255, drawn `width` cells wide."""
     shares = _resized(pixels / 255, width, look)
     if _in_colour(look):
-        return _half_blocks(shares, _GREYS)
+        return _half_blocks(_pick(shares, _GREYS))
     shades = " .:-=+*#%@" if look.ascii else " ░▒▓█"
     return _characters(1 - shares if look.theme == "light" else shares, shades)
 
 
-def signed(values: Floats, strong: float, width: int, look: Look) -> list[list[Span]]:
-    """Values about zero, in few shades so that few cells change as they do."""
+def signed(
+    values: Floats, strong: float, width: int, look: Look, behind: Floats | None = None
+) -> list[list[Span]]:
+    """Values about zero, in few shades so that few cells change as they do.
+
+    In colour, a picture `behind` them shows dimly wherever they are near zero.
+    """
     shares = 0.5 + _resized(values.astype(float), width, look) / (2 * strong or 1)
-    return _half_blocks(shares, _BLUE_TO_GOLD) if _in_colour(look) else _characters(shares, _SIGNS)
+    if not _in_colour(look):
+        return _characters(shares, _SIGNS)
+    colours = _pick(shares, _BLUE_TO_GOLD)
+    if behind is not None:
+        greys = _pick(_resized(behind - behind.min(), width, look) / (np.ptp(behind) or 1), _DIM)
+        colours = np.where(colours == _ZERO, greys, colours)
+    return _half_blocks(colours)
 
 
 def signed_key(look: Look) -> Line:
@@ -63,19 +76,19 @@ def _overlaps(new: int, old: int) -> Floats:
     return np.diff(edges.clip(0, 1), axis=0) * new / old
 
 
-def _levels(shares: Floats, count: int) -> list[list[int]]:
-    return np.rint(shares.clip(0, 1) * (count - 1)).astype(int).tolist()
+def _pick(shares: Floats, among: Sequence[Any]) -> np.ndarray:
+    return np.array(among)[np.rint(shares.clip(0, 1) * (len(among) - 1)).astype(int)]
 
 
 def _characters(shares: Floats, shades: str) -> list[list[Span]]:
-    return [[Span("".join(shades[i] for i in row))] for row in _levels(shares, len(shades))]
+    return [[Span("".join(row))] for row in _pick(shares, [*shades]).tolist()]
 
 
-def _half_blocks(shares: Floats, colours: Sequence[int]) -> list[list[Span]]:
-    rows = _levels(shares, len(colours))
+def _half_blocks(colours: Ints) -> list[list[Span]]:
+    rows = colours.tolist()
     return [
         [
-            Span("▀" * len(list(run)), f"color({colours[top]}) on color({colours[bottom]})")
+            Span("▀" * len(list(run)), f"color({top}) on color({bottom})")
             for (top, bottom), run in groupby(zip(upper, lower, strict=True))
         ]
         for upper, lower in zip(rows[::2], rows[1::2], strict=True)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 # A short aside in brackets stays whole, and so does a marker with its label.
-_WORDS = re.compile(r"\([^()]{1,18}\)\S* *|^[^aAI\s.,;:] \S+ *$|\S+ *| +")
+_WORDS = re.compile(r"^[^aAI\s.,;:(] \S+ *$|(?:\([^()]{1,18}\)|\S)+ *| +")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,19 @@
 """The coin: one sequence flip by flip, then every sequence at once."""
 
+from itertools import product
 from math import comb
 
-from engine.arrays import ROUNDING
+from engine.errors import counted
 from engine.labs.coin import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.table import table
-from tuiapp.drawing.text import Lazy, Line, Span, fit, number, paragraphs
+from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, number, paragraphs
 from tuiapp.views.common.clicks import by_line
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import tick
+from tuiapp.views.common.words import error_figure, tick
 
 ABOUT = """
 The learner predicts the side that it has seen more often; a tie counts as half an error.
@@ -19,27 +21,35 @@ Leave-one-out hides each flip in turn, predicts it from the others, and counts t
 Press f to type your own flips, and E to bend the coin.
 
 On HTHT it is wrong every time, because hiding a head leaves tails in the majority. But one
-sequence shows no bias. Weigh every sequence by its chance, and the average score is exactly the
+sequence shows no bias. Weigh every sequence by its chance, and the average of e/m is exactly the
 true error of the learner after m − 1 flips. Page 2 shows this for every m.
 """
-_BESIDE_FLIPS, _BESIDE_BARS = 58, 46  # columns that the rest of a line takes
+_BESIDE_FLIPS, _BESIDE_BARS = 48, 28  # columns that the rest of a line takes
+_LEAST_WRITTEN = 0.0005  # a smaller gap would be written as zero
 
 
 def sentence(scene: Scene[Run]) -> Line:
     run, expected = scene.run, scene.run.expected
     return [
-        f"These flips score {run.error:.3g}. Over every sequence of {run.m} the average score is ",
-        Span(f"{expected['loo']:.5g}", "validation bold"),
-        f": exactly the true error after {run.m - 1}. After {run.m} it is ",
-        Span(f"{expected['true_m']:.5g}", "true bold"),
+        f"Leave-one-out gives {_rate(run.error)} on these flips. Over all sequences it averages ",
+        Span(_rate(expected["loo"]), "validation bold"),
+        f": exactly the true error after {counted(run.m - 1, 'flip')}, ",
+        Span(_rate(expected["true_m_minus_1"]), "true bold"),
         ".",
     ]
 
 
+def bias_sentence(scene: Scene[Run]) -> Line:
+    return (
+        "Leave-one-out runs one flip behind: on m flips it averages the true error after m − 1. "
+        "So it is too high just where flip m teaches something."
+    )
+
+
 def trace(scene: Scene[Run]) -> Picture:
     run, seen, running = scene.run, scene.at["flip"] + 1, scene.run.running_errors
-    flips, shown = run.settings.flips, min(run.m, max(scene.width - _BESIDE_FLIPS, 1))
-    digits = len(str(run.m))
+    flips, digits = run.settings.flips, len(str(run.m))
+    shown = min(run.m, max(scene.width - _BESIDE_FLIPS - 3 * digits, 1))
 
     def line(at: int) -> Line:
         flip, first = run.trace[at], min(max(at - shown // 2, 0), run.m - shown)
@@ -53,100 +63,113 @@ def trace(scene: Scene[Run]) -> Picture:
         ]
 
     e = running[seen - 1]
-    total: Line = [f"e/m = {e:g}/{seen} = ", Span(f"{e / seen:.3g}", "bold")]
+    total: Line = [f"e/m = {e:g}/{seen} = ", Span(_rate(e / seen), "validation bold")]
     lines, click = Lazy(seen, line), by_line("flip", range(seen))
-    return Picture("Hide each flip in turn", lines, legend=total, follow=seen - 1, click=click)
+    title = "Leave one out: hide each flip in turn"
+    return Picture(title, lines, legend=total, follow=seen - 1, click=click)
 
 
 def sequences(scene: Scene[Run]) -> Picture:
-    run, size = scene.run, max((scene.width - _BESIDE_BARS) // 2, 3)
-    likeliest = run.chances.max()
-    rows: list[list[Line]] = [
-        [
+    """Grouped by their number of heads, and written out if they fit."""
+    run, room = scene.run, scene.width - _BESIDE_BARS
+    written = comb(run.m, run.m // 2) * (run.m + 1)
+    fits, likeliest = written <= 0.75 * room, run.chances.max()
+    size = max(room - written if fits else room // 2, 1)
+
+    def row(heads: int) -> list[Line]:
+        chance, score = run.chances[heads], run.scores[heads]
+        return [
             Span(f"▸ {heads}", "key") if heads == run.heads else f" {heads}",
-            number(comb(run.m, heads)),
-            f"{chance:.4f}",
-            bar(chance / likeliest, size, "faint"),
-            f"{score:.3f}",
+            _written_out(run, heads) if fits else bar(chance / likeliest, size, "faint"),
+            f"{chance:.3f}",
+            _rate(score),
             bar(score, size, "validation"),
         ]
-        for heads, (chance, score) in enumerate(zip(run.chances, run.scores, strict=True))
-    ]
-    names = [" heads", "sequences", "chance", "", "score e/m", ""]
-    header, *lines = table(names, rows, scene.width, ">>><><")
-    average = f"▸ yours  average {run.expected['loo']:.5g}, spread {run.expected['spread']:.2f}"
-    title = f"Every sequence of {run.m} flips"
-    return Picture(title, lines, [header], average, follow=run.heads + scene.height // 2)
+
+    names = [" heads", "sequences" if fits else "", "chance", "e/m", ""]
+    header, *lines = table(names, [*map(row, range(run.m + 1))], scene.width, "><>>")
+    key: Line = ["▸ yours  average e/m ", Span(_rate(run.expected["loo"]), "validation bold")]
+    title = f"All {number(2.0**run.m)} sequences of {run.m} flips"
+    return Picture(title, lines, [header], key, follow=run.heads + scene.height // 2)
+
+
+def _written_out(run: Run, heads: int) -> Line:
+    every = ("".join(each) for each in product("HT", repeat=run.m) if each.count("H") == heads)
+    return joined((Span(each, "key" if each == run.settings.flips else "") for each in every), " ")
 
 
 def by_size(scene: Scene[Run]) -> Picture:
-    run = scene.run
+    curves = scene.run.learning
+    sizes, true, loo = curves.sizes[1:], curves.true[1:], curves.loo[1:]  # one flip has no others
     series = [
-        Series(run.sizes, run.expected_scores, "validation", "average score"),
-        Series(run.sizes, run.true_errors, "true", "true error"),
+        Series(sizes, true, "true", "true error"),
+        Series(sizes, loo, "validation", "average leave-one-out"),
     ]
-    if len(run.sizes) < scene.width / 3:  # few enough to mark each, with the scores a little aside
-        aside = run.sizes + 1.2 * len(run.sizes) / scene.width
-        series = [
-            Series(run.sizes, run.true_errors, "ghost"),
-            Series(aside, run.expected_scores, "validation", "average score", style="points"),
-            Series(run.sizes, run.true_errors, "true", "true error", style="points"),
+    key = legend(series)
+    if len(sizes) < scene.width / 3:  # few enough to mark each
+        series = [Series(s.x, s.y, f"{s.ink} bold") for s in series] + [
+            Series(s.x, s.y, f"{s.ink} bold", marker=s.symbol, style="points") for s in series[::-1]
         ]
-    best = min(run.settings.p, 1 - run.settings.p)
-    floor = "knowing the coin" if best < 0.5 else "a fair coin cannot be learned: press E"
-    rules = [Rule(f"m = {run.m}", x=run.m), Rule(floor, y=best)]
-    x, y = (
-        Axis("flips", 0.5, len(run.sizes) + 0.5),
-        Axis("error", min(max(best - 0.02, 0), 0.28), 0.52),
-    )
-    return Picture("For each m", chart(scene, series, x, y, rules), legend=legend(series))
+    best = min(curves.p, 1 - curves.p)
+    rules = [Rule(f"your m = {scene.run.m}", x=scene.run.m), Rule("if P(H) were known", y=best)]
+    x = Axis("flips m", 1.5, sizes[-1] + 0.5)
+    lines = chart(scene, series, x, Axis.around("error rate", true, loo), rules)
+    title = f"Learning a coin with P(H) = {curves.p:g}"
+    if curves.p != scene.run.settings.p:
+        title += ", as a fair one cannot be learned"
+    return Picture(title, lines, legend=key)
 
 
 def slide(scene: Scene[Run]) -> Picture:
     words = (
-        " It calls leave-one-out pessimistic for m − 1 examples, since HTHT scores 1 where the "
+        "It calls leave-one-out pessimistic for m − 1 examples, since HTHT gives 1 where the "
         "truth is 0.5. But that is one unlucky sample: on average it is right."
     )
-    return Picture("Where the lecture's slide is wrong", paragraphs([words], scene.width - 1, 1))
+    return Picture(
+        "Where the lecture's slide is wrong", inset(paragraphs([words], scene.width - 1))
+    )
 
 
 def verdicts(scene: Scene[Run]) -> Picture:
     run, expected = scene.run, scene.run.expected
-    gap = expected["loo"] - expected["true_m"]
-    against_m = f"too high by {gap:.3g}, which is what the last flip teaches."
-    if gap < ROUNDING:
-        against_m = f"no gap, as flip {run.m} teaches nothing. Try HTHTH at p 0.7."
+    gap, possible = expected["loo"] - expected["true_m"], run.scores[run.chances > 0]
+    against_m = f"{_rate(gap)} too high, which is what flip {run.m} teaches."
+    if gap < _LEAST_WRITTEN:
+        against_m = f"right too, as flip {run.m} teaches next to nothing."
     parts: list[Line] = [
+        [Span(f"For {counted(run.m - 1, 'flip')}: ", "bold"), "exactly right on average."],
+        [Span(f"For {run.m} flips: ", "bold"), against_m],
         [
-            Span(f" Against m − 1 = {run.m - 1}: ", "bold"),
-            "exactly right on average, for any coin.",
-        ],
-        [Span(f" Against m = {run.m}: ", "bold"), against_m],
-        [
-            Span(" On one sample: ", "bold"),
-            f"scores run from {run.scores.min():.2g} to {run.scores.max():.2g}, "
-            f"with a spread of {expected['spread']:.2f}.",
+            Span("On one sample: ", "bold"),
+            f"it runs from {_rate(possible.min())} to {_rate(possible.max())}, ",
+            f"with a typical miss of {_rate(run.typical_miss)}.",
         ],
     ]
-    return Picture("Is it pessimistic?", paragraphs(parts, scene.width - 1, indent=3))
+    title = f"Is it pessimistic on your coin, with P(H) = {run.settings.p:g}?"
+    return Picture(title, inset(paragraphs(parts, scene.width - 1, indent=2)))
+
+
+def _rate(error: float) -> str:
+    return error_figure(error, is_rate=True)
 
 
 TRACE, SEQUENCES, SLIDE = Pane(trace, cursor="flip"), Pane(sequences), Pane(slide)
 BY_SIZE, VERDICTS = Pane(by_size), Pane(verdicts)
 
 VIEW = View(
-    lambda run: f"{run.m} flips of a coin with P(H) = {run.settings.p:g}",
+    lambda run: f"predict the side seen more often, where P(H) = {run.settings.p:g}",
     sentence,
     [
         Page(
             "Flips",
             [Row([TRACE], 6), Row([SEQUENCES], 8), Row([SLIDE], 5)],
-            large=[Row([TRACE, SEQUENCES], 14), Row([BY_SIZE], 23), Row([SLIDE, VERDICTS], 6)],
+            large=[Row([TRACE, SEQUENCES], 9), Row([BY_SIZE], 26), Row([SLIDE, VERDICTS], 5)],
         ),
         Page(
             "Bias",
             [Row([BY_SIZE], 14), Row([VERDICTS], 5)],
             large=[Row([BY_SIZE], 7), Row([VERDICTS], 1)],
+            sentence=bias_sentence,
         ),
     ],
     ABOUT,

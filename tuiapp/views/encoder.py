@@ -1,19 +1,18 @@
 """The 8-3-8 network's table and its three training plots."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from engine.arrays import Floats
+from engine.errors import counted
 from engine.labs.encoder import PATTERNS, SIZE, Run
-from tuiapp.drawing.axis import Axis, ceiling
+from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Series, chart
 from tuiapp.drawing.inks import class_ink, shade
 from tuiapp.drawing.text import Line, Span, joined, share
 from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.cursors import step_cursor
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import diverged_sentence, tick
+from tuiapp.views.common.words import diverged_sentence, error_figure, tick
 
 ABOUT = """
 The network must copy each of eight patterns from its inputs to its outputs, through only three
@@ -28,13 +27,14 @@ The plots show each output's squared error, summed over the patterns; the hidden
 chosen input; and the nine weights into the chosen unit (b is its bias). A digit on a curve names
 its output, unit or input. A step is one pass over the patterns, with an update after each.
 """
+_NAMES = "12345678b"
 _ONE_UNIT = "One unit puts the patterns on a line, and an output can single out only its ends."
 
 
 def sentence(scene: Scene[Run]) -> Line:
     run, frame = scene.run, scene.at["step"]
     correct, codes = run.correct(frame), len(set(run.codes(frame)))
-    right = f"{correct} of {SIZE} patterns come out right"
+    right = f"it copies {correct} of the {SIZE} patterns"
     if run.diverged and frame == len(run.steps) - 1:
         return diverged_sentence(run.settings.rate)
     if correct < SIZE and run.steps[frame] < run.settings.steps:
@@ -43,102 +43,118 @@ def sentence(scene: Scene[Run]) -> Line:
         if run.settings.hidden == 1:
             advice = _ONE_UNIT
         elif run.settings.lam:
-            advice = "Try another seed or less lambda, or more steps."
+            advice = "Try less lambda, another seed, or more steps."
         else:
             advice = "Try another seed, or more steps."
         return [Span("Not learned: ", "bad bold"), f"{right}. {advice}"]
-    how = "8 different codes: it has invented a binary code."
+    how = "8 different codes, which nobody taught it."
     if codes < SIZE:
-        how = f"only {codes} different codes: it also uses values in between."
+        how = f"only {counted(codes, 'code')}: it also uses values in between."
     return [
         Span("Learned: ", "good bold"),
         f"{right}. Rounded to bits, the hidden values give {how}",
     ]
 
 
+def training_sentence(scene: Scene[Run]) -> Line:
+    run, frame, pattern, unit = scene.run, scene.at["step"], scene.at["input"], scene.at["unit"]
+    bias, weight = run.weights[frame, [0, pattern + 1], unit]
+    return [
+        f"Only input {pattern + 1} is on, so h{unit + 1} is σ(weight {pattern + 1} + bias) = ",
+        f"σ({weight:.2f} {'−' if bias < 0 else '+'} {abs(bias):.2f}) = ",
+        Span(share(run.hidden[frame, pattern, unit]), f"{class_ink(unit)} bold"),
+        ". Press ↑ or ↓ for another input, and U for another unit.",
+    ]
+
+
 def code_table(scene: Scene[Run]) -> Picture:
-    run, frame = scene.run, scene.at["step"]
-    arrow, units = Span(" → ", "faint"), run.settings.hidden
+    run, frame, units = scene.run, scene.at["step"], scene.run.settings.hidden
+    arrow, codes, outputs = Span(" → ", "faint"), run.codes(frame), run.outputs[frame]
     with_codes = scene.width >= _columns(run)
-    with_outputs = scene.width >= _columns(run) - units - 2
-    lines: list[Line] = [
-        [
-            Span(f" {pattern}", "selected" if i == scene.at["input"] else ""),
-            arrow,
-            joined((Span(share(value), shade(value)) for value in run.hidden[frame, i]), " "),
-            Span(f" {code}" if with_codes else "", "faint"),
-            [arrow, PATTERNS[output]] if with_outputs else "",
-            [" ", tick(output == i)],
+    with_outputs = scene.width >= _columns(run) - max(units, 4) - 1
+    with_values = scene.width >= _columns(run) + 3 * SIZE
+
+    def line(i: int) -> Line:
+        output = _shaded(outputs[i]) if with_values else PATTERNS[outputs[i].argmax()]
+        return [
+            Span(f" {PATTERNS[i]}", "selected" if i == scene.at["input"] else ""),
+            [arrow, _shaded(run.hidden[frame, i])],
+            Span(f" {codes[i]:4}" if with_codes else "", "bold"),
+            [arrow, output] if with_outputs else "",
+            [" ", tick(outputs[i].argmax() == i)],
         ]
-        for i, (pattern, code, output) in enumerate(
-            zip(PATTERNS, run.codes(frame), run.outputs[frame].argmax(1), strict=True)
-        )
-    ]
-    names = [Span(f"h{i + 1}  ", "key" if i == scene.at["unit"] else "faint") for i in range(units)]
-    header: Line = [
-        Span(" input      ", "faint"),
-        names,
-        " " * (units + 1) if with_codes else "",
-        Span("  output" if with_outputs else "", "faint"),
-    ]
+
+    header = " input      " + "".join(f"h{i + 1}  " for i in range(units))
+    header += "code".ljust(units) if with_codes else ""
+    header += ("   output" if with_codes else "  output") if with_outputs else ""
+    gap = max((scene.height - 1) // SIZE, 1)
     return Picture(
-        "Hidden values",
-        lines,
-        [header] if scene.height > SIZE else [],
+        "The hidden code",
+        [each for i in range(SIZE) for each in [*[""] * (gap - 1), line(i)]],
+        [Span(header, "faint")] if scene.height > SIZE else [],
         f"{run.correct(frame)} of {SIZE} right",
-        click=by_line("input", range(SIZE)),
+        click=by_line("input", np.arange(SIZE).repeat(gap).tolist()),
     )
 
 
+def _shaded(values: Floats) -> Line:
+    return joined((Span(share(value), shade(value)) for value in values), " ")
+
+
 def _columns(run: Run) -> int:
-    return 26 + 5 * run.settings.hidden
+    return 25 + 4 * run.settings.hidden + max(run.settings.hidden, 4)
 
 
 def errors(scene: Scene[Run]) -> Picture:
-    return _plot(scene, "Error of each output", scene.run.output_errors, Axis("squared", 0, 1))
+    curves = scene.run.output_errors
+    total = f"in all {error_figure(curves[scene.at['step']].sum(), is_rate=True)}"
+    y = Axis("squared error", 0, 1, tight=True)
+    return _plot(scene, "Error of outputs 1 to 8", total, curves, y)
 
 
 def hidden_values(scene: Scene[Run]) -> Picture:
     pattern = scene.at["input"]
-    return _plot(
-        scene,
-        f"Hidden values for {PATTERNS[pattern]}",
-        scene.run.hidden[:, pattern],
-        Axis("value", 0, 1),
-    )
+    curves = scene.run.hidden[:, pattern]
+    now = enumerate(curves[scene.at["step"]])
+    key = joined((Span(f"h{i + 1} {share(value)}", class_ink(i)) for i, value in now), " ")
+    title = f"Hidden values for {PATTERNS[pattern]}"
+    return _plot(scene, title, key, curves, Axis("hidden value", 0, 1, tight=True))
 
 
 def weights(scene: Scene[Run]) -> Picture:
-    unit, reach = scene.at["unit"], ceiling(max(np.abs(scene.run.weights).max(), 5))
-    ends = {at: f"{at:g}" for at in (-reach, 0, reach)}  # round ticks may not fit a short pane
-    y = Axis("weight", -reach, reach, ticks=ends if scene.height < 10 else None)
-    return _plot(scene, f"Weights into h{unit + 1}", scene.run.weights[..., unit], y, "b12345678")
+    unit, reach = scene.at["unit"], max(np.abs(scene.run.weights).max(), 1)
+    curves = np.roll(scene.run.weights[..., unit], -1, axis=1)  # the bias last
+    title, key = f"Weights into h{unit + 1}", "by input; b is the bias"
+    return _plot(scene, title, key, curves, Axis.around("weight", -reach, reach))
 
 
-def _plot(
-    scene: Scene[Run], title: str, curves: Floats, y: Axis, names: Sequence[str] = "12345678"
-) -> Picture:
+def _plot(scene: Scene[Run], title: str, key: Line, curves: Floats, y: Axis) -> Picture:
+    """Each curve is named where it is farthest from the others."""
     run, shown = scene.run, scene.at["step"] + 1
-    series = [
-        Series(run.steps[:shown], values[:shown], class_ink(i), marker=names[i])
-        for i, values in enumerate(curves.T)
-    ]
+    steps, curves = run.steps[:shown], curves[:shown].T
+    series = [Series(steps, each, class_ink(i)) for i, each in enumerate(curves)]
+    for i, each in enumerate(curves):
+        room = np.abs(np.delete(curves, i, 0) - each).min(0, initial=np.inf)
+        at = int(np.where(each <= y.fitted([]).high, room, -1).argmax())
+        series.append(Series(steps[at], each[at], f"{class_ink(i)} bold", "", _NAMES[i], "points"))
     lines = chart(scene, series, Axis("step", 0, run.settings.steps), y)
-    return Picture(title, lines, click=along(lines, "step", run.steps))
+    return Picture(title, lines, legend=key, click=along(lines, "step", run.steps))
 
 
-TABLE = Pane(code_table, wants=_columns, cursor="step", selects="input")
-ERRORS, HIDDEN, WEIGHTS = (Pane(draw, cursor="step") for draw in (errors, hidden_values, weights))
+TABLE = Pane(code_table, 11, cursor="step", selects="input")
+ERRORS, WEIGHTS = Pane(errors, 9, cursor="step"), Pane(weights, 9, cursor="step")
+HIDDEN = Pane(hidden_values, 11, cursor="step", selects="input")
 
 VIEW = View(
-    lambda run: f"{SIZE}-{run.settings.hidden}-{SIZE} network",
+    lambda run: f"copy {SIZE} patterns through {counted(run.settings.hidden, 'hidden unit')}",
     sentence,
     [
         Page(
             "Code",
-            [Row([TABLE, ERRORS], 10), Row([HIDDEN, WEIGHTS], 9)],
-            large=[Row([TABLE, ERRORS], 2), Row([HIDDEN, WEIGHTS], 3)],
-        )
+            [Row([TABLE, ERRORS])],
+            large=[Row([TABLE, ERRORS], 19), Row([HIDDEN, WEIGHTS], 21)],
+        ),
+        Page("Training", [Row([HIDDEN, WEIGHTS])], sentence=training_sentence),
     ],
     ABOUT,
     [

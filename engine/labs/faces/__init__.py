@@ -110,7 +110,8 @@ def _problem(images: ImageSet, data: Dataset, parts: Parts) -> Problem:
     shown = in_turn[: np.clip(data.outputs, _EXAMPLES, MOST_DRAWN)]
     _, height, width = images.pixels.shape
     sizes = {name: len(rows) for name, rows in vars(parts).items()}
-    return Problem(data.classes, (height, width), sizes, images.pixels[shown], data.y[shown])
+    examples, average = images.pixels[shown], images.pixels[parts.train].mean(0)
+    return Problem(data.classes, (height, width), sizes, examples, data.y[shown], average)
 
 
 def _train(

@@ -21,7 +21,7 @@ class Settings(knob.Settings):
         stops=("pose", "person", "expression", "eyes"),
     )
     group: str | None = knobs.GROUP.at(
-        None, help="Test on strangers: person holds out whole people"
+        None, help="Test on new people: person holds out whole people"
     )
     n: int | None = knobs.N.at(None, help="Number of training pictures (default: 60% of all)")
     lam: float = knobs.LAMBDA.at(1.0)

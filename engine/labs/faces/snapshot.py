@@ -21,9 +21,12 @@ class Problem:
     sizes: dict[str, int]  # the pictures in train, validation and test
     examples: Pixels  # a few training pictures, of each class in turn
     example_classes: Ints
+    average: Floats  # (height, width): of the training pictures
 
 
-_NO_PROBLEM = Problem((), (0, 0), {}, np.zeros((0, 0, 0), np.uint8), np.zeros(0, int))
+_NO_PROBLEM = Problem(
+    (), (0, 0), {}, np.zeros((0, 0, 0), np.uint8), np.zeros(0, int), np.zeros((0, 0))
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,23 @@
 """How a file was read, with keys that say what its columns are, and what they are for."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from engine.data.catalogue import WORLDS
 from engine.data.summary import MOST_VALUES
 from engine.errors import counted
 from engine.labs.data import LAB, Run
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Cursor, Page, Pane, Row, Scene, View
-from tuiapp.views.data.keys import ACTIONS
-from tuiapp.views.data.panes import column_list, first_rows, one_column, reading, value_list
+from tuiapp.views.data.keys import ACTIONS, MISSING
+from tuiapp.views.data.panes import (
+    column_list,
+    every_column,
+    first_rows,
+    one_column,
+    reading,
+    value_list,
+)
 
 ABOUT = """
 Every lab reads a table in the same way, and this one shows how. Press o to open your own: CSV and
@@ -30,6 +39,9 @@ a decimal point or comma. On the Values page, Enter makes a value missing, or re
 
 def title(run: Run) -> Line:
     size = f"{counted(run.rows, 'row')}, {counted(len(run.columns), 'column')}"
+    name = run.settings.data.casefold()
+    if name in WORLDS:
+        return f"{name}: {WORLDS[name]}"
     return f"{Path(run.settings.data).name} → {run.settings.target} · {size}"
 
 
@@ -51,8 +63,10 @@ def sentence(scene: Scene[Run]) -> Line:
 
 COLUMNS = Pane(column_list, share=3, cursor="column", selects="column")
 COLUMN = Pane(one_column, share=2, cursor="column")
+EVERY = Pane(every_column, share=3, cursor="column")
 READING = Pane(reading, share=2, cursor="column")
 ROWS = Pane(first_rows, share=3, cursor="column")
+NARROW_ROWS = replace(ROWS, share=2)
 VALUES = Pane(
     value_list,
     share=2,
@@ -68,13 +82,14 @@ VIEW = View(
         Page(
             "Columns",
             [Row([COLUMNS], 10), Row([COLUMN, READING], 8)],
-            large=[Row([COLUMNS, COLUMN]), Row([ROWS, READING])],
+            large=[Row([COLUMNS, READING], 2), Row([EVERY, NARROW_ROWS], 4)],
         ),
         Page("Rows", [Row([ROWS])]),
         Page(
             "Values",
             [Row([VALUES, COLUMN])],
-            large=[Row([VALUES, COLUMN]), Row([COLUMNS, READING])],
+            large=[Row([VALUES, COLUMN], 17), Row([COLUMNS, NARROW_ROWS], 23)],
+            actions=[MISSING],
         ),
     ],
     ABOUT,

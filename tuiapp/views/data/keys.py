@@ -104,10 +104,5 @@ ACTIONS = [
     Action("w", "time", "Let it say when each row happened", partial(toggle_role, "time")),
     Action("#", "kind", "Read the selected column as the next kind", next_kind),
     Action("%", "form", "Say how it is written: day-first, decimal-comma and so on", next_style),
-    Action(
-        "enter",
-        "missing",
-        "Read the value selected on the Values page as missing, or not",
-        toggle_missing,
-    ),
 ]
+MISSING = Action("enter", "missing", "Read the selected value as missing, or not", toggle_missing)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
+from engine.arrays import Floats, Ints
 from engine.data.summary import Summary
 from engine.data.tables.labels import BLANK_LABEL
 from engine.errors import counted
@@ -17,6 +19,7 @@ from tuiapp.drawing.text import (
     Lazy,
     Line,
     Span,
+    beside,
     crop,
     fit,
     inked,
@@ -32,7 +35,8 @@ from tuiapp.views.common.view import Picture, Scene
 
 _INKS = {"target": "accent bold", "group": "validation", "time": "validation", "ignored": "faint"}
 _FIGURES = ("missing", "distinct", "mean")
-_SPARK = 12
+_SPARK, _GUTTER = 12, 7  # columns: of a small histogram, and of a large one's counts
+_TILE = 30, 8  # the least columns and lines that show a column well
 _FEW = 4  # values that are listed, and not counted
 
 
@@ -43,7 +47,7 @@ def column_list(scene: Scene[Run]) -> Picture:
     widths = {"name": names, "kind": 8, "role": 7, "missing": 7}
     if scene.width >= 90:
         widths |= {"distinct": 8, "mean": 8}
-    widths["spread"] = _SPARK
+    widths["shape"] = _SPARK
 
     def line(lead: str, cells: Mapping[str, Line]) -> list[Span]:
         aligned = [fit(cells[key], w, ">" if key in _FIGURES else "<") for key, w in widths.items()]
@@ -60,7 +64,7 @@ def column_list(scene: Scene[Run]) -> Picture:
             "missing": f"{column.missing:,}" if column.missing else Span("0", "faint"),
             "distinct": f"{column.distinct:,}",
             "mean": "" if column.mean is None or column.problem else number(column.mean),
-            "spread": "" if why else _small_histogram(column, ink or "train"),
+            "shape": "" if why else _small_histogram(column, ink or "train"),
             "values": f"({why})" if why else _values(column),
         }
         drawn = line("▸" if index == at else " ", cells)
@@ -75,11 +79,15 @@ def _small_histogram(column: Summary, ink: str) -> Line:
     counts = column.counts
     if not len(counts):
         return ""
-    if column.edges is None:
-        counts = counts[:_SPARK]
-    else:
-        counts = np.add.reduceat(counts, np.arange(0, len(counts), -(-len(counts) // _SPARK)))
+    counts = counts[:_SPARK] if column.edges is None else _merged(column.edges, counts, _SPARK)[1]
     return sparkline(0.75 * counts / counts.max(), ink)  # clear of the line above
+
+
+def _merged(edges: Floats, counts: Ints, most: int) -> tuple[Floats, Ints]:
+    """Neighbouring bins joined, so that there are at most so many."""
+    each = -(-len(counts) // max(most, 1))
+    sums = np.add.reduceat(counts, np.arange(0, len(counts), each))
+    return edges[0] + each * (edges[1] - edges[0]) * np.arange(len(sums) + 1), sums
 
 
 def _values(column: Summary) -> str:
@@ -118,18 +126,44 @@ def one_column(scene: Scene[Run]) -> Picture:
         return Picture(
             column.name, _label_bars(column, scene.width), legend=counted(column.distinct, "value")
         )
+    edges, counts = _merged(column.edges, column.counts, (scene.width - _GUTTER) // 2)
     across = Axis(
         "year" if column.kind == "date" else column.unit or "value",
-        column.edges[0],
-        column.edges[-1],
+        edges[0],
+        edges[-1],
     )
-    bars = binned(column.edges, column.counts, "train")
+    bars = binned(edges, counts, "train")
     facts = f"mean {number(column.mean)}, median {number(column.median)}"
     return Picture(
         column.name,
         chart(scene, [bars], across, Axis("rows", 0)),
         legend=facts if column.kind == "number" else "",
     )
+
+
+def every_column(scene: Scene[Run]) -> Picture:
+    """Each column close up, as many as fit, from the row of them that holds the selected one."""
+    count, across = len(scene.run.columns), max(scene.width // _TILE[0], 1)
+    across = min(across, count)
+    down = min(max(scene.height // _TILE[1], 1), -(-count // across))
+    width, height = scene.width // across, scene.height // down
+    first = across * min(scene.at["column"] // (across * down) * down, -(-count // across) - down)
+    last = min(first + across * down, count)
+
+    def tile(at: int) -> list[Line]:
+        drawn = one_column(replace(scene, at={"column": at}, width=width - 3, height=height - 2))
+        name = inked(drawn.title, "selected" if at == scene.at["column"] else "bold")
+        lines = [joined([name, inked(drawn.legend, "faint")]), *drawn.lines[: height - 2]]
+        return [fit([" ", line], width - 1) for line in [*lines, *[""] * height][:height]]
+
+    def click(column: int, line: int) -> dict[str, int]:
+        at = first + line // height * across + min(column // width, across - 1)
+        return {"column": at} if first <= at < last else {}
+
+    starts = range(first, last, across)
+    rows = (beside([*map(tile, range(start, min(start + across, last)))]) for start in starts)
+    title = f"Columns {first + 1} to {last}" if last - first < count else "Every column"
+    return Picture(title, [line for row in rows for line in row], click=click)
 
 
 def _label_bars(column: Summary, width: int) -> list[Line]:
@@ -172,7 +206,7 @@ def value_list(scene: Scene[Run]) -> Picture:
     some = "commonest" if column.kind in ("category", "text") else "extremes"
     everything = sum(not value.missing for value in column.values) == column.distinct
     header = inked(line(" ", "value", "rows", "read as"), "faint")
-    key: Line = [Span("a", "accent bold"), " missing or not"]
+    key: Line = [Span("enter", "key"), " missing or not"]
     legend = key if everything else [f"{some} · ", key]
     click = by_line("value", range(len(lines)))
     return Picture(f"Values of {column.name}", lines, [header], legend, follow=at, click=click)

@@ -2,27 +2,28 @@
 
 from pathlib import Path
 
+from engine.errors import counted
 from engine.labs.faces.snapshot import Run
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.faces import gallery, mistakes, scores, unseen_groups
 from tuiapp.views.faces.frames import frame_at, is_result, playable
-from tuiapp.views.faces.words import with_interval
+from tuiapp.views.faces.words import group_name, with_interval
 
 ABOUT = """
 Every pixel is an input, so a hidden unit has a weight for every pixel, and its weights can be
 drawn as a picture. Where a weight is positive, a bright pixel turns the unit on; where it is
-negative, off. They start near zero. Watch them pick out where a face is bright when it looks
-left or right. Under each picture are the unit's weights to the outputs: which classes it speaks
-for (+) and against (-).
+negative, off. They start near zero, and there the average picture shows through. Watch them pick
+out where a face is bright when it looks left or right. Under each picture are the unit's weights
+to the outputs: which classes it speaks for (+) and against (-).
 
 The network trains on 60% of the pictures. Another 20% are the validation set: the weights of the
 step with the fewest errors there are kept, which is early stopping. The last 20% are the test set,
 scored once with those weights. The range after a figure is its 95% interval.
 
 The usual test pictures show people who are also in the training set. Press g to hold out whole
-people instead: the accuracy falls, because part of what the network learned was how these
+people instead: the accuracy usually falls, because part of what the network learned was how these
 particular people look. Press t for another target.
 
 For the real photographs run `overfit-tui faces cmu-faces`, or press o and type cmu-faces. They were
@@ -46,11 +47,11 @@ def sentence(scene: Scene[Run]) -> Line:
         return ""
     if is_result(run, scene.at["step"]):
         return verdict(scene)
-    at = training.steps.searchsorted(frame_at(scene).step)
+    errors = scores.errors_at(scene)
     return [
         Span("Learning: ", "bold"),
-        f"after {training.steps[at]} steps it gets {training.train[at]:.0%} of the training "
-        f"pictures wrong, and {training.validation[at]:.0%} of the validation pictures.",
+        f"after {counted(frame_at(scene).step, 'step')} the error is {errors['train']} on the ",
+        f"training pictures, and {errors['validation']} on the validation pictures.",
     ]
 
 
@@ -59,17 +60,22 @@ def verdict(scene: Scene[Run]) -> Line:
     if not (score and run.training):
         return "Training…"
     if found:
+        kind = group_name(run)
         return [
-            Span(f"{score.accuracy.error:.0%} right on {len(found.tested)} strangers", "bold"),
-            f", and {found.accuracy.error:.0%} when all {len(found.by_group)} take their turn. "
-            f"The usual split, which tests on familiar ones, gives {found.usual.error:.0%}.",
+            Span(f"{found.accuracy.error:.0%} right on new {kind}", "bold"),
+            f", when all {len(found.by_group)} are held out in turn, and {found.usual.error:.0%} ",
+            f"on familiar ones. This run's own test set gives {score.accuracy.error:.0%}.",
         ]
-    learned = score.accuracy.low > score.baseline
+    lead = Span("Learned: ", "good bold")
+    if score.accuracy.error <= score.baseline:
+        lead = Span("No better than guessing: ", "bad bold")
+    elif score.accuracy.low <= score.baseline:
+        lead = Span("Cannot tell: ", "bold")
     return [
-        Span("Learned: ", "good bold") if learned else Span("No better than a guess: ", "bad bold"),
-        f"{with_interval(score.accuracy)} right on {run.problem.sizes['test']:,} test pictures, "
-        f"with the weights of step {run.training.kept.step}. "
-        f"Always naming the commonest class gets {score.baseline:.0%}.",
+        lead,
+        f"it gets the {run.settings.target} right on {with_interval(score.accuracy)} of ",
+        f"{counted(run.problem.sizes['test'], 'test picture')}. ",
+        f"Always naming the commonest gets {score.baseline:.0%}.",
     ]
 
 
@@ -125,6 +131,7 @@ VIEW = View(
         Page(
             "Mistakes",
             [Row([MISTAKES, MISTAKE])],
+            [Row([MISTAKES, MISTAKE, CONFUSION]), Row([Pane(mistakes.every, cursor="mistake")])],
             sentence=mistakes.sentence,
             when=_loaded,
         ),
@@ -134,6 +141,7 @@ VIEW = View(
             [Row([Pane(unseen_groups.picture)])],
             sentence=verdict,
             when=lambda run: _loaded(run) and bool(run.settings.group),
+            short="New people",
         ),
         Page("Loading", [Row([Pane(waiting)])], when=lambda run: bool(run.waiting)),
     ],
@@ -149,8 +157,8 @@ VIEW = View(
     [
         Action(
             "g",
-            "strangers",
-            "Hold out whole people, or stop doing so",
+            "group by person",
+            "Test on new people, whom training never saw; or stop doing so",
             lambda scene: {"group": None if scene.run.settings.group else "person"},
         )
     ],

@@ -15,7 +15,7 @@ from tuiapp.views.faces.frames import frame_at
 from tuiapp.views.faces.scores import curves
 
 _NARROWEST = 24  # three to a line of 80
-_WEIGHTS_LISTED = 4
+_WEIGHTS_LISTED, _EXAMPLES_ACROSS = 4, 4
 _LEAST_CHART = 8  # lines: with this many to spare, the error curves are drawn below the units
 
 
@@ -27,16 +27,19 @@ def hidden_units(scene: Scene[Run]) -> Picture:
 
     def tile(unit: int, width: int, room: int) -> list[Line]:
         out = _output_weights(classes, frame.to_classes[unit], strongest_out, room, listed)
-        weights = signed(frame.from_pixels[unit], strong, width, scene.look)
-        return [Span(f"h{unit + 1}", "bold"), *weights, *out]
+        weights = signed(frame.from_pixels[unit], strong, width, scene.look, run.problem.average)
+        votes = frame.to_classes[unit]
+        favoured = ", ".join(classes[i] for i in np.argsort(-votes) if votes[i] > 0)
+        heading: Line = [Span(f"h{unit + 1}", "bold"), f" votes {favoured}" if favoured else ""]
+        return [heading, *weights, *out]
 
-    lines = _gallery(scene, count, 1 + listed, tile)
+    lines = gallery(scene, count, 1 + listed, tile)
     if (spare := scene.height - len(lines) - 1) >= _LEAST_CHART:
         below = curves(replace(scene, height=spare - 1))
-        lines = [*lines, "", below.legend, *below.lines]
+        lines = [*lines, "", joined([below.title, below.legend]), *below.lines]
     units = len(frame.to_classes)
-    title = "Weights of " + (f"{count} of {units}" if count < units else "the") + " hidden units"
-    key = ["negative ", signed_key(scene.look), " positive"]
+    title = f"What {f'{count} of {units} units look' if count < units else 'each unit looks'} for"
+    key = ["weights: dark here ", signed_key(scene.look), " bright here"]
     return Picture(title, lines, legend=key)
 
 
@@ -48,7 +51,7 @@ def inputs(scene: Scene[Run]) -> Picture:
         return [label, *photo(problem.examples[i], width, scene.look)]
 
     height, width = problem.shape
-    lines = _gallery(scene, len(problem.examples), 1, tile, prefer_whole=True)
+    lines = gallery(scene, len(problem.examples), 1, tile, across=_EXAMPLES_ACROSS)
     return Picture("Training pictures", lines, legend=f"{width}×{height} pixels, one input each")
 
 
@@ -73,9 +76,9 @@ def _output_weights(
     half = (width - gutter - 7) // 2
 
     def line(i: int) -> Line:
-        cells = "█" * min(round(half * abs(weights[i]) / (strongest or 1)), half)
+        cells = "▆" * min(round(half * abs(weights[i]) / (strongest or 1)), half)
         left, right = (cells, "") if weights[i] < 0 else ("", cells)
-        bars = [Span(left.rjust(half), "train"), Span("│", "ghost"), Span(right, "validation")]
+        bars = [Span(left.rjust(half), "class0"), Span("│", "ghost"), Span(right, "class1")]
         return [fit(Span(classes[i], "faint"), gutter), f"{weights[i]:+5.1f} ", bars]
 
     order = np.argsort(-weights).tolist()
@@ -83,18 +86,21 @@ def _output_weights(
     return list(map(line, range(count) if count == len(classes) else extremes))
 
 
-def _gallery(
+def gallery(
     scene: Scene[Run],
     count: int,
     captions: int,
     tile: Callable[[int, int, int], list[Line]],
-    prefer_whole: bool = False,
+    across: int = 3,
 ) -> Sequence[Line]:
-    """`tile(index, picture's width, tile's width)` is a picture and `captions` more lines."""
+    """`tile(index, picture's width, tile's width)` is a picture and `captions` more lines.
+
+    The pictures shrink until at least `across` fit side by side.
+    """
     shape = scene.run.problem.shape
-    across = min(count, 2 if prefer_whole else 3)
+    across = min(count, across)
     width = width_for(shape, (scene.width + 1) // across - 1, scene.height - captions)
-    if count > 3:
+    if count > across:
         width = min(width, max(shape[1], shape[1] * (32 // shape[1])))
     across = min(count, max(1, (scene.width + 1) // (max(width, _NARROWEST - 6) + 1)))
     room = (scene.width + 1) // across - 1
@@ -102,7 +108,7 @@ def _gallery(
     drawn = cache(lambda i: [*tile(i, width, min(room, max(width, _NARROWEST))), ""])
 
     def line(y: int) -> Line:
-        first, inner = y // height * across, (room - max(width, _NARROWEST)) // 2
+        first, inner = y // height * across, max(room - max(width, _NARROWEST), 0) // 2
         tiles = range(first, min(first + across, count))
         return joined((fit([" " * inner, drawn(i)[y % height]], room) for i in tiles), " ")
 

@@ -9,6 +9,7 @@ from tuiapp.drawing.text import Line, Span, beside, fit, inked
 from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.faces.gallery import gallery
 from tuiapp.views.faces.words import SEALED
 
 _WIDE = 60  # columns that leave room for the files' names
@@ -55,6 +56,26 @@ def picture(scene: Scene[Run]) -> Picture:
     width = width_for(wrong.pixels.shape, scene.width - 16, scene.height)
     outputs = _outputs(scene, wrong, min(scene.width - width - 1, 30))
     return Picture(_file(wrong), beside([photo(wrong.pixels, width, scene.look), outputs]))
+
+
+def every(scene: Scene[Run]) -> Picture:
+    """The mistakes that come after the one selected."""
+    score, classes, title = scene.run.score, scene.run.problem.classes, "The next mistakes"
+    later = score.mistakes[scene.at["mistake"] + 1 :] if score else ()
+    drawn = [(each, each.pixels) for each in later if each.pixels is not None]
+    if not drawn:
+        return message(scene, title, "There are no more." if score else SEALED)
+
+    def tile(i: int, width: int, _: int) -> list[Line]:
+        wrong, pixels = drawn[i]
+        words: Line = [
+            Span(classes[wrong.label], "bold"),
+            ", called ",
+            Span(classes[wrong.predicted], "bad"),
+        ]
+        return [words, *photo(pixels, width, scene.look)]
+
+    return Picture(title, gallery(scene, len(drawn), 1, tile, across=4))
 
 
 def _outputs(scene: Scene[Run], wrong: Mistake, width: int) -> list[Line]:

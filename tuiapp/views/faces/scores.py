@@ -1,14 +1,18 @@
 """How well the network does: its error curves and its confusion matrix."""
 
 from engine.labs.faces.snapshot import Run
-from tuiapp.drawing.axis import Axis, ceiling
-from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.axis import Axis
+from tuiapp.drawing.chart import Rule, Series, chart
 from tuiapp.views.common.clicks import along
 from tuiapp.views.common.confusion import confusion_picture
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import error_figure, readout
 from tuiapp.views.faces.frames import frame_at, is_result
 from tuiapp.views.faces.words import SEALED
+
+# The errors of the first steps would flatten the rest, so the axis stops short of them.
+_ABOVE_THE_END, _LEAST_TOP = 3, 0.2
 
 
 def curves(scene: Scene[Run]) -> Picture:
@@ -21,13 +25,23 @@ def curves(scene: Scene[Run]) -> Picture:
         for name, errors in (("train", training.train), ("validation", training.validation))
     ]
     before = scene.ghost and scene.ghost.training
-    ghosts = [Series(before.steps, before.validation, "ghost", "before")] if before else []
-    rules = [Rule(f"kept {training.kept.step}", x=training.kept.step)] if done else []
-    highest = max(training.train.max(), training.validation.max())
-    x, y = Axis("step", 0, run.settings.steps), Axis("error rate", 0, ceiling(highest))
+    ghosts = [Series(before.steps, before.validation, "ghost")] if before else []
+    rules = [Rule(f"kept step {training.kept.step}", x=training.kept.step)] if done else []
+    after = training.validation[training.validation.argmin() :]
+    highest = min(max(_ABOVE_THE_END * after.max(), _LEAST_TOP), training.validation.max() + 0.02)
+    x, y = Axis("step", 0, run.settings.steps), Axis("error rate", 0, highest, tight=True)
     lines = chart(scene, ghosts + series, x, y, rules)
     click = along(lines, "step", [frame.step for frame in training.frames])
-    return Picture("Error", lines, legend=legend(series + ghosts), click=click)
+    title, key = readout("Error", errors_at(scene), scene.width)
+    return Picture(title, lines, legend=key, click=click)
+
+
+def errors_at(scene: Scene[Run]) -> dict[str, str]:
+    training = scene.run.training
+    assert training
+    at = training.steps.searchsorted(frame_at(scene).step)
+    errors = {"train": training.train[at], "validation": training.validation[at]}
+    return {name: error_figure(error, is_rate=True) for name, error in errors.items()}
 
 
 def confusion(scene: Scene[Run]) -> Picture:

@@ -6,14 +6,15 @@ from tuiapp.drawing.bars import bar
 from tuiapp.drawing.text import Line, Span, beside, fit, measure
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.faces.words import with_interval
+from tuiapp.views.faces.words import group_name, with_interval
 
 
 def picture(scene: Scene[Run]) -> Picture:
-    found, title = scene.run.unseen, f"Accuracy on each {scene.run.settings.group} as a stranger"
+    found, kind = scene.run.unseen, group_name(scene.run)
+    title = f"Share right on familiar and on new {kind}"
     if not found:
         return message(scene, title, "Holding out each in turn…")
-    columns = 2 if scene.width >= 70 and len(found.by_group) > scene.height - 3 else 1
+    columns = 2 if scene.width >= 70 and len(found.by_group) > scene.height - 4 else 1
     width = (scene.width + 2) // columns - 2
     gutter = min(max(map(measure, found.by_group)), width // 3)
     lines: list[Line] = [
@@ -26,15 +27,17 @@ def picture(scene: Scene[Run]) -> Picture:
     ]
     half = -(-len(lines) // columns)
     header = [
-        _overall("seen in training", found.usual, scene.width, "train"),
-        _overall("strangers", found.accuracy, scene.width, "validation"),
+        _overall("familiar", found.usual, scene.width, "faint"),
+        _overall("new", found.accuracy, scene.width, "validation"),
         "",
+        Span(f"Each {scene.run.settings.group}, when held out of training:", "faint"),
     ]
-    return Picture(
-        title, beside([lines[:half], lines[half:]], 2), header, "• in this run's test set"
-    )
+    body = beside([lines[:half], lines[half:]], 2)
+    if 2 * len(body) <= scene.height - len(header):
+        body = [each for line in body for each in ([], line)]
+    return Picture(title, body, header, "• in this run's test set")
 
 
 def _overall(name: str, accuracy: Interval, width: int, ink: str) -> Line:
-    figure = Span(f"{name:17}{with_interval(accuracy):18}", "bold")
-    return [figure, bar(accuracy.error, width - 35, ink)]
+    figure = Span(f"{name:10}{with_interval(accuracy):18}", "bold")
+    return [figure, bar(accuracy.error, width - 28, ink)]

@@ -20,6 +20,12 @@ from tuiapp.views.select.words import FIGURES, candidate, figure_name, value
 _SETTLED = 0.15  # of the samples: before that an average swings too wildly to set the axis by
 _LEAST_VIEW = np.array([0.85, 1.1])  # times the truth, so that a slight gap looks slight
 _MARGIN = 16  # columns for the words beside each histogram
+_WIDE = 70  # columns that leave room for each figure's whole name
+_LEADS = {
+    -1: Span("The winner was lucky: ", "bad bold"),
+    0: Span("Too slight to be sure: ", "bold"),
+    1: Span("No luck here: ", "bold"),
+}
 
 
 def sentence(scene: Scene[LuckRun]) -> Line:
@@ -32,9 +38,8 @@ def sentence(scene: Scene[LuckRun]) -> Line:
             f"It takes {FEWEST_SAMPLES} samples or more to tell a bias from luck."
         )
     lowest, nested = (run.estimates(name).first(seen) for name in ("lowest", "nested"))
-    lucky = Span("The winner was lucky: ", "bad bold")
     return [
-        lucky if _is_lucky(run, seen) else Span("No clear luck: ", "bold"),
+        _LEADS[lowest.bias.sign],
         f"on average the lowest of {run.candidates} errors is {_off(run, lowest.bias.mean)}. ",
         f"The nested estimate is {_off(run, nested.bias.mean)}",
         "." if nested.bias.sign else ", which could be chance.",
@@ -67,8 +72,11 @@ def averages(scene: Scene[LuckRun]) -> Picture:
     said = Rule(_off(run, lowest[-1] - true[-1]), y=(lowest[-1] + true[-1]) / 2, ink="bold")
     rules = [replace(said, line=False)] if gap and seen == len(x) == total else []
     lines = chart(scene, series, Axis("samples so far", 1, total), up, rules, gap)
+    names = {name: figure_name(run, name) for name in FIGURES}
+    if scene.width < _WIDE:
+        names = {"lowest": "lowest", "nested": "nested", "true": "true" if run.world else "others"}
     key = joined(
-        Span(f"{marker} {figure_name(run, name)}: {value(run, means[name][seen - 1])}", ink)
+        Span(f"{marker} {names[name]}: {value(run, means[name][seen - 1])}", ink)
         for name, (ink, marker) in FIGURES.items()
     )
     title = f"Pick the best of {run.candidates} models, again and again"
@@ -77,7 +85,7 @@ def averages(scene: Scene[LuckRun]) -> Picture:
 
 def trace(scene: Scene[LuckRun]) -> Picture:
     run, seen = scene.run, scene.at["sample"] + 1
-    wide = scene.width >= 70
+    wide = scene.width >= _WIDE
     rows: list[list[Line]] = [
         [
             f" {number}",

@@ -3,6 +3,7 @@
 from typing import Any
 
 from engine.labs.select.snapshot import SearchRun
+from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.text import Line, Span, beside, joined, paragraphs
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
@@ -54,16 +55,24 @@ def picture(scene: Scene[SearchRun]) -> Picture:
     width, height = scene.width - 4, max(scene.height - len(words) - 2, 1)
     left = min(max(round(width * free / (free + seal.rows)), _NARROWEST), width - _NARROWEST)
     sealed = [Span("?", "accent")] * seal.rows
-    opened = [tick(not error) if run.labels.classes else Span("○") for error in seal.errors]
+    opened, key = _opened(run)
     state = Span(f"{seal.rows:,} rows, {'open' if seal.is_open else 'sealed'}", "key")
     zoom = 2 if 4 * (free + seal.rows) <= width * height else 1
     blocks = [
         [f"{free:,} rows to pick with", *_cells([Span("•", "train")] * free, left, height, zoom)],
         [state, *_cells(opened or sealed, width - left, height, zoom)],
     ]
-    key: Line = [tick(True), " right  ", tick(False), " wrong"]
     lines = inset([*beside(blocks, 2), "", *words])
-    return Picture("The test set", lines, legend=key if opened and run.labels.classes else "")
+    return Picture("The test set", lines, legend=key if opened else "")
+
+
+def _opened(run: SearchRun) -> tuple[list[Span], Line]:
+    """A cell for each test row that has been scored, and their legend."""
+    errors = run.seal.errors
+    if run.labels.classes:
+        return [tick(not each) for each in errors], [tick(True), " right  ", tick(False), " wrong"]
+    top = 1.5 * max(errors, default=0) or 1  # the bars stay clear of the line above
+    return [sparkline([(each / top) ** 0.5], "accent") for each in errors], "a bar for each miss"
 
 
 def _cells(cells: list[Span], width: int, height: int, zoom: int) -> list[Line]:

@@ -13,7 +13,7 @@ values, and watch them part.
 
 Learn: the lecture's two procedures, run literally. Each value moves p a share (the rate) of the way
 toward itself. Learn0 pulls toward m once a pass, and Learn1 after every value. A dot marks the end
-of a pass. At a fixed rate neither reaches its closed form, because later values count for more; and
+of a pass. At a fixed rate neither reaches its minimum, because later values count for more; and
 at a high rate they overshoot further each time. The arrows step through the updates.
 
 Questions: the lecture's seven questions, answered for your numbers. Questions 3 and 4 need a true
@@ -29,7 +29,7 @@ ASK = [
 ]
 
 VIEW = View(
-    lambda run: run.stream.name,
+    lambda run: f"estimate one number p from {run.stream.name}",
     versions.sentence,
     [
         Page(

@@ -1,5 +1,7 @@
 """Learn0 and Learn1, one update at a time."""
 
+import math
+
 import numpy as np
 
 from engine.labs.shrink.snapshot import Run
@@ -32,24 +34,21 @@ def _path(scene: Scene[Run], version: int) -> Picture:
     passes, seen = np.arange(len(p)) / (2 * run.stream.n), scene.at["update"] + 2
     goals = [learning.closed_form, run.settings.prior_mean]
     reach = 10 * (np.ptp([*goals, run.ordered.min(), run.ordered.max()]) or 1)
-    every = np.r_[p[np.abs(p - goals[0]) < reach], goals]
-    y = Axis("p", every.min(), every.max())
+    y = Axis.around("estimate p", p[np.abs(p - goals[0]) < reach], goals)
     if learning.settles is None:
-        y = Axis("p", goals[0] - reach, goals[0] + reach)
+        y = Axis("estimate p", goals[0] - reach, goals[0] + reach)
     ends = slice(2 * run.stream.n, seen, 2 * run.stream.n)
-    span = [0, passes[-1]]
-    marks = [
-        Series(span, [learning.closed_form] * 2, "true", f"closed form {figure(goals[0])}"),
-        Series(span, [np.nan if learning.settles is None else learning.settles] * 2, "accent"),
-        Series(passes[ends], p[ends], INKS[version], "pass ends", "●", "points"),
+    series = [
+        Series(passes[:seen], p[:seen], "ghost"),
+        Series([0, passes[-1]], [goals[0]] * 2, "accent", f"minimum {figure(goals[0])}"),
+        Series(passes[ends], p[ends], f"{INKS[version]} bold", "pass ends", style="points"),
     ]
-    series = [Series(passes[:seen], p[:seen], "ghost"), *marks]
-    fate = "diverges" if learning.settles is None else f"settles at {number(learning.settles, 6)}"
     lines = chart(scene, series, Axis("pass", 0, passes[-1]), y)
+    fate = "diverges" if learning.settles is None else f"settles at {number(learning.settles, 6)}"
     return Picture(
-        [f"Learn{version} ", Span(fate, "bad" if learning.settles is None else "accent")],
+        [f"Learn{version} ", Span(fate, "bad" if learning.settles is None else INKS[version])],
         lines,
-        legend=legend(marks),
+        legend=legend(series),
         click=along(lines, "update", passes[1:]),
     )
 
@@ -83,6 +82,10 @@ def updates(scene: Scene[Run]) -> Picture:
     return Picture("Updates", Lazy(seen, draw), [header], follow=seen - 1, click=click)
 
 
+def _gap(a: float, b: float) -> str:
+    return "0" if math.isclose(a, b) else number(abs(a - b), 2)
+
+
 def sentence(scene: Scene[Run]) -> Line:
     learning = scene.run.learning
     for version, each in enumerate(learning):
@@ -98,8 +101,8 @@ def sentence(scene: Scene[Run]) -> Line:
                 f"each pass of Learn{version} multiplies its distance from the resting point by "
                 f"{size}, and only a size below 1 shrinks it. Press [ to lower the rate.",
             ]
-    gaps = [number(abs((each.settles or 0) - each.closed_form), 2) for each in learning]
+    gaps = [_gap(each.settles or 0, each.closed_form) for each in learning]
     return (
-        f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from its closed form "
-        f"and Learn1 {gaps[1]}. The gaps shrink with the rate (press [); --order can matter too."
+        f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from the minimum that it "
+        f"aims for, and Learn1 {gaps[1]}. Both gaps vanish as the rate goes to 0: press [."
     )

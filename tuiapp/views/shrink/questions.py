@@ -29,40 +29,40 @@ QUESTIONS = {
         "Can λ come out of the sum?",
         "Yes, as n×λ. Version 1 with λ = {lam} is version 0 with λ = {summed_lambda}: "
         "both give {estimate}.",
-        "The same curve, n times sooner",
-        Axis("p"),
+        "The same curve, shifted",
+        Axis("estimate p"),
         "Charging the penalty for each of n examples is charging it once, n times as hard.",
     ),
     "more_data": Question(
         "What does more data do?",
         "Version 0 gives m the weight λ/(λ + n) = {version0}, and {version0_at_10n} with ten times "
         "the data. Version 1 always gives it λ/(1 + λ) = {version1}.",
-        "The weight on m",
-        Axis("weight", 0, 1),
+        "The prior's share in the estimate",
+        Axis("share", 0, 1),
         "In version 0 the prior is a fixed number of examples, so real ones soon outnumber it.",
     ),
     "best_lambdas": Question(
         "How do the two λs differ?",
         "λ₀ = n×λ₁. For values like these the best λ₀ is {version0} at any n, so the best λ₁ is "
-        "{version1} now, and falls as 1/n.",
+        "{version1} now: the same, divided by n.",
         "The best lambda",
-        Axis("lambda", log=True),
+        Axis("best lambda", log=True),
         "A version 0 lambda carries over to more data. A version 1 lambda must be tuned again.",
     ),
     "when_each": Question(
         "When would you use each?",
         "Version 0 for a prior that data should outweigh. Version 1 for a stream of unknown "
         "length, or lasting distrust of the data: it stays {lasting_bias} off for ever.",
-        "Expected distance from the mean",
-        Axis("squared", log=True),
-        "Version 0 finds the true mean in the end. Version 1 is as doubtful at any n.",
+        "How far p is from the true mean",
+        Axis("squared distance", log=True),
+        "Version 0 finds the true mean in the end. Version 1 does so only if m is right.",
     ),
     "both": Question(
         "Can you use both?",
         "Yes. λ₀ = {lam} and λ₁ = {lam1} act as λ₀ + nλ₁ = {summed_lambda}, which gives "
         "{estimate}. At one n they cannot be told apart.",
         "Both penalties",
-        Axis("p"),
+        Axis("estimate p"),
         "Together, λ₀ steadies small samples and λ₁ is what remains. Press = to set lambda1.",
     ),
     "log_loss": Question(
@@ -70,7 +70,7 @@ QUESTIONS = {
         "A cross-entropy penalty gives the same closed forms: {entropy}. λ(p − m)² gives a cubic: "
         "{l2}. A penalty on the logit gives {logit}.",
         "Log loss, three penalties",
-        Axis("p"),
+        Axis("estimate p"),
         "Pseudo-examples appear when the penalty has the same form as the loss.",
     ),
     "l1": Question(
@@ -79,12 +79,14 @@ QUESTIONS = {
         "Version 1 moves it λ/2: {version1}. With the absolute loss it is a weighted median: "
         "{absolute_loss}.",
         "L1's dead zone",
-        Axis("p"),
+        Axis("estimate p"),
         "Inside its dead zone L1 ignores the evidence and answers exactly m. "
         "L2 always moves a little toward the data.",
     ),
 }
-_MARKERS = {"version 0": "0", "version 1": "1", "l1": "o", "l2": "x", "logit": "g"}
+_MARKERS = {"version 0": "0", "version 1": "1", "l1": "1", "l2": "2", "logit": "g"}
+_LABELS = {"l1": "L1", "l2": "L2"}
+_NEED_A_PENALTY = ("more_data", "when_each", "l1")  # their morals are about its effect
 
 ASKED = Cursor[Run](
     "question", lambda run: len(QUESTIONS), lambda run, at: f"question {at + 1} of {len(QUESTIONS)}"
@@ -113,17 +115,21 @@ def picture(scene: Scene[Run]) -> Picture:
     if not curves:
         return message(scene, question.title, run.answers[name].problem)
     series = [
-        Series(x, y, class_ink(i), label, _MARKERS.get(label, label[0]))
+        Series(x, y, class_ink(i), _LABELS.get(label, label), _MARKERS.get(label, label[0]))
         for i, (label, y) in enumerate(curves)
     ]
+    label = {"n": "number of values n", "mean of the data": "the values' mean"}.get(across, across)
     now = {"lambda": run.settings.lam, "n": run.stream.n}.get(across, run.mean)
     rules = [Rule("now", x=now, ink="accent")]
-    lines = chart(scene, series, Axis(across, log=across in ("lambda", "n")), question.y, rules)
+    lines = chart(scene, series, Axis(label, log=across in ("lambda", "n")), question.y, rules)
     return Picture(question.title, lines, legend=legend(series))
 
 
 def sentence(scene: Scene[Run]) -> Line:
-    return list(QUESTIONS.values())[scene.at["question"]].moral
+    name, question = list(QUESTIONS.items())[scene.at["question"]]
+    if name in _NEED_A_PENALTY and not scene.run.settings.lam:
+        return "With lambda 0 there is no penalty, so there is nothing to compare. Press L."
+    return question.moral
 
 
 def _answer(run: Run, name: str) -> str:

@@ -2,8 +2,9 @@
 
 from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
-from tuiapp.drawing.chart import Rule, Series, chart, legend
-from tuiapp.drawing.text import Line, Span, number, paragraphs
+from tuiapp.drawing.chart import Rule, Series, chart
+from tuiapp.drawing.text import Line, Span, joined, number, paragraphs
+from tuiapp.views.common.clicks import along
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 
@@ -53,13 +54,13 @@ def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) ->
     lines: list[Line] = [[Span(verb, "faint"), goal]]
     if settings.objective.mixes:
         weight = pseudo / (pseudo + run.stream.n)
-        exact = len(formula[1] + result.text) + 5 <= scene.width
+        fits = len(f" {formula[1]} = {result.text}") <= scene.width
         lines += [
             formula[0],
             [
                 formula[1],
                 " = ",
-                result if exact else Span(figure(run.estimates[version]), result.ink),
+                result if fits else Span(figure(run.estimates[version]), result.ink),
             ],
             [
                 Span("as if ", "faint"),
@@ -86,31 +87,41 @@ def _how(run: Run) -> str:
 
 def as_n_grows(scene: Scene[Run]) -> Picture:
     run, sizes = scene.run, scene.run.stream.sizes()
-    m, mean = run.settings.prior_mean, run.stream.mean
-    series = [
-        Series(sizes, curve, INKS[i], f"version {i}", str(i)) for i, curve in enumerate(run.growth)
-    ]
+    m, mean, n = run.settings.prior_mean, run.stream.mean, run.stream.n
     ghosts = (
         [Series(scene.ghost.stream.sizes(), c, "ghost") for c in scene.ghost.growth]
         if scene.ghost
         else []
     )
+    series = [Series(sizes, curve, INKS[i], marker=str(i)) for i, curve in enumerate(run.growth)]
+    now = [Series(n, p, f"{INKS[i]} bold", style="points") for i, p in enumerate(run.estimates)]
     rules = [
-        Rule("m", y=m),
-        Rule("mean" if run.settings.p is None else "true chance", y=mean),
-        Rule(f"n {run.stream.n}", x=run.stream.n, ink="accent"),
+        Rule(f"{mean_name(run)} {figure(mean)}", y=mean),
+        Rule(f"prior mean m {figure(m)}", y=m),
     ]
-    every = [m, mean, *run.growth[0], *run.growth[1]]
-    y = Axis("p", min(every), max(every))
-    lines = chart(scene, [*ghosts, *series], Axis("n", log=True), y, rules)
-    return Picture("As n grows", lines, legend=legend(series))
+    x, y = Axis("number of values n", log=True), Axis.around("estimate p", m, mean, *run.growth)
+    key = joined([*(Span(f"version {i}", ink) for i, ink in enumerate(INKS)), f"● now, at n {n:,}"])
+    lines = chart(scene, [*ghosts, *series, *now], x, y, rules)
+    return Picture(
+        "With more and more values",
+        lines,
+        legend=key,
+        click=along(lines, "n", sizes, sizes.tolist()),
+    )
+
+
+def mean_name(run: Run) -> str:
+    return "the values' mean" if run.settings.p is None else "the coin's chance"
 
 
 def sentence(scene: Scene[Run]) -> Line:
     run, (once, each) = scene.run, map(figure, scene.run.estimates)
     if not run.settings.lam:
-        return f"With lambda 0 there is no prior, and both versions give {once}. Press L."
-    return (
-        f"These {run.stream.n:,} values sum to k = {figure(run.total)}. Press N for more: "
-        f"the prior's pull will fade in version 0 (now {once}), but stay in version 1 ({each})."
-    )
+        return f"With lambda 0 there is no penalty, and both versions give {once}. Press L."
+    most, (far_once, far_each) = run.stream.sizes()[-1], (figure(c[-1]) for c in run.growth)
+    later = f" With {most:,} values they give {far_once} and {far_each}: press N."
+    return [
+        f"The values sum to k = {figure(run.total)}. Version 0 estimates {once}, ",
+        f"and version 1 estimates {each}.",
+        later if most > run.stream.n else "",
+    ]
