@@ -1,15 +1,18 @@
 """The full-screen app: it listens to the worker and to signals, and runs every action."""
 
 import asyncio
+import os
 import signal
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from textual.app import App, SystemCommand
+from textual import events
+from textual.app import App, SuspendNotSupported, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
 from textual.filter import LineFilter, NoColor
@@ -18,12 +21,17 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from engine.errors import InputError
-from tuiapp.drawing.inks import THEMES
+from engine.labs import find_lab
+from tuiapp.drawing.inks import THEMES, Look
 from tuiapp.driver import Link
+from tuiapp.input_queue import InputQueue
 from tuiapp.saving.state import Store
+from tuiapp.screens.display import is_too_small
 from tuiapp.screens.lab import LabScreen
+from tuiapp.screens.palette import Palette
+from tuiapp.session import Session
 from tuiapp.widgets.ascii_filter import AsciiFilter
-from tuiapp.worker import Update
+from tuiapp.worker import Update, Worker
 
 _SIGNALLED = 128  # plus the signal's number is the exit code, as a shell has it
 
@@ -46,6 +54,7 @@ class OverfitApp(App[str]):
         look = screen.look
         super().__init__(driver, ansi_color=not look.colour)
         self.lab_screen, self.link = screen, Link()
+        self.input_queue = InputQueue(self)
         self.animation_level = "none"
         self._plainer: list[LineFilter] = [AsciiFilter()] if look.ascii else []
         self._plainer += [] if look.colours else [NoColor()]
@@ -65,6 +74,13 @@ class OverfitApp(App[str]):
             for each in self.lab_screen.commands():
                 yield SystemCommand(each.name, each.about, partial(screen.run_action, each.action))
 
+    async def on_event(self, event: events.Event) -> None:
+        is_paging = isinstance(event, events.Key) and event.key in ("pageup", "pagedown")
+        if is_paging and is_too_small(self.size):
+            return  # Textual fails to page through a list that has no room
+        if not self.input_queue.holds_back(event):
+            await super().on_event(event)
+
     async def run_action(self, *action: Any, **options: Any) -> bool:
         """Every key, click on a hint, and command comes through here."""
         if self.screen is not self.lab_screen:
@@ -77,18 +93,40 @@ class OverfitApp(App[str]):
         """Go from the labs to the built-in course, where the student left it."""
         from tuiapp.screens.lesson import built_in_course
 
-        await self._replace(built_in_course(self.lab_screen.session, self.lab_screen.look))
+        await self._cross_over(built_in_course)
 
     async def action_labs(self) -> None:
-        """Go from a lesson to the labs, with its experiment set free."""
-        self.lab_screen.session.experiment.locked = frozenset()
-        await self._replace(LabScreen(self.lab_screen.session, self.lab_screen.look, Store()))
+        """Go from a lesson to the labs."""
 
-    async def _replace(self, screen: LabScreen) -> None:
-        if len(self.screen_stack) > 1:  # the first screen cannot be removed, so it lies beneath
+        def labs(worker: Worker, look: Look) -> LabScreen:
+            return LabScreen(Session(worker, "train", find_lab("train").defaults), look, Store())
+
+        await self._cross_over(labs)
+
+    async def _cross_over(self, make: Callable[[Worker, Look], LabScreen]) -> None:
+        """Each side has a session of its own. The first lies beneath, as it was left."""
+        first, leaving = self.screen_stack[0], self.lab_screen
+        if first is leaving:
+            self.lab_screen = make(leaving.session.worker, leaving.look)
+            await self.push_screen(self.lab_screen)
+        else:
+            self.lab_screen = cast(LabScreen, first)
+            self.lab_screen.look = leaving.look
+            self.lab_screen.session.experiment.start()
             self.pop_screen()
-        self.lab_screen = screen
-        await self.push_screen(screen)
+
+    def action_command_palette(self) -> None:
+        if self.screen is self.lab_screen:
+            self.push_screen(Palette())
+
+    def action_suspend_process(self) -> None:
+        """As the terminal would: stop the whole job, unless no shell is there to resume it."""
+        with suppress(SuspendNotSupported), self.suspend():
+            numbers = (signal.SIGTSTP, signal.SIGTERM, signal.SIGHUP)
+            handlers = [signal.signal(number, signal.SIG_DFL) for number in numbers]
+            os.killpg(0, signal.SIGTSTP)
+            for number, handler in zip(numbers, handlers, strict=True):
+                signal.signal(number, handler)
 
     def action_interrupt(self) -> None:
         self.exit(return_code=_SIGNALLED + signal.SIGINT)

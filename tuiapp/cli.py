@@ -22,7 +22,7 @@ _HELP = """See, understand and prevent overfitting.
 With no LAB it opens `train`. DATA is a path or a built-in name: bits, circle, xor, spiral, sine,
 vowels. `overfit-tui LAB --help` lists all the options of a lab.
 """
-_INTERRUPTED = 130  # as a shell reports Ctrl-C
+_INTERRUPTED, _READER_GONE = 130, 141  # as a shell reports Ctrl-C, and a pipe that was closed
 _CANNOT_PRINT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
 
 
@@ -81,6 +81,8 @@ class Labs(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            os._exit(_READER_GONE)
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
         except InputError as error:

@@ -21,6 +21,7 @@ from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look
 from tuiapp.printout import as_text
 from tuiapp.saving import files, formats
+from tuiapp.saving.inputs import is_read
 from tuiapp.saving.state import Store
 from tuiapp.terminal import has_screen, look_of
 
@@ -60,8 +61,11 @@ class Output:
         """Refuse to write over anything that the run reads."""
         for name in inputs:
             for path in filter(None, (self.csv, self.html)):
-                if path.is_file() and _is_read(path, name):
-                    raise InputError(f"{path} is an input of this run. Write to another file.")
+                if path.is_file() and is_read(path, name):
+                    raise InputError(
+                        f"{path} is an input of this run, or holds what was piped in. "
+                        "Write to another file."
+                    )
 
     def print(self, text: str) -> None:
         plain = self.ascii or not sys.stdout.encoding.lower().startswith("utf")
@@ -128,7 +132,7 @@ def launch_lesson(source: str | None, output: Output) -> None:
 
             show_lesson(lesson, step, answers if resume else [], output.look, output.threads, store)
         elif output.html:
-            page = papers.hand_in(lesson, saved, [], getpass.getuser())
+            page = papers.hand_in(lesson, store.states(), [], getpass.getuser())
             files.write_file(output.html, page, output.overwrite)
         else:
             key = papers.answer_key(lesson)
@@ -148,21 +152,6 @@ def _require_still_there(flag: str, name: str) -> None:
             f"The saved work read {source}, which is no longer there. Pipe it in again, or name "
             f"the file: overfit-tui {how} --resume."
         )
-
-
-def _is_read(path: Path, name: str) -> bool:
-    """Whether the file is the input of this name, lies within it, or is what its pipe carries."""
-    source = Path(os.path.expanduser(name))
-    if name != "-" and not (is_path(name) and source.exists()):
-        return False
-    if name != "-" and source.is_dir():
-        return path.resolve().is_relative_to(source.resolve())
-    if name != "-" and source.is_file():
-        return path.samefile(source)
-    from engine.data.loading import contents
-
-    piped = contents(name)
-    return len(piped) == path.stat().st_size and piped == path.read_bytes()
 
 
 def _run_to_end(lab: str, settings: Settings) -> Snapshot:

@@ -4,8 +4,10 @@ The open lab has two halves. Its `Experiment` is what is run, and its `Viewpoint
 at. Neither knows of a terminal.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from engine.data.catalogue import WORLDS
@@ -18,9 +20,17 @@ from tuiapp.experiment import DATA_FIELDS, Experiment
 from tuiapp.place import Place
 from tuiapp.viewpoint import Viewpoint
 from tuiapp.views import find_view
+from tuiapp.views.common.view import Cell, Page, Pane, Scene
 from tuiapp.worker import Update, Worker
 
 PROBLEM_FIELDS = DATA_FIELDS | {"n", "noise", "seed", "edits"}
+
+
+OpenLab = tuple[Experiment, Viewpoint]
+
+
+def _problem_of(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in vars(settings).items() if name in PROBLEM_FIELDS}
 
 
 def _takes_a_problem(settings: Settings) -> bool:
@@ -42,23 +52,29 @@ class Session:
         start = Place.read(place, view)
         self.experiment = Experiment(lab, view.at_page(settings, start.page), self.worker)
         self.viewpoint = Viewpoint(view, start)
-        self._before: tuple[Experiment, Viewpoint] | None = None  # to return to, if refused
+        self._before: OpenLab | None = None  # to return to, if refused
         self._otherwise: Settings | None = None  # to try first
-        self._early_keys: list[str] = []  # typed before there was a run to say where they lead
+        self._stand_in: Settings | None = None  # its own example, in place of the user's problem
+        self._waiting: list[Callable[[], None]] = []  # what needs a run that is still to come
 
     def switch(self, lab: str) -> None:
         """Go to another lab as it was left, on the same problem if it can take that."""
         before, defaults = self._leave(), find_lab(lab).defaults
-        own = self._left.get(lab, defaults)
+        own = settings = self._left.get(lab, defaults)
         if self._problem and _takes_a_problem(own):
             shared = {name: value for name, value in self._problem.items() if name in own.knobs()}
             same_data = vars(own)["data"] == shared["data"]
-            with suppress(InputError):  # the lab allows a narrower range
-                self.open(lab, (own if same_data else defaults).changed(shared))
-                self._before, self._otherwise = before, own
-                return
+            try:
+                settings = (own if same_data else defaults).changed(shared)
+            except InputError:  # the lab allows a narrower range
+                self._open_instead(lab, own, before)
+                raise
+        self.open(lab, settings)
+        self._before, self._otherwise = before, None if settings == own else own
+
+    def _open_instead(self, lab: str, own: Settings, before: OpenLab | None) -> None:
         self.open(lab, own)
-        self._before = before
+        self._before, self._stand_in = before, own
 
     def open_data(self, changes: Mapping[str, Any]) -> None:
         """Start afresh on other data, in this lab if it takes data and else in `data`."""
@@ -72,14 +88,16 @@ class Session:
         takes_data = "data" in self.experiment.settings.knobs()
         return self.experiment.lab if takes_data else find_lab("data")
 
-    def _leave(self) -> tuple[Experiment, Viewpoint] | None:
+    def _leave(self) -> OpenLab | None:
         """Remember the open lab. Returns the last one that had something to show."""
         run, asked = self.experiment.run, self.experiment.accepted
         if run is None:
             return self._before
         self._left[self.experiment.lab.name] = asked
-        if _takes_a_problem(asked):
-            posed = {name: value for name, value in vars(asked).items() if name in PROBLEM_FIELDS}
+        posed = _problem_of(asked)
+        if _takes_a_problem(asked) and not (
+            self._stand_in and posed == _problem_of(self._stand_in)
+        ):
             if posed["data"].casefold() in WORLDS:  # labs differ in the size and noise they choose
                 posed |= {
                     name: vars(run.settings)[name] for name in ("n", "noise") if name in posed
@@ -98,7 +116,7 @@ class Session:
         """Act on one of the lab's own keys: a page's digit, a knob, a cursor or an action."""
         experiment, viewpoint = self.experiment, self.viewpoint
         if viewpoint.run is None:
-            self._early_keys.append(key)
+            self._waiting.append(partial(self.press, key))
             return
         for digit, page in enumerate(viewpoint.pages, 1):
             if key == str(digit):
@@ -111,13 +129,45 @@ class Session:
                 viewpoint.playback.cycle(cursor.name, 1 if key.isupper() else -1)
         for action in viewpoint.actions:
             if action.key == key:
-                experiment.change(action.changes(viewpoint.scene(Look())))
+                self._act(action.changes, viewpoint.scene(Look()))
 
-    def click(self, asks_for: Mapping[str, Any]) -> None:
-        """Move the cursors, and change the settings, that a click on a picture names."""
-        cursors = self.viewpoint.playback.cursors
-        self.viewpoint.playback.go({k: place for k, place in asks_for.items() if k in cursors})
-        self.experiment.change({k: value for k, value in asks_for.items() if k not in cursors})
+    def click(self, pane: Pane[Any], seen: Scene[Any], start: Cell, end: Cell) -> None:
+        """A click on a pane's picture, or a drag from one cell to another."""
+
+        def asks_for(scene: Scene[Any]) -> Mapping[str, Any]:
+            picture = pane.draw(scene)
+            if picture.drag and start != end:
+                return picture.drag(start, end)
+            return picture.click(*end) if picture.click else {}
+
+        self._act(asks_for, seen, self.viewpoint.page)
+
+    def _act(
+        self,
+        asks_for: Callable[[Scene[Any]], Mapping[str, Any]],
+        seen: Scene[Any],
+        page: Page[Any] | None = None,
+    ) -> None:
+        """Move the cursors and change the settings that something done to a scene asks for.
+
+        It waits for the run that the last change asked for, so as to build on that change.
+        """
+        viewpoint, cursors = self.viewpoint, self.viewpoint.playback.cursors
+        if self._is_behind:
+            self._waiting.append(partial(self._act, asks_for, seen, page))
+        elif page in (None, viewpoint.page):
+            now = viewpoint.scene(seen.look, seen.width, seen.height)
+            aimed = {
+                name: min(at, max(cursors[name].count(now.run) - 1, 0))
+                for name, at in seen.at.items()
+            }
+            asked = asks_for(replace(now, at=aimed))
+            viewpoint.playback.go({name: at for name, at in asked.items() if name in cursors})
+            self.experiment.change({k: value for k, value in asked.items() if k not in cursors})
+
+    @property
+    def _is_behind(self) -> bool:
+        return self.experiment.accepted != self.experiment.settings
 
     def receive(self, update: Update) -> str:
         """Take in news from the worker, and return what the user must be told of it.
@@ -132,9 +182,9 @@ class Session:
             return self._go_back(update.refusal)
         changed = self.experiment.receive(update.snapshot, update.finished)
         self.viewpoint.show(update.snapshot, changed)
-        while self._early_keys:
+        while self._waiting and not self._is_behind:
             with suppress(InputError):
-                self.press(self._early_keys.pop(0))
+                self._waiting.pop(0)()
         return ""
 
     def _restart_worker(self) -> str:
@@ -148,16 +198,14 @@ class Session:
 
     def _go_back(self, refusal: str) -> str:
         """After a refusal, show the last thing that worked."""
-        before = self._before
+        before, self._waiting = self._before, []
         if self.experiment.run:
             self.experiment.revert(refusal)
         elif self._otherwise:
-            self.open(self.experiment.lab.name, self._otherwise)
-            self._before = before
+            self._open_instead(self.experiment.lab.name, self._otherwise, before)
         elif before:
             self.experiment, self.viewpoint = before
             self.experiment.revert(refusal)
-            self._early_keys = []
         else:
             raise InputError(refusal)
         return refusal

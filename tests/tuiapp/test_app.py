@@ -97,13 +97,45 @@ def test_a_lab_that_refuses_the_problem_opens_on_its_own_and_says_why(opened):
     assert "Estimate" in text and "playtennis" in user.screen.notice
 
 
+@pytest.mark.parametrize(
+    ("lab", "problem"), [("tree", {"data": "sine"}), ("estimate", {"n": 3000})]
+)
+def test_the_problem_outlasts_a_lab_that_refuses_it(opened, lab, problem):
+    user = opened(steps=5, folds=2, compute=User.first_snapshots, **problem)
+    asked = user.run.settings
+    user.act(lambda: user.session.switch(lab))
+    assert user.session.experiment.lab.name == lab and user.screen.notice
+    user.act(lambda: user.session.switch("train"))
+    assert user.run.settings == asked
+
+
+def test_keys_typed_ahead_build_on_each_other_and_edits_go_with_their_data(opened):
+    user = opened(data="xor", steps=5, folds=2, at="Edit")
+    user.type_ahead("-", "-", "-", "+", "right", "right", "+")
+    data = user.run.sample.train
+    assert len(data) == user.run.settings.n - 1 and data.X[-1, 0] > data.X[-2, 0]
+    user.type_ahead("=", *"0.9", "backspace", "1", "enter", "H")
+    assert user.settings.lam == 0.1 and user.settings.hidden
+    user.change(data="sine")
+    assert user.run.settings.data == "sine" and not user.settings.edits
+
+
+def test_a_second_enter_in_the_palette_closes_nothing_else(opened):
+    user = opened("coin")
+    user.press(":", *"page")
+    user.do(lambda: user.pilot.pause(0.3))
+    user.type_ahead("enter", "enter")
+    user.do(lambda: user.pilot.pause(0.1))
+    assert user.app.screen is user.screen and user.app.return_code is None
+
+
 def test_the_menu_starts_with_the_course_and_the_course_leads_back(opened):
     user = opened("coin")
     text = user.press("m")
     assert text.index("course") < text.index("See overfitting") < text.index("Is leave-one-out")
     assert "Lesson 1/" in user.press("home", "enter")
     assert "Lesson" not in user.press("m", "end", "up", "enter")
-    assert "l/L lambda" in user.text
+    assert "Coin" in user.text
 
 
 def test_open_lists_the_built_in_data_and_browses_folders(opened, tmp_path, monkeypatch):
@@ -239,9 +271,9 @@ def test_a_built_in_name_is_not_saved_as_a_folder(opened, tmp_path, monkeypatch,
 def test_a_dialog_survives_a_tiny_window(opened, key):
     user = opened("coin")
     user.press(key)
-    for size in [(4, 24), (1, 1), (80, 2), (7, 5)]:
+    for size in [(4, 24), (1, 1), (80, 2), (40, 3), (7, 5)]:
         user.resize(*size)
-        user.press("down")
+        user.press("down", "pagedown", "a", "pagedown")
     assert "needs" in user.press("escape")
     assert "Hide each flip" in user.resize(80, 24)
 

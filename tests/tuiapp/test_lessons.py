@@ -70,7 +70,11 @@ def test_the_answer_key_quotes_the_run(lesson_file):
 
 def test_a_step_that_cannot_run_does_not_block_the_hand_in(lesson_file, tmp_path):
     answers = (Answer("One", "", "Luck", {}, 1), Answer("Two", "", "Up", {"seed": "-1"}, 2))
-    Store().save(State("coin", {}, lesson=str(lesson_file), answers=answers))
+    Store().save(
+        State(
+            "coin", {}, lesson=str(lesson_file), answers=answers, outline=(("One", ""), ("Two", ""))
+        )
+    )
     assert run("--html", tmp_path / "out.html").exit_code == 0
     page = (tmp_path / "out.html").read_text()
     assert "could not run" in page and "Luck" in page and "<svg" in page

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import stat
 import subprocess
 import threading
@@ -55,6 +56,8 @@ def shell(line):
     [
         "overfit-tui data - --csv t.csv --overwrite < t.csv",
         "cat t.csv | overfit-tui data - --html t.csv --overwrite",
+        "tail -9 t.csv | cut -d, -f1,2 | gzip | overfit-tui data - --csv t.csv --overwrite",
+        "(read; overfit-tui data - --csv t.csv --overwrite) < t.csv",
         "overfit-tui data <(cat t.csv) --csv t.csv --overwrite",
         "ln -s t.csv link; overfit-tui data link --csv t.csv --overwrite",
         "overfit-tui report t.csv --predict u.csv --csv u.csv --overwrite",
@@ -72,8 +75,15 @@ def test_overwrite_spares_every_input(folder, line):
 
 
 def test_overwrite_replaces_a_file_that_is_not_what_was_piped_in(folder):
-    assert shell("cat t.csv | overfit-tui data - --csv u.csv --overwrite").returncode == 0
-    assert "role" in (folder / "u.csv").read_text()
+    line = "cat t.csv | overfit-tui data - --csv old.csv --html old.html --overwrite"
+    assert shell(f"echo old > old.csv; {line} && {line}").returncode == 0
+    assert "role" in (folder / "old.csv").read_text()
+
+
+def test_a_table_sent_to_standard_output_joins_what_is_there(folder):
+    assert shell("echo old > log; overfit-tui coin --csv /dev/stdout --json >> log").returncode == 0
+    first, second, *_, last = (folder / "log").read_text().splitlines()
+    assert first == "old" and "," in second and json.loads(last)["lab"] == "coin"
 
 
 def test_a_private_file_stays_private_and_a_link_stays_a_link(folder):
@@ -138,6 +148,21 @@ def test_answers_follow_a_lesson_whose_folder_moves(opened, folder):
     assert "1 of 2 steps" in hand_in(moved) and "luck" in hand_in(moved)
 
 
+def test_answers_follow_a_corrected_copy_though_another_lesson_takes_the_old_path(opened, folder):
+    answer(opened(read_lesson("lesson.toml")), "luck")
+    copy = shutil.copytree(folder, folder.with_name("archive"))
+    (copy / "lesson.toml").write_text(f"# corrected{LESSON}")
+    next_week = LESSON.replace("Week 5", "Week 6").replace("Why is it wrong every time", "Name one")
+    (folder / "lesson.toml").write_text(next_week)
+    assert "1 of 2 steps" in hand_in(copy) and "0 of 2 steps" in hand_in(folder)
+
+
+def test_keys_that_arrive_together_are_typed_in_order(opened):
+    user = opened(read_lesson("lesson.toml"))
+    user.type_ahead("enter", *"it risse", "backspace", "backspace", *"es a lot", "enter")
+    assert Store().latest("lesson").answers[0].prediction == "it rises a lot"
+
+
 def test_another_lesson_does_not_get_them(opened, folder):
     answer(opened(read_lesson("lesson.toml")), "luck")
     (other := folder.with_name("week6")).mkdir()
@@ -151,7 +176,9 @@ def test_another_lesson_does_not_get_them(opened, folder):
         ({'"One"': '"The coin"'}, 1),
         ({"every time": "each time"}, 1),
         ({'"One"': '"Two"', 'title = "Two"\nlab = "data"': 'title = "One"\nlab = "data"'}, 1),
-        ({"Why is it wrong every time": "Name a colour"}, 0),
+        ({"Why is it wrong every time": "Explain the score"}, 1),
+        ({'"One"': '"The coin"', "every time": "every single time"}, 1),
+        ({"Why is it wrong every time": "Name a colour", '"One"': '"Colours"'}, 0),
     ],
 )
 def test_answers_outlast_edits_to_the_lesson(opened, folder, edits, answered):
@@ -163,6 +190,15 @@ def test_answers_outlast_edits_to_the_lesson(opened, folder, edits, answered):
     head, first, second, *strays = hand_in(folder).split("<h2>")
     assert f"{answered} of 2 steps" in head and "luck" not in second
     assert "luck" in (first if answered else strays[0])
+
+
+def test_an_answer_stays_with_its_step_when_another_asked_the_same(opened, folder):
+    twice = LESSON.replace("How many rows are there", "Why is it wrong every time")
+    (folder / "lesson.toml").write_text(twice)
+    answer(opened(read_lesson("lesson.toml")), "luck")
+    (folder / "lesson.toml").write_text(twice.replace("Why is it wrong every time", "Explain", 1))
+    _, first, second = hand_in(folder).split("<h2>")
+    assert "luck" in first and "luck" not in second
 
 
 def test_answers_of_format_1_outlast_a_move_and_a_new_title(folder, state_folder):

@@ -16,7 +16,17 @@ def test_format_1_opens_whole(state_folder):
     (state_folder / "any.json").write_text(FORMAT_1)
     os.utime(state_folder / "any.json", (100, 100))
     answers = (Answer("A penalty", "", "Both fall", {"seed": "2"}, 100),)
-    expected = State("train", {"lambda": "0.3"}, "Errors", "light", "", "", "More data", answers)
+    expected = State(
+        "train",
+        {"lambda": "0.3"},
+        "Errors",
+        "light",
+        "",
+        "",
+        "More data",
+        answers,
+        (("A penalty", ""),),
+    )
     assert Store().latest(None) == expected
 
 

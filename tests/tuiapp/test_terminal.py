@@ -98,22 +98,33 @@ def test_ctrl_c_exits_130_on_the_screen_and_off_it():
         assert terminal.exit_code() == 130 and b"Traceback" not in terminal.received
 
 
-def test_ctrl_z_gives_the_terminal_back_and_the_app_rests_after_it_continues():
-    with Terminal("coin") as terminal:
+def test_ctrl_z_stops_the_whole_job_and_the_app_rests_once_it_continues():
+    with Terminal("--norc", "-i", command="bash", env={"PS1": "ready>"}) as terminal:
+        terminal.type(f"sh -c '{COMMAND} coin; true'\r")
         terminal.wait_for("flip 4 of 4")
         terminal.type("\x1a")
-        terminal.wait_for(lambda _: LEAVES_SCREEN in terminal.received)
-        os.waitpid(terminal.process.pid, os.WUNTRACED)
-        assert terminal.modes == terminal.modes_at_start
+        terminal.wait_for("Stopped")
         terminal.screen.reset()
-        terminal.process.send_signal(signal.SIGCONT)
+        terminal.type("fg\r")
         terminal.wait_for("flip 4 of 4")
         terminal.wait_for_rest()
-        before = cpu_seconds(terminal.process.pid)
-        assert terminal.read(2) == b""
-        assert cpu_seconds(terminal.process.pid) - before < 0.5
+        family = descendants(terminal.process.pid)
+        before = cpu_seconds(*family)
+        assert terminal.read(1.5) == b""
+        assert cpu_seconds(*family) - before < 0.4
         terminal.type(LEFT)
         terminal.wait_for("flip 3 of 4")
+        terminal.type("q")
+        assert all_end(family)
+
+
+def test_ctrl_z_with_no_shell_to_return_to_does_not_freeze():
+    with Terminal("coin") as terminal:
+        terminal.wait_for("Hide each flip")
+        terminal.type("\x1a")
+        terminal.wait_for(lambda _: terminal.received.count(b"\x1b[?1049h") == 2)
+        terminal.type("q")
+        assert terminal.exit_code() == 0
 
 
 def test_resuming_piped_data_says_what_it_needs(hostile_file):

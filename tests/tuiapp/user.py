@@ -217,6 +217,9 @@ class User:
         while turns < 4 and self.app.return_code is None:
             await self.pilot.pause(0)
             turns += 1
+            while self.app.input_queue and self.app.return_code is None:
+                await asyncio.sleep(0)
+                turns = 0
             if self.session.worker.asked:
                 self.app.post_message(self.app.Updated(self.session.worker.answer()))
                 turns = 0

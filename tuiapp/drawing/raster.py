@@ -1,6 +1,7 @@
 """The one place that calls plotext, which aborts the process on a NaN or a far-off point."""
 
 from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,15 @@ from engine.arrays import Floats
 
 Cell = tuple[int, int, str]  # column, row, character
 
+_one_figure = Lock()  # plotext has only one, and a hand-in is drawn while the screen plays
+
 
 def curve_cells(x: Floats, y: Floats, width: int, height: int, marker: str) -> list[Cell]:
     """The cells of a curve through points of the unit square. It has gaps where it leaves."""
     x, y = _thin(x, y, 2 * width)
     pieces = (_turning_points(piece, 4 * height) for piece in _pieces_inside(x, y))
-    return [cell for piece in pieces for cell in _plot(piece, width, height, marker)]
+    with _one_figure:
+        return [cell for piece in pieces for cell in _plot(piece, width, height, marker)]
 
 
 def _turning_points(points: Floats, dot_rows: int) -> tuple[tuple[float, ...], ...]:

@@ -1,15 +1,18 @@
 """Finding a student's saved answers again, though the lesson has moved or been edited."""
 
-import filecmp
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 
-from tuiapp.lessons.lesson import Lesson, Step
-from tuiapp.saving.state import Answer, State
+from tuiapp.lessons.lesson import Lesson
+from tuiapp.saving.state import Answer, Outline, State
 
-_REWORDED = 0.6  # how alike two questions under one title must be to count as the same
+# Two steps are one if their questions are this alike, from 0 to 1, with these bonuses.
+_SAME_STEP = 0.7
+_SAME_QUESTION, _SAME_TITLE, _SAME_NUMBER = 0.5, 0.7, 0.1
 
 
 @dataclass
@@ -26,45 +29,64 @@ class AnswerSheet:
 
 
 def states_of(lesson: Lesson, states: Iterable[State]) -> list[State]:
-    return [state for state in states if state.lesson == lesson.source or _moved(state, lesson)]
+    """Those saved for this lesson, with their steps named as it names them today."""
+    found = []
+    for state in (each for each in states if each.lesson is not None):
+        is_renamed = state.lesson_title not in ("", lesson.title)
+        titles = _titles_today(state.outline, lesson.outline, is_renamed)
+        if state.lesson == lesson.source or _has_moved(state, lesson, len(titles)):
+            answers = (
+                replace(each, title=titles.get(each.title, f"{each.title} (an earlier step)"))
+                for each in state.answers
+            )
+            step = titles.get(state.step, state.step)
+            found.append(replace(state, step=step, answers=tuple(answers)))
+    return found
 
 
 def answer_sheet(lesson: Lesson, answers: Iterable[Answer]) -> AnswerSheet:
-    sheet = AnswerSheet()
+    sheet, titles = AnswerSheet(), {step.title for step in lesson.steps}
     for answer in sorted(answers, key=lambda each: each.time):
-        step = _step_of(answer, lesson.steps)
-        if step and answer.draft:
-            sheet.drafts[step.title] = answer
+        if answer.title in titles and answer.draft:
+            sheet.drafts[answer.title] = answer
             continue
-        if step:
-            sheet.drafts.pop(step.title, None)
-        given = sheet.by_step.setdefault(step.title, []) if step else sheet.strays
+        sheet.drafts.pop(answer.title, None)
+        given = (
+            sheet.by_step.setdefault(answer.title, []) if answer.title in titles else sheet.strays
+        )
         if not given or replace(given[-1], time=answer.time) != answer:  # a copy of the last
             given.append(answer)
     return sheet
 
 
-def _moved(state: State, lesson: Lesson) -> bool:
-    """Whether the state was saved for this lesson when it had another path."""
+def _has_moved(state: State, lesson: Lesson, shared: int) -> bool:
+    """Whether the state was saved for this lesson under another path: it has most of its steps."""
     if not (state.lesson and lesson.source):
         return False
-    if os.path.isfile(state.lesson) and os.access(state.lesson, os.R_OK):
-        return filecmp.cmp(state.lesson, lesson.source, shallow=False)
+    if state.lesson_title:
+        return 2 * shared > max(len(state.outline), len(lesson.steps))
+    # Format 1 kept only the path, and the titles of the steps that were answered.
     same_name = os.path.basename(state.lesson) == os.path.basename(lesson.source)
-    fits = any(_step_of(answer, lesson.steps) for answer in state.answers)
-    return fits and (same_name or state.lesson_title == lesson.title)
+    return shared > 0 and same_name and not os.path.exists(state.lesson)
 
 
-def _step_of(answer: Answer, steps: Sequence[Step]) -> Step | None:
-    """A step is known by its question. Its title settles a tie, or a question that was reworded."""
-    asking = [step for step in steps if step.question == answer.question]
-    if len(asking) == 1:
-        return asking[0]
-    for step in asking or steps:
-        if step.title == answer.title and _alike(answer.question, step.question):
-            return step
-    return None
-
-
-def _alike(asked: str, question: str) -> bool:
-    return not asked or SequenceMatcher(None, asked, question).ratio() >= _REWORDED
+@lru_cache
+def _titles_today(then: Outline, now: Outline, is_renamed: bool) -> dict[str, str]:
+    """Pair the steps off, the most alike first. In a renamed lesson a title alone proves little."""
+    if then == now:
+        return {title: title for title, _ in now}
+    scored = []
+    for title, asked in then:
+        for new_title, question in now:
+            score = SequenceMatcher(None, asked, question).ratio()
+            if asked == question:
+                score += _SAME_QUESTION
+            if title == new_title:
+                is_weak = asked and (is_renamed or re.fullmatch(r"Step \d+", title))
+                score += _SAME_NUMBER if is_weak else _SAME_TITLE
+            scored.append((score, title, new_title))
+    titles: dict[str, str] = {}
+    for score, title, new_title in sorted(scored, key=lambda each: -each[0]):
+        if score >= _SAME_STEP and title not in titles and new_title not in titles.values():
+            titles[title] = new_title
+    return titles

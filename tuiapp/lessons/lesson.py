@@ -76,6 +76,10 @@ class Lesson:
     source: str  # a path, or "" for the built-in course
     steps: tuple[Step, ...]
 
+    @property
+    def outline(self) -> tuple[tuple[str, str], ...]:
+        return tuple((step.title, step.question) for step in self.steps)
+
     def index_of(self, title: str) -> int:
         """Of the step with this title, or else of the first."""
         return next((i for i, step in enumerate(self.steps) if step.title == title), 0)

@@ -43,7 +43,9 @@ def write_file(path: Path, text: str, overwrite: bool = False) -> None:
     content, real = text.encode("utf-8", "replace"), Path(os.path.realpath(path))
     with _explained(path):
         if _is_stream(path):
-            path.write_bytes(content)
+            own = [fd for fd in (1, 2) if is_open_as(path, fd)]  # opening it anew would empty it
+            with open(os.dup(own[0]) if own else path, "wb") as stream:
+                stream.write(content)
             return
         # The folder is private, so nobody can read the draft before it has its permissions.
         with tempfile.TemporaryDirectory(prefix=".overfit-", dir=real.parent) as folder:
@@ -57,7 +59,14 @@ def write_file(path: Path, text: str, overwrite: bool = False) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    return path.is_fifo() or path.is_char_device()
+    return path.is_fifo() or path.is_char_device() or is_open_as(path, 1) or is_open_as(path, 2)
+
+
+def is_open_as(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except OSError:
+        return False
 
 
 def _copy_permissions(old: Path, new: Path) -> None:

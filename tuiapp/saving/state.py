@@ -21,6 +21,8 @@ from tuiapp.saving.files import write_file
 FORMAT = 2
 _KEPT = 20  # files without answers; those with answers are never removed
 
+Outline = tuple[tuple[str, str], ...]  # a lesson's steps: the title and the question of each
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -42,6 +44,7 @@ class State:
     lesson_title: str = ""
     step: str = ""  # its title
     answers: tuple[Answer, ...] = ()  # those that were given in this copy
+    outline: Outline = ()  # by which the lesson is known again
 
 
 def saved_settings(settings: Settings, usual: Settings) -> dict[str, str | None]:
@@ -59,15 +62,17 @@ def _from_format_1(saved: dict[str, Any], when: float) -> dict[str, Any]:
         {"title": title, "question": "", "time": when, **answer}
         for title, answer in saved["answers"].items()
     ]
-    return saved | {"answers": answers}
+    return saved | {"answers": answers, "outline": [[title, ""] for title in saved["answers"]]}
 
 
 def _state(saved: dict[str, Any]) -> State:
     """Raises one of the usual errors if the JSON is not what `Store.save` writes."""
     answers = tuple(Answer(**each | {"time": float(each["time"])}) for each in saved.pop("answers"))
-    state = State(**saved, answers=answers)
+    outline = tuple((title, question) for title, question in saved.pop("outline"))
+    state = State(**saved, answers=answers, outline=outline)
     texts = [state.lab, state.place, state.lesson or "", state.lesson_title, state.step]
     texts += [text for each in answers for text in (each.title, each.question, each.prediction)]
+    texts += [text for step in outline for text in step]
     for settings in (state.settings, *(answer.settings for answer in answers)):
         texts += filter(None, settings.values())
     if state.theme not in THEMES or not all(isinstance(text, str) for text in texts):

@@ -11,7 +11,7 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
 from textual.widgets import Input, Label, OptionList
 
-from engine.data.catalogue import BUILT_IN
+from engine.data.catalogue import BUILT_IN, is_path
 from tuiapp.drawing.text import plain
 from tuiapp.screens.dialog import Dialog
 from tuiapp.widgets.choices import Choices
@@ -112,6 +112,6 @@ def _files(folder: str, matches: Callable[[str], bool]) -> dict[str, str]:
         if os.path.isdir(whole):
             found[os.path.join(folder, name, "")] = ""
         elif os.path.isfile(whole):
-            start = "." if name in BUILT_IN and not folder else folder  # or the name would win
+            start = "." if not (folder or is_path(name)) else folder  # or the name would win
             found[os.path.join(start, name)] = f"{math.ceil(os.path.getsize(whole) / 1000):,} kB"
     return found

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -22,6 +23,10 @@ from tuiapp.widgets.page import PageTabs, PageView
 SMALLEST, LARGE = (60, 18), (130, 36)  # columns and rows
 _FRAME = 1 / 15  # seconds, while a cursor plays
 _ANIMATION_RATE = 50_000  # bytes a second: a large frame is followed by a longer pause
+
+
+def is_too_small(size: Size) -> bool:
+    return size.width < SMALLEST[0] or size.height < SMALLEST[1]
 
 
 class Display(Screen[None]):
@@ -54,8 +59,7 @@ class Display(Screen[None]):
         self.draw()
 
     async def on_resize(self) -> None:
-        width, height = self.app.size
-        self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "too-small")
+        self.set_class(is_too_small(self.app.size), "too-small")
         await self.catch_up()
 
     async def on_screen_resume(self) -> None:

@@ -172,7 +172,7 @@ class LabScreen(Display, inherit_bindings=False):
 
     async def on_pane_view_clicked(self, click: PaneView.Clicked) -> None:
         async with self.acting():
-            self.session.click(click.asks_for)
+            self.session.click(click.pane, click.scene, click.start, click.end)
 
     def on_descendant_focus(self) -> None:
         self.call_later(self.catch_up)
@@ -224,7 +224,7 @@ class LabScreen(Display, inherit_bindings=False):
     def action_command(self) -> None:
         experiment = self.session.experiment
         line = command(experiment.lab.name, experiment.settings, self.viewpoint.place)
-        self.app.copy_to_clipboard(line)
+        self.app.copy_to_clipboard(line.encode(errors="replace").decode())
         self.tip = f"{plain(line)}   (Also sent to the clipboard, if your terminal allows that.)"
 
     def action_export(self, kind: str) -> None:
@@ -250,7 +250,9 @@ class LabScreen(Display, inherit_bindings=False):
             if each.applies and not each.setting:
                 yield Command(each.help, f"Key {each.shown_keys}", f"press({each.keys[-1]!r})")
         yield from (
-            replace(each, name=f"Go to {each.name}") for each in self.destinations() if each.action
+            replace(each, name=f"Go to {each.name}: {each.about.strip()}", about="")
+            for each in self.destinations()
+            if each.action
         )
         yield from (replace(each, name=f"Export {each.name}") for each in _exports())
         for binding in self._shared_keys():

@@ -25,6 +25,7 @@ from tuiapp.screens.lab import LabScreen, key
 from tuiapp.screens.menu import Command
 from tuiapp.screens.question import Question
 from tuiapp.session import Session
+from tuiapp.worker import Worker
 
 _HAND_IN_FIELDS = {
     "name": Knob("name", "Your name, for the page of answers", str),
@@ -53,6 +54,7 @@ class LessonScreen(LabScreen):
             super().state(),
             lesson=course.lesson.source,
             lesson_title=course.lesson.title,
+            outline=course.lesson.outline,
             step=course.step.title,
             answers=tuple(each for each in course.given if each.prediction),
         )
@@ -147,9 +149,10 @@ class LessonScreen(LabScreen):
             self.app.call_from_thread(self.app.exit, f"Hand in {path.resolve()}")
 
 
-def built_in_course(session: Session, look: Look) -> LessonScreen:
+def built_in_course(worker: Worker, look: Look) -> LessonScreen:
     lesson, store = read_lesson(), Store()
     saved = states_of(lesson, store.states())
     answers = [answer for state in saved for answer in state.answers]
     index = lesson.index_of(saved[0].step if saved else "")
+    session = Session(worker, lesson.steps[index].lab, lesson.steps[index].settings)
     return LessonScreen(Course(lesson, session, answers, index), look, store)

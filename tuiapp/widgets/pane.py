@@ -1,6 +1,5 @@
 """The widget that shows one pane. The pane draws; Textual frames, focuses and scrolls it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -23,7 +22,10 @@ class PaneView(ScrollView, inherit_bindings=False):
 
     @dataclass
     class Clicked(Message):
-        asks_for: Mapping[str, Any]
+        pane: Pane[Any]
+        scene: Scene[Any]
+        start: Cell  # where the button went down
+        end: Cell
 
     def __init__(self, pane: Pane[Any]) -> None:
         super().__init__()
@@ -108,17 +110,15 @@ class PaneView(ScrollView, inherit_bindings=False):
             self.draw(self.scene)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if self.scrollable_content_region.contains(*event.screen_offset):
+        if event.button == 1 and self.scrollable_content_region.contains(*event.screen_offset):
             self._pressed = self._cell(event)
             self.capture_mouse()
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
         self.release_mouse()
         start, end, self._pressed = self._pressed, self._cell(event), None
-        if start and start != end and self.picture.drag:
-            self.post_message(self.Clicked(self.picture.drag(start, end)))
-        elif start and self.picture.click:
-            self.post_message(self.Clicked(self.picture.click(*end)))
+        if start and self.scene and self.picture.click:
+            self.post_message(self.Clicked(self.pane, self.scene, start, end))
 
     def _cell(self, event: events.MouseEvent) -> Cell:
         column, y = event.screen_offset - self.content_region.offset

@@ -54,7 +54,7 @@ class Edit:
 
     def __str__(self) -> str:
         verb = "add" if self.row is None else f"{'set' if self.point else 'remove'} {self.row}"
-        return " ".join([verb, *(f"{value:.12g}" for value in self.point)])
+        return " ".join([verb, *(f"{value + 0.0:.12g}" for value in self.point)])
 
 
 def can_edit(data: Dataset) -> bool:
