@@ -13,6 +13,7 @@ from engine.data.python_values import as_array, as_times, days, frame_columns, m
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
 from engine.models.tree.rules import leaf_rules, post_prune, predict_by_rules
+from engine.models.tree.thresholds import Thresholds
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -175,6 +176,7 @@ class C45Classifier(_Classifier, _Estimator):
         pruning: str = Tree.pruning,
         raising: bool = Tree.raising,
         rules: bool = Tree.rules,
+        depth: int | None = Tree.depth,
         random_state: Any = Tree.seed,
     ) -> None:
         self._keep(locals())
@@ -184,6 +186,8 @@ class C45Classifier(_Classifier, _Estimator):
         self.tree_, self._features, self._by_rules = tree.grow(data), data.features, tree.rules
         rules = leaf_rules(self.tree_)
         self.rules_ = post_prune(rules, data, tree.lam) if tree.rules else rules
+        tests, thresholds = {c for rule in rules for c in rule.conditions}, Thresholds(data)
+        self._rounded = {test: thresholds.rounded(test) for test in tests}
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -195,4 +199,8 @@ class C45Classifier(_Classifier, _Estimator):
     def describe(self) -> str:
         """The rules, one to a line."""
         check_is_fitted(self)
-        return "\n".join(rule.show(self._features, self.classes_.tolist()) for rule in self.rules_)
+        short = (
+            replace(r, conditions=tuple(self._rounded[c] for c in r.conditions))
+            for r in self.rules_
+        )
+        return "\n".join(rule.show(self._features, self.classes_.tolist()) for rule in short)

@@ -77,6 +77,7 @@ TRIED = {
     ("select", "group"): (FILE | {"folds": 3}, "kind"),
     ("select", "samples"): ({"view": "leaks"}, 6),
     ("tree", "confidence"): ({}, 0.01),
+    ("tree", "depth"): ({}, 1),
     ("tree", "data"): ({"n": 30}, "{folder}/t.csv"),
     ("tree", "task"): (FILE | {"target": "grade"}, "regression"),
     ("tree", "identifier"): ({"algorithm": "id3"}, True),

@@ -1,97 +1,235 @@
 """Whether a hypothesis overfits: some rival is worse on the training set and better in truth.
 
-The bare definition has no margin and would condemn nearly everything, so a rival counts only if
-it saves a margin of true error. One that is better in training as well shows underfitting.
-A hypothesis that no rival beats may still fall short, because its whole family does.
+A rival that is better in both shows underfitting. Rivals differ in step, lambda and capacity, and
+the best of them decides. The bare definition would condemn nearly everything, so that rival must
+win by a margin and, where held-out rows stand in for the truth, by more than luck.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
 from typing import Any, Literal
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.dataset import Dataset
-from engine.data.worlds import World
-from engine.evaluation.intervals import clusters, paired_interval
+from engine.arrays import ROUNDING, Floats
+from engine.evaluation.intervals import Z, clusters, error_interval, paired_interval
+from engine.evaluation.metrics import row_errors, row_losses
+from engine.evaluation.rivals import Contest, Hypothesis, Tried
 
 MARGIN = 0.03  # of the error rate
-RELATIVE_MARGIN = 0.1  # of a mean squared error, which has no scale of its own
-_NEAR_BASELINE = 0.95  # of the baseline's error: above this, a hypothesis is only guessing
-_FAR = 0.5  # of the way from the noise floor to the baseline
+RELATIVE_MARGIN = 0.1  # of a squared error, which has no scale of its own
+_LEAST_MARGIN = 1e-4  # of guessing's error: two fits that are all but exact are as good
+_NEAR_GUESSING = 0.95  # of guessing's error
+_FAR = 0.5  # of the way from the noise floor to guessing
+SLIGHT = 0.8  # of guessing's error: a model that leaves more has only a slight edge
+_SMALL_SHARE = 0.25  # of what the best hypothesis gains over guessing
+
+# On held-out rows. The best of many rivals has had many chances, so these are stricter than usual.
+FEWEST_ROWS = 30
+_BEATS_RIVAL, _BEATS_GUESSING = 3, 4  # standard errors of a paired difference
+_PROOF, _HINT = np.log(2000), np.log(20)  # likelihood ratios against guessing
+_SHARED_LUCK = 20  # rows: the folds of a small table are lucky together, so it needs more proof
+_RESOLUTION = 0.22  # to rule out a gain, the rows must know guessing's own error to this share
+
+Kind = Literal["overfit", "underfit", "fits", "falls-short", "guessing", "cannot-tell"]
+Way = tuple[tuple[str, bool], ...]  # to another hypothesis: each setting, and whether it goes up
+_UP_IS_SIMPLER = {"lam": True, "hidden": False, "degree": False, "depth": False}
 
 
 @dataclass(frozen=True)
 class Verdict:
     """`error` is the true error on a world, and the held-out error on a file."""
 
-    kind: Literal["overfit", "underfit", "falls-short", "fits", "cannot-tell"]
+    kind: Kind
+    measure: Literal["error rate", "squared error", "Brier score"]  # of every figure here
     train: float
     error: float
-    rival: int  # the index of the best other hypothesis; the judged one's own if there is none
+    rival: Hypothesis  # of all the others, the one with the least error
     rival_train: float
     rival_error: float
+    margin: float  # a rival that gains less is no real gain
     baseline: float  # the error of the best guess that ignores the inputs
     floor: float | None  # the least that is possible, on a world
+    rows: int | None  # that were held out, on a file
+    cures: tuple[Way, ...]  # of a fault: each leads to a better hypothesis
 
-    @property
-    def is_guessing(self) -> bool:
-        """Whether neither it nor its best rival does much better than the baseline."""
-        return min(self.error, self.rival_error) > _NEAR_BASELINE * self.baseline > 0
-
-    def results(self, rival_name: str) -> dict[str, Any]:
-        fields = vars(self) | {"rival": rival_name}
-        return {"blind" if name == "baseline" else name: value for name, value in fields.items()}
-
-
-def judge(index: int, train: Floats, true: Floats, world: World) -> Verdict:
-    """Judge one of several hypotheses, given each one's training error and true error."""
-    rival, margin = _best_rival(index, train, true), _margin(true[index], world.task)
-    kind = "fits"
-    if true[index] - true[rival] >= margin and rival != index:
-        kind = _fault(train, index, rival)
-    elif true[index] - world.floor > max(_FAR * (world.baseline - world.floor), margin):
-        kind = "falls-short"
-    return _verdict(kind, index, rival, train, true, world.baseline, world.floor)
-
-
-def judge_held_out(index: int, train: Floats, errors: Floats, held_out: Dataset) -> Verdict:
-    """Judge without the truth, from (hypotheses, rows) errors on the same held-out rows."""
-    means, y = errors.mean(-1, dtype=float), held_out.y
-    rival, margin = _best_rival(index, train, means), _margin(means[index], held_out.task)
-    loss = paired_interval(errors[index], errors[rival], None, clusters(held_out), held_out.task)
-    kind = "fits" if loss.high < margin else "cannot-tell"
-    if loss.low > 0 and loss.error >= margin:
-        kind = _fault(train, index, rival)
-    baseline = 1 - np.bincount(y).max() / len(y) if held_out.classes else y.var()
-    return _verdict(kind, index, rival, train, means, float(baseline), None)
+    def results(self) -> dict[str, Any]:
+        same = (
+            "measure",
+            "train",
+            "error",
+            "rival_train",
+            "rival_error",
+            "margin",
+            "floor",
+            "rows",
+        )
+        return {
+            "kind": "falls-short" if self.kind == "guessing" else self.kind,
+            "guessing": self.kind == "guessing",
+            "rival": self.rival.name,
+            "blind": self.baseline,
+            **{name: getattr(self, name) for name in same},
+        }
 
 
-def _best_rival(index: int, train: Floats, errors: Floats) -> int:
-    # A hypothesis with the very same training error shows neither fault.
-    rivals = np.flatnonzero(train != train[index])
-    return int(rivals[errors[rivals].argmin()]) if rivals.size else index
+def judge(contest: Contest, tried: Tried, judged: Iterable[int]) -> tuple[Verdict, ...]:
+    """The verdict on each of these hypotheses, with all the others as its rivals."""
+    referee = _ByTruth(contest, tried) if contest.world else _ByHeldOutRows(contest, tried)
+    return tuple(map(referee.verdict, judged))
 
 
-def _margin(error: float, task: str) -> float:
-    return RELATIVE_MARGIN * error if task == "regression" else MARGIN
+class _Referee:
+    """What is the same on a world and on a file."""
+
+    baseline: float
+
+    def __init__(self, contest: Contest, tried: Tried) -> None:
+        self.contest, self.tried = contest, tried
+        self.measure: Any = "error rate" if contest.test.classes else "squared error"
+        self.train, self.errors = tried.train, _means(tried.errors)
+
+    def kind(self, own: int, rival: int) -> Kind:
+        raise NotImplementedError
+
+    def margin(self, own: int) -> float:
+        if self.measure == "error rate":
+            return MARGIN
+        return max(RELATIVE_MARGIN * float(self.errors[own]), _LEAST_MARGIN * self.baseline)
+
+    def loses(self, own: int, rival: int) -> bool:
+        lost = self.errors[own] - self.errors[rival]
+        return bool(lost > 0 and lost >= self.margin(own))
+
+    def fault(self, own: int, rival: int) -> Kind:
+        """Training errors often tie, at 0 above all, and the training loss then decides."""
+        ours, theirs = ((self.train[at], self.tried.train_loss[at]) for at in (own, rival))
+        return "underfit" if theirs < ours else "overfit"
+
+    def verdict(self, own: int) -> Verdict:
+        world, errors = self.contest.world, self.errors
+        rivals = [at for at in errors.argsort(kind="stable").tolist() if at != own] or [own]
+        rival, kind = rivals[0], self.kind(own, rivals[0])
+        return Verdict(
+            kind,
+            self.measure,
+            float(self.train[own]),
+            float(errors[own]),
+            self.tried.hypotheses[rival],
+            float(self.train[rival]),
+            float(errors[rival]),
+            self.margin(own),
+            self.baseline,
+            world.floor if world else None,
+            None if world else len(self.contest.test),
+            self._cures(own, rivals, kind) if kind in ("overfit", "underfit") else (),
+        )
+
+    def _cures(self, own: int, rivals: list[int], fault: Kind) -> tuple[Way, ...]:
+        """Each setting that mends the fault by itself or, if none does, the way to the best."""
+        ways = [
+            way
+            for rival in takewhile(partial(self.loses, own), rivals)
+            if self.fault(own, rival) == fault and _suits(way := self._moves(own, rival), fault)
+        ]
+        alone: dict[str, Way] = {}
+        for way in (each for each in ways if len(each) == 1):
+            alone.setdefault(way[0][0], way)
+        return tuple(alone.values()) or tuple(ways[:1])
+
+    def _moves(self, own: int, rival: int) -> Way:
+        here, there = (self.tried.hypotheses[at].settings for at in (own, rival))
+        return tuple((name, to > here[name]) for name, to in there.items() if to != here[name])
 
 
-def _fault(train: Floats, index: int, rival: int) -> Literal["overfit", "underfit"]:
-    return "overfit" if train[rival] > train[index] else "underfit"
+class _ByTruth(_Referee):
+    def __init__(self, contest: Contest, tried: Tried) -> None:
+        super().__init__(contest, tried)
+        assert contest.world
+        self.baseline, self.floor = contest.world.baseline, contest.world.floor
+
+    def kind(self, own: int, rival: int) -> Kind:
+        guessing, error = _NEAR_GUESSING * self.baseline, self.errors[own]
+        if self.loses(own, rival):
+            fault = self.fault(own, rival)
+            if fault == "overfit" or self.errors[rival] <= guessing:
+                return fault
+        if error > guessing:
+            return "guessing"
+        is_far = error - self.floor > max(_FAR * (self.baseline - self.floor), self.margin(own))
+        return "falls-short" if is_far else "fits"
 
 
-def _verdict(
-    kind: Any,
-    index: int,
-    rival: int,
-    train: Floats,
-    errors: Floats,
-    baseline: float,
-    floor: float | None,
-) -> Verdict:
-    own, other = ((float(train[i]), float(errors[i])) for i in (index, rival))
-    verdict = Verdict(kind, *own, rival, *other, baseline, floor)
-    if verdict.is_guessing and kind != "overfit":
-        return replace(verdict, kind="falls-short")
-    return verdict
+class _ByHeldOutRows(_Referee):
+    def __init__(self, contest: Contest, tried: Tried) -> None:
+        super().__init__(contest, tried)
+        test = contest.test
+        self.rows, self.guess = tried.errors, row_errors(test, contest.guess)
+        self.has_signal = self._is_useful(int(self.errors.argmin())) or self._is_useful(
+            int(np.nan_to_num(tried.evidence, nan=-np.inf).argmax())
+        )
+        # With a rare class, a model can tell who is at risk and still never name that class.
+        if test.classes and self.has_signal and self.errors.min() > SLIGHT * self.guess.mean():
+            self.measure, self.train = "Brier score", tried.train_loss
+            self.rows, self.guess = tried.losses, row_losses(test, contest.guess, "squared")
+            self.errors = _means(self.rows)
+        self.baseline = float(self.guess.mean())
+        self.gain = max(self.baseline - float(self.errors.min()), 0) if self.has_signal else 0
+
+    def margin(self, own: int) -> float:
+        """Where there is little to gain, as with a rare class, a little counts."""
+        usual = super().margin(own)
+        return min(usual, _SMALL_SHARE * self.gain) if self.gain else usual
+
+    def kind(self, own: int, rival: int) -> Kind:
+        if len(self.contest.test) < FEWEST_ROWS:
+            return "cannot-tell"
+        gained = self.baseline - self.errors[own]
+        if self.loses(own, rival):
+            fault = self.fault(own, rival)
+            # The signal is beyond luck, so a hypothesis that misses nearly all of it is at fault.
+            misses_signal = self.gain > 0 and gained < _SMALL_SHARE * self.gain
+            is_clear = misses_signal or self._beats(self.rows[rival], self.rows[own], _BEATS_RIVAL)
+            if is_clear and (fault == "overfit" or self.has_signal):
+                return fault
+        elif gained > 0 and self._is_useful(own):
+            return "fits"
+        is_near = self.errors[own] > _NEAR_GUESSING * self.baseline
+        return "guessing" if is_near and self._rules_out_a_signal() else "cannot-tell"
+
+    def _is_useful(self, at: int) -> bool:
+        """By its chances or, since an overconfident model's are poor, by its errors."""
+        proof = _PROOF * (1 + _SHARED_LUCK / len(self.guess))
+        return self.tried.evidence[at] > proof or self._beats(
+            self.rows[at], self.guess, _BEATS_GUESSING
+        )
+
+    def _rules_out_a_signal(self) -> bool:
+        if self.has_signal or (self.tried.evidence > _HINT).any():
+            return False
+        test = self.contest.test
+        known = error_interval(self.guess, None, clusters(test), test.task)
+        return known.low >= (1 - _RESOLUTION) * known.error > 0
+
+    def _beats(self, winner: Floats, loser: Floats, standard_errors: float) -> bool:
+        """Row by row. One wild miss would hide the rest, so none counts above guessing's worst."""
+        worst, test = max(float(self.guess.max()), ROUNDING), self.contest.test
+        task = test.task if self.measure == "error rate" else "regression"
+        rows = np.fmin(loser, worst), np.fmin(winner, worst)
+        gap = paired_interval(*rows, None, clusters(test), task)
+        return gap.error > standard_errors / Z * (gap.error - gap.low)
+
+
+def _suits(way: Way, fault: Kind) -> bool:
+    """By luck, a simpler model can mend underfitting. That is no advice to give."""
+    simplify = fault == "overfit"
+    return any(
+        name not in _UP_IS_SIMPLER or (up == _UP_IS_SIMPLER[name]) == simplify for name, up in way
+    )
+
+
+def _means(rows: Floats) -> Floats:
+    """A hypothesis whose numbers have overflowed comes last."""
+    return np.nan_to_num(rows.mean(-1, dtype=float), nan=np.inf, posinf=np.inf)

@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, Ridge
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import engine
 from engine import InputError, Linear
@@ -12,6 +12,7 @@ from engine.data.coerce import as_dataset
 from engine.data.loading import load_dataset
 from engine.data.roles import Roles
 from engine.models.learner import Fold
+from engine.models.linear.basis import MOST_PRODUCTS
 
 PENALTIES = ["l2", "l1", "elastic"]
 
@@ -145,7 +146,7 @@ def test_a_large_lambda_pulls_every_weight_to_the_prior_mean():
 @pytest.mark.parametrize("scale", [True, False])
 def test_coefficients_in_the_files_units_reproduce_the_predictions(scale):
     data, model = problem(4, inputs=2), Linear(degree=3, lam=0.5, prior_mean=0.1, scale=scale)
-    powers = np.hstack([np.ones((40, 1)), data.X, data.X**2, data.X**3])
+    powers = PolynomialFeatures(3).fit_transform(data.X)
     expected = model.fit(data).predict(data.X)[0, 0, :, 0]
     assert powers @ in_file_units(model, data) == pytest.approx(expected)
 
@@ -310,5 +311,42 @@ def test_weights_rest_unless_a_rare_value_lacks_a_class(seed, inputs, degree, cl
     data, rare = problem(seed, 1000, inputs, classes), np.arange(1000) < 3 * classes
     data.y[rare] = np.arange(rare.sum()) % (classes - lacking)
     data.X[-1, 0] = 300  # a far-out row must not pass for separation
-    fits = Linear(degree=degree).fit(as_dataset(np.c_[data.X, rare], data.y))
+    powers = np.hstack([data.X**k for k in range(1, degree + 1)])
+    fits = Linear().fit(as_dataset(np.c_[powers, rare], data.y))
     assert fits.converged.all() != lacking
+
+
+def mixed_problem():
+    """A number, a category of three values and one of two."""
+    random = np.random.default_rng(0)
+    X = zip(
+        random.normal(3, 2, 90),
+        random.choice([*"rgb"], 90),
+        random.choice([*"ny"], 90),
+        strict=True,
+    )
+    return as_dataset([*map(list, X)], random.normal(size=90), task="regression")
+
+
+def test_categories_have_products_with_other_inputs_and_the_names_say_what_is_multiplied():
+    data, model = mixed_problem(), Linear(degree=3, lam=0.5)
+    names, columns = (
+        model.terms(data).names,
+        dict(zip(data.design_names(), data.design().T, strict=True)),
+    )
+    assert {"x1^2*x2=r", "x1*x2=g*x3=y", "x2=b*x3=y"} < set(names)
+    assert not [name for name in names if name.count("x2") > 1 or "=y^" in name]
+
+    def value(name):
+        powers = (factor.partition("^") for factor in name.split("*"))
+        return np.prod([columns[base] ** int(power or 1) for base, _, power in powers], 0)
+
+    by_name = np.column_stack([np.ones(90), *map(value, names)]) @ in_file_units(model, data)
+    assert by_name == pytest.approx(model.fit(data).predict(data.design())[0, 0, :, 0])
+
+
+@pytest.mark.parametrize(("inputs", "degree", "complete"), [(22, 2, 2), (23, 2, 1), (8, 5, 3)])
+def test_products_stop_at_their_limit_and_powers_go_on(inputs, degree, complete):
+    terms = Linear(degree).terms(problem(0, inputs=inputs))
+    assert terms.complete == complete and f"x{inputs}^{degree}" in terms.names
+    assert sum("*" in name for name in terms.names) <= MOST_PRODUCTS

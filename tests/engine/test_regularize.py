@@ -128,8 +128,27 @@ def test_the_default_overfits_and_lambda_cures_it():
         start = LAB.result(seed=seed)
         assert start.verdict.kind == "overfit"
         later = [LAB.result(seed=seed, lam=lam) for lam in start.stops["lam"][1:8]]
-        cured.append(any(run.verdict.kind != "overfit" for run in later))
-    assert np.mean(cured) > 0.7
+        cured.append(min(run.point.true for run in later) < start.point.true / 2)
+    assert np.mean(cured) >= 0.9
+
+
+def test_products_learn_xor_and_the_circle():
+    for world in ("xor", "circle"):
+        line, curved = (
+            np.mean(
+                [LAB.result(data=world, degree=d, seed=s, folds=2).point.true for s in range(8)]
+            )
+            for d in (1, 2)
+        )
+        assert curved < 0.2 and line > 0.4
+
+
+def test_the_products_that_are_left_out_are_named(on_file):
+    data = problem(0, 60, 23)
+    assert "Products of different inputs are left out" in str(
+        on_file(data.X, data.y, degree=2)["notes"]
+    )
+    assert "Products" not in str(on_file(data.X[:, :3], data.y, degree=2)["notes"])
 
 
 def test_turning_lambda_reuses_the_path_but_a_changed_file_does_not(on_file):
@@ -159,7 +178,7 @@ def test_glmnets_spelling_of_the_rule_is_taken_too():
 
 def test_evidence_maximises_the_marginal_likelihood():
     data = problem(3, 30, 6)
-    Z, y = Linear().centred(data)
+    Z, y = centred = Linear().centred(data)
     contrasts = np.linalg.svd(np.ones((1, 30)))[2][1:]  # which the bias cannot touch
     Z, y = contrasts @ Z, contrasts @ y
 
@@ -168,8 +187,8 @@ def test_evidence_maximises_the_marginal_likelihood():
         return -stats.multivariate_normal(cov=noise * (np.eye(29) + Z @ Z.T / lam)).logpdf(y)
 
     best = np.exp(optimize.minimize(surprise, [0, 0], method="Nelder-Mead", tol=1e-9).x[1])
-    assert likeliest_lambda(Linear(), data) == pytest.approx(best, 1e-3)
-    assert likeliest_lambda(Linear(penalty_version=1), data) == pytest.approx(best / 30, 1e-3)
+    assert likeliest_lambda(Linear(), *centred) == pytest.approx(best, 1e-3)
+    assert likeliest_lambda(Linear(penalty_version=1), *centred) == pytest.approx(best / 30, 1e-3)
 
 
 def test_bits_are_the_surprise_under_the_prior_that_lambda_stands_for():

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import engine
-from engine.data.worlds import WORLDS
-from engine.evaluation.overfitting import judge, judge_held_out
-from engine.labs.train import LAB
-from engine.labs.train.scores import Scorer
+from engine.labs.common.sample import Sample
+from engine.labs.train import LAB, find_rivals, plan
+from engine.labs.train.rivals import affordable_lambdas
+from tests.engine.test_linear import problem
 
 SEEDS = range(20)
 
@@ -22,7 +22,7 @@ def runs(**settings):
 
 
 def verdicts(**settings):
-    return Counter(run.verdict(len(run.steps) - 1)[0].kind for run in runs(**settings))
+    return Counter(run.verdicts[-1].kind for run in runs(**settings))
 
 
 def final(name, **settings):
@@ -50,59 +50,20 @@ def test_more_data_raises_training_error_and_lowers_true_error():
 @pytest.mark.parametrize("world", ["bits", "circle", "sine"])
 def test_the_first_stop_of_lambda_helps_and_the_last_underfits(world):
     gains = []
-    for run in runs(data=world):
-        true = dict(zip(run.rival_lambdas, run.rival_scores.true, strict=True))
-        _, first, *_, last = run.stops["lam"]
-        gains.append((true[0] - true[first], true[first] - true[last]))
+    for seed in SEEDS:
+        run = LAB.result(data=world, seed=seed, folds=2)
+        tried = find_rivals(LAB.defaults.changed({"data": world, "seed": seed}), None).tried
+        true = {
+            each.name: error for each, (error,) in zip(tried.hypotheses, tried.errors, strict=True)
+        }
+        none, first, *_, last = (true.get(f"lambda {lam:g}") for lam in run.stops["lam"])
+        gains.append((none - first, first - last))
     helped, hurt = np.mean(gains, 0)
     assert helped > 0.02 and hurt < -0.15
 
 
 def test_overfitting_shows_as_overconfidence():
     assert sum(run.reliability(-1).verdict == "overconfident" for run in runs()) >= 19
-
-
-def test_the_named_rival_is_worse_in_training_and_better_in_truth():
-    for run in runs():
-        verdict, rival = run.verdict(len(run.steps) - 1)
-        if verdict.kind == "overfit" and rival.startswith("step"):
-            at = run.steps.index(int(rival.split()[1]))
-            assert run.scores.train[at] > run.scores.train[-1]
-            assert run.scores.true[at] <= run.scores.true[-1] - 0.03
-
-
-@pytest.mark.parametrize(
-    ("train", "true", "kind"),
-    [
-        ([0.0, 0.2], [0.3, 0.4], "fits"),  # a gap alone is not overfitting
-        ([0.0, 0.2], [0.3, 0.28], "fits"),
-        ([0.0, 0.2], [0.3, 0.2], "overfit"),
-        ([0.2, 0.1], [0.3, 0.2], "underfit"),
-        ([0.3, 0.4], [0.4, 0.5], "falls-short"),
-        ([0.0, 0.4], [0.5, 0.5], "falls-short"),
-    ],
-)
-def test_the_verdict_on_the_first_of_two_hypotheses(train, true, kind):
-    assert judge(0, np.array(train), np.array(true), WORLDS["bits"]).kind == kind
-
-
-def test_a_network_that_has_learned_nothing_is_not_said_to_fit(tmp_path):
-    x, y = np.random.default_rng(0).normal(size=(2, 400))
-    for settings in ({"rate": 1e-6}, {"data": write(tmp_path / "noise.csv", x=x, y=y), "lam": 100}):
-        assert (
-            engine.run_lab("train", steps=20, folds=2, **settings)["verdict"]["kind"]
-            == "falls-short"
-        )
-
-
-def test_a_rival_that_wins_on_held_out_rows_is_nearly_always_truly_better():
-    kinds, mistakes = Counter(), 0
-    for run in runs() + runs(lam=0.3):
-        scores, last = run.scores, len(run.steps) - 1
-        verdict = judge_held_out(last, scores.train, scores.validation_rows, run.sample.validation)
-        kinds[verdict.kind] += 1
-        mistakes += verdict.kind == "overfit" and scores.true[verdict.rival] >= scores.true[last]
-    assert kinds["overfit"] >= 10 and kinds["cannot-tell"] >= 5 and mistakes <= 2
 
 
 def test_each_traced_example_is_predicted_by_a_network_that_never_saw_it():
@@ -114,14 +75,28 @@ def test_each_traced_example_is_predicted_by_a_network_that_never_saw_it():
         assert run.trace.answers[-1, at] == alone.argmax()
 
 
-def test_each_rival_is_the_run_that_its_lambda_would_give():
-    run = LAB.result(steps=100, folds=2)
-    at = run.rival_lambdas.index(0.3)
-    network = replace(run.settings.network(), lam=0.3).fit(run.sample.train)
-    score = Scorer(run.sample, "log")
-    assert score(network.predict(score.rows)[None]).true_loss == pytest.approx(
-        run.rival_scores.true_loss[at], rel=1e-3
-    )
+def test_turning_lambda_reuses_the_rivals_but_a_changed_file_does_not(tmp_path):
+    x, path = np.linspace(0, 1, 200).round(3), tmp_path / "a.csv"
+    LAB.result(data=write(path, x=x, y=x > 0.5), steps=20, folds=2)
+    trained = find_rivals.cache_info().misses
+    LAB.result(data=str(path), steps=20, folds=2, lam=0.3)
+    assert find_rivals.cache_info().misses == trained
+    LAB.result(data=write(path, x=x[:150], y=x[:150] > 0.5), steps=20, folds=2)
+    assert find_rivals.cache_info().misses == trained + 1
+
+
+@pytest.mark.parametrize("classes", [2, 10])
+def test_the_work_of_a_run_is_bounded_and_hardly_greater_on_fewer_rows(classes):
+    def work(rows):
+        data = problem(0, rows, 20, classes)
+        data = data.take(slice(plan.default_rows(data)))
+        net = replace(LAB.defaults, **LAB.defaults.suited(data)).network()
+        folds, _ = plan.trace_plan(net, Sample(data, data, None, (), {}), None)
+        networks = (len(data) if folds == "loo" else folds) + len(affordable_lambdas(net, data))
+        return networks * plan.work(net, data)
+
+    costs = np.array([work(rows) for rows in (150, 300, 450, 750, 3000, 10_000, 75_000)])
+    assert costs.max() < 2 * plan.STAGE and (costs[:-1] < costs[1:] + plan.STAGE / 2).all()
 
 
 def test_past_500_rows_the_trace_is_ten_fold_and_says_so():

@@ -11,7 +11,7 @@ from engine import Linear
 from engine.data.worlds import WORLDS
 from engine.labs.regularize import LAB
 from engine.models.linear.translation import translate
-from tests.engine.test_linear import problem
+from tests.engine.test_linear import mixed_problem, problem
 
 NAMES = vars(impute) | vars(linear_model) | vars(pipeline) | vars(preprocessing) | {"np": np}
 PENALTIES = [
@@ -36,19 +36,23 @@ def cases():
     yield Linear(12, lam=0.01, penalty="l1"), WORLDS["sine"].sample(15, 0)
     yield Linear(5, lam=0.01, penalty="l1"), WORLDS["circle"].sample(60, 0)
     yield Linear(2, lam=1), WORLDS["vowels"].sample(120, 0)
+    yield Linear(3, lam=1), problem(4, 80, 12)  # too many products for degree 3
+    yield Linear(2, lam=1), problem(4, 80, 23)  # and for degree 2
+    yield Linear(3, lam=1), mixed_problem()
+    yield Linear(2, lam=1), WORLDS["bits"].sample(60, 0)
 
 
 def fitted(model, data):
     fit = model.fit(data)
-    return fit, translate(model, data, fit, collinear=False), fit.predict(data.X)[0, 0]
+    return fit, translate(model, data, fit, collinear=False), fit.predict(data.design())[0, 0]
 
 
 @pytest.mark.parametrize(("model", "data"), [*cases(), (Linear(12), WORLDS["sine"].sample(15, 3))])
 @pytest.mark.filterwarnings("error")
 def test_scikit_learn_gives_the_same_weights_and_the_same_zeros(model, data):
     fit, code, ours = fitted(model, data)
-    peer = eval(code.sklearn, NAMES).fit(data.X, data.y)
-    theirs = peer.predict_proba(data.X) if data.classes else peer.predict(data.X)[:, None]
+    peer = eval(code.sklearn, NAMES).fit(X := data.design(), data.y)
+    theirs = peer.predict_proba(X) if data.classes else peer.predict(X)[:, None]
     assert theirs == pytest.approx(ours, abs=3e-3 if model.lam > 1000 else 1e-5)
     weights = (peer[-1] if hasattr(peer, "steps") else peer).coef_.reshape(fit.weights.shape)
     assert weights == pytest.approx(fit.weights, rel=1e-4, abs=1e-5)
@@ -62,7 +66,7 @@ def test_glmnet_gives_the_same_predictions(tmp_path):
     for i, (model, data) in enumerate(cases()):
         _, code, ours = fitted(model, data)
         peer = eval(code.sklearn, NAMES)
-        x = peer[:-1].fit_transform(data.X) if "glmnet's x" in code.remark else data.X
+        x = peer[:-1].fit_transform(data.design()) if "glmnet's x" in code.remark else data.X
         np.savetxt(tmp_path / f"{i}.txt", np.c_[data.y, x])
         script += [
             f'rows <- as.matrix(read.table("{i}.txt")); y <- rows[, 1]; x <- rows[, -1]',

@@ -18,6 +18,7 @@ from engine.models.tree.growing import Grower
 from engine.models.tree.pessimistic_error import PessimisticError, confidence_of, lambda_of
 from engine.models.tree.rules import first_match, leaf_rules, post_prune, predict_by_rules
 from engine.models.tree.segments import stable_order
+from engine.models.tree.thresholds import Thresholds
 from tests.weka import random_table
 
 ID3 = Tree("id3", lam=0)
@@ -112,7 +113,7 @@ def test_a_larger_lambda_gives_smaller_trees_down_to_one_leaf(pruning):
     samples = [WORLDS["bits"].sample(240, seed) for seed in range(8)]
     sizes = [
         np.mean([len(Tree("id3", lam, pruning=pruning).grow(data)) for data in samples])
-        for lam in (0, 1, 3, 10, 1000)
+        for lam in (0, 0.3, 1, 2, 1000)
     ]
     assert sizes == sorted(set(sizes), reverse=True)
     assert sizes[-1] == 1
@@ -242,3 +243,37 @@ def test_the_radix_order_is_a_stable_argsort(beyond):
     random = np.random.default_rng(0)
     keys = random.choice([beyond - 1, *random.integers(beyond, size=50)], (3, 400))
     assert (stable_order(keys, beyond) == keys.argsort(kind="stable")).all()
+
+
+@pytest.mark.parametrize("depth", [0, 1, 3])
+def test_a_depth_limit_gives_the_top_of_the_whole_tree(depth):
+    data = WORLDS["circle"].sample(200, 0)
+    whole, top = ID3.grow(data), replace(ID3, depth=depth).grow(data)
+    assert len(list(top.levels())) == depth + 1
+    assert np.array_equal(top.counts, whole.counts[: len(top)])
+    with pytest.raises(InputError, match="depth"):
+        Tree(depth=-1)
+
+
+def test_log_loss_pruning_keeps_a_split_that_changes_no_answer_and_drops_noise():
+    sizes = []
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(1000, 3))
+        risky, even = (random.random(1000) < p for p in (np.where(X[:, 0] > 0.5, 0.25, 0.02), 0.07))
+        cases = [(Tree(), risky), *((Tree(pruning="log-loss"), y) for y in (risky, even))]
+        sizes.append([len(tree.grow(numbers(X, y))) for tree, y in cases])
+    assert np.median(sizes, 0).tolist() == [1, 3, 1]
+
+
+@pytest.mark.parametrize("unit", [1, 1e-7, 1e6])
+def test_a_shown_threshold_divides_the_rows_as_the_exact_one_in_few_digits(unit):
+    data = WORLDS["circle"].sample(200, 0)
+    data = replace(data, X=data.X * unit)
+    for tree in (ID3, Tree()):
+        for exact in {test for rule in leaf_rules(tree.grow(data)) for test in rule.conditions}:
+            text = Thresholds(data).show(exact).split()[-1]
+            assert np.array_equal(
+                exact._replace(value=float(text)).holds(data.X), exact.holds(data.X)
+            )
+            assert len(text.split("e")[0].strip("-0.")) <= (7 if unit < 2 else 6)

@@ -181,7 +181,7 @@ def test_the_mouse_reaches_a_tab_a_knob_and_a_hint(opened):
     user = opened(steps=20, n=60)
     assert "n 60" not in user.click("n/N", right_by=2)
     assert "n 60" in user.click("n/N")
-    user.click("lambda 0")
+    user.click("L lambda 0", right_by=2)
     assert "lambda 2 " in user.press("2", "enter")
     user.click("Confidence")
     assert user.session.viewpoint.page.name == "Confidence"

@@ -28,7 +28,7 @@ def test_values_that_are_not_chances_leave_one_question_open():
 def test_regularize_names_overfitting_and_both_terms_of_the_objective():
     run = find_lab("regularize").result(lam=0.01)
     text = " ".join(as_text("regularize", run).split())
-    assert "Overfit: lambda" in text and "Ridge(alpha=0.01)" in text
+    assert "Overfit: " in text and "Ridge(alpha=0.01)" in text
     assert f"loss {run.point.loss_term:.3g} + penalty {run.point.penalty_term:.3g}" in text
 
 

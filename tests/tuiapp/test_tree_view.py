@@ -12,15 +12,6 @@ def test_the_tree_grows_a_split_at_a_time_beside_its_gains(opened):
     assert "Wind = Weak" not in text
 
 
-def test_the_sentence_names_the_smaller_tree_that_beats_an_overfit_one(opened):
-    user = opened("tree", lam=0)
-    user.press("end")
-    verdict = user.run.curves.verdicts[-1]
-    size = user.run.curves.size[verdict.rival]
-    assert size < user.run.curves.size[-1]
-    assert f"Overfit: the {size}-node tree is worse in training" in user.text
-
-
 def test_a_cut_shows_the_errors_that_decided_it(opened):
     user = opened("tree")
     user.go(step=len(user.run.history.splits) + 1)

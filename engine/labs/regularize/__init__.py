@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.data.dataset import Dataset, join
 from engine.data.loading import load_table
 from engine.errors import InputError
-from engine.evaluation.overfitting import Verdict, judge, judge_held_out
+from engine.evaluation.overfitting import judge
+from engine.evaluation.rivals import Tried
 from engine.labs.common.lab import Lab
+from engine.labs.regularize import plan, rivals
 from engine.labs.regularize.leave_one_out import with_leave_one_out
 from engine.labs.regularize.path import Path, find_path
 from engine.labs.regularize.settings import SYNONYMS, Settings
@@ -36,24 +39,50 @@ def run(settings: Settings) -> Iterator[Run]:
         raise InputError(
             "--lambda evidence is for a numeric target under the L2 penalty. Use --lambda cv."
         )
-    path, at = path.including(lam)
+    base, (path, at) = path, path.including(lam)
     settings, data = replace(path.settings, lam=lam), path.data
-    shown = np.random.default_rng(0).permutation(len(data))[:_MOST_SHOWN]
     latest = Run(
         settings=settings,
         notes=(*_warnings(path, at, rule), *path.notes),
         stops=path.stops,
         world=settings.world(),
-        shown=data.take(np.sort(shown)),
+        shown=_shown(data, len(settings.edits)),
+        extent=_extent(path),
         points=path.points,
         at=at,
         rule=rule,
         learned=path.learned,
-        verdict=_verdict(path, at),
-        tested=int(np.isfinite(path.held_out[at]).sum()),
         translation=translate(settings.model(), data, path.points[at].fit, path.collinear),
     )
+    if sum(rival.work for rival in rivals.planned(base)) > plan.QUICK:
+        yield replace(latest, progress=0)
+    others = (
+        each.rivals_of(lam, "degree", settings.model().degree)
+        for each in rivals.other_degrees(base)
+    )
+    tried = Tried.join([*path.tried, *others])
+    own = [each.settings for each in tried.hypotheses].index(
+        {"degree": settings.degree, "lam": lam}
+    )
+    (verdict,) = judge(path.contest, tried, [own])
+    latest = replace(
+        latest, verdict=verdict, notes=(*latest.notes, *filter(None, [verdict.rival.note]))
+    )
     yield from with_leave_one_out(latest, settings.model(), data)
+
+
+def _shown(data: Dataset, edits: int) -> Dataset:
+    """Some rows, which stay the same as others are edited. Those that were added come last."""
+    priority = np.random.default_rng(0).random(data.row_numbers.max() + 1)[data.row_numbers]
+    priority[max(len(data) - edits, 0) :] = -1
+    return data.take(np.sort(priority.argsort()[: _MOST_SHOWN + edits]))
+
+
+def _extent(path: Path) -> Dataset:
+    world = path.contest.world
+    rows = join([path.unedited, path.data, *([world.sample(_MOST_SHOWN // 5, 0)] if world else [])])
+    X, y = ([np.fmin.reduce(each), np.fmax.reduce(each)] for each in (rows.X, rows.y))
+    return replace(rows, X=np.array(X), y=np.array(y))
 
 
 def _path(settings: Settings) -> Path:
@@ -76,15 +105,6 @@ def _warnings(path: Path, at: int, rule: str | None) -> Iterator[str]:
             "Lambda was chosen on these same rows, so its held-out errors are a little optimistic. "
             "The report lab allows for that."
         )
-
-
-def _verdict(path: Path, at: int) -> Verdict:
-    train, true = np.array([(point.train, point.true) for point in path.points]).T
-    if world := path.settings.world():
-        return judge(at, train, true, world)
-    tested = np.flatnonzero(np.isfinite(path.held_out[at]))
-    rows = path.data.without_inputs().take(tested)
-    return judge_held_out(at, train, np.array(path.held_out)[:, tested], rows)
 
 
 LAB = Lab("regularize", Settings(), run)

@@ -8,7 +8,7 @@ from engine.arrays import Floats, Mask
 from engine.data.dataset import Dataset
 from engine.errors import listed
 from engine.models.linear import Linear
-from engine.models.linear.basis import digits_lost
+from engine.models.linear.basis import MOST_PRODUCTS, digits_lost
 from engine.models.linear.ridge import PrincipalAxes
 
 _MOST_NAMED = 6
@@ -39,9 +39,15 @@ def diagnostics(
         if rank == len(Z) - 1:
             cause = f"{len(Z)} rows cannot settle {varies.sum():,} weights and a bias"
         yield f"{cause}: at lambda 0 many weights fit equally well, and the smallest are shown."
-    if model.degree > terms.degree:
-        yield "No input is a number, so the degree changes nothing."
-    if (lost := digits_lost(terms, data.design())) > _MOST_DIGITS_LOST:
+    if terms.complete < model.degree:
+        reach = f"stop at degree {terms.complete}" if terms.complete > 1 else "are left out"
+        yield (
+            f"Products of different inputs {reach}: there would be over {MOST_PRODUCTS}. "
+            "Name fewer inputs with --features."
+        )
+    elif model.degree > terms.degree:
+        yield f"No input is a number, so a degree above {terms.degree} changes nothing."
+    if terms.degree > 1 and (lost := digits_lost(terms, data.design())) > _MOST_DIGITS_LOST:
         yield (
             f"In the file's units, about {lost:.0f} digits cancel between the coefficients, so do "
             "not predict with them. The fit itself uses standardised powers, and is accurate."

@@ -1,19 +1,22 @@
 """Everything that does not depend on which lambda is chosen: the whole path, fitted and scored."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 from engine.data.dataset import Dataset
 from engine.evaluation.calibration import Reliability, reliability
 from engine.evaluation.choice import Candidate, choose
-from engine.evaluation.cross_validation import CrossValidation, validate
+from engine.evaluation.cross_validation import CrossValidation, Scores, validate
 from engine.evaluation.folds import fold_notes, split_rows
 from engine.evaluation.metrics import row_errors, row_losses, true_loss
+from engine.evaluation.rivals import Contest, Hypothesis, Tried
 from engine.labs.common import knobs
+from engine.labs.common.edits import edited
 from engine.labs.regularize import plan
 from engine.labs.regularize.diagnostics import collinear_terms, diagnostics
 from engine.labs.regularize.settings import Settings, draw_rows
@@ -56,33 +59,42 @@ class Point:
 class Path:
     settings: Settings  # with all but lambda filled in
     data: Dataset
+    unedited: Dataset
+    contest: Contest
     code: Code
-    points: tuple[Point, ...]  # by rising lambda, from 0
-    held_out: tuple[Floats, ...]  # for each point, each row's held-out error; NaN if never tested
     learned: dict[str, float]  # the lambda that each rule chooses
     stops: dict[str, Any]
     notes: tuple[str, ...]
     collinear: bool  # whether some terms repeat what others say
+    points: tuple[Point, ...] = ()  # by rising lambda, from 0
+    tried: tuple[Tried, ...] = ()  # the same fits, as a verdict compares them
 
     def including(self, lam: float) -> tuple["Path", int]:
         """The path with exactly this lambda on it, and its place there."""
         lambdas = [point.lam for point in self.points]
-        if lam in lambdas:
-            return self, lambdas.index(lam)
-        at, scores = int(np.searchsorted(lambdas, lam)), _validate(self.settings, self.data, [lam])
-        points = (*self.points[:at], *self.scored(scores), *self.points[at:])
-        held_out = (*self.held_out[:at], *scores.row_errors, *self.held_out[at:])
-        return replace(self, points=points, held_out=held_out), at
+        path = self if lam in lambdas else self.extended(_validate(self.settings, self.data, [lam]))
+        return path, bisect_left(lambdas, lam)
 
-    def scored(self, scores: CrossValidation) -> tuple[Point, ...]:
-        fits = self.settings.model().fit(self.data, scores.lambdas)
-        (fitted,) = fits.predict(self.data.design())
-        world = self.settings.world()
-        truly = fits.predict(world.population.design())[0] if world else [None] * len(fitted)
-        rest = zip(scores.lambdas.tolist(), fitted, scores.predictions, truly, strict=True)
-        return tuple(
+    def extended(self, scores: CrossValidation) -> "Path":
+        """With a point at each of the lambdas that were cross-validated."""
+        data, world, lambdas = self.data, self.contest.world, scores.lambdas.tolist()
+        fits = self.settings.model().fit(data, scores.lambdas)
+        (fitted,) = fits.predict(data.design())
+        if world:
+            (answers,) = fits.predict(world.population.design())
+        else:
+            answers = scores.predictions[:, scores.fold_numbers >= 0]
+        rest = zip(lambdas, fitted, scores.predictions, answers, strict=True)
+        points = (
             self._point(fits[i], scores.errors[i], scores.standard_errors[i], *each)
             for i, each in enumerate(rest)
+        )
+        degree = self.settings.degree
+        named = [Hypothesis(f"lambda {lam:g}", {"degree": degree, "lam": lam}) for lam in lambdas]
+        return replace(
+            self,
+            points=tuple(sorted([*self.points, *points], key=lambda point: point.lam)),
+            tried=(*self.tried, self.contest.score(named, fitted, answers)),
         )
 
     def _point(
@@ -95,7 +107,7 @@ class Path:
         held: Floats,
         truly: Any,
     ) -> Point:
-        data, world, loss = self.data, self.settings.world(), str(self.settings.loss)
+        data, world, loss = self.data, self.contest.world, str(self.settings.loss)
         prior = self.settings.model().prior
         summed, loss_term = prior.summed(lam, len(data)), _summed_loss(fit, data, fitted, loss)
         confidence = None
@@ -122,35 +134,44 @@ class Path:
 @lru_cache(maxsize=2)
 def find_path(settings: Settings, source: object) -> Path:
     """Turning lambda finds the path here again. `source` tells apart the versions of a file."""
-    settings, data, n_stops = draw_rows(settings)
-    model = settings.model()
+    settings, unedited, n_stops = draw_rows(settings)
+    model, data, world = settings.model(), edited(unedited, settings.edits), settings.world()
     plan.check_size(model, data)
-    lambdas = plan.path_lambdas(model, data)
-    folds = plan.choose_folds(model, data, len(lambdas), settings.folds)
-    settings = replace(settings, folds=folds)
-    scores = _validate(settings, data, lambdas)
-    candidates = [Candidate("linear", model, lambdas)]
-    learned = {
-        "cv": choose(candidates, [scores]).lam,
-        "one-se": choose(candidates, [scores], "one-se").lam,
-    }
+    Z, y = model.centred(data)
+    grid, evidence = plan.path_lambdas(model, data, Z, y), {}
     if not data.classes and not model.prior.r:
-        learned["evidence"] = min(likeliest_lambda(model, data), knobs.LAMBDA.high)
-    Z = model.centred(data)[0]
+        evidence["evidence"] = min(likeliest_lambda(model, Z, y), knobs.LAMBDA.high)
+    folds = plan.choose_folds(model, data, len(grid), settings.folds)
+    settings = replace(settings, folds=folds)
+    scores = _validate(settings, data, np.union1d(grid, [*evidence.values()]))
+    learned = _learned_lambdas(settings, scores, np.isin(scores.lambdas, grid)) | evidence
+    tested = data.without_inputs().take(np.flatnonzero(scores.fold_numbers >= 0))
     collinear, rank = collinear_terms(Z)
-    path = Path(
+    return Path(
         settings,
         data,
+        unedited,
+        Contest(data, world.population if world else tested, world),
         _code(settings, data, Z, scores),
-        (),
-        tuple(scores.row_errors),
         learned,
-        {"lam": plan.stops(lambdas, learned["cv"]), "n": n_stops},
+        {"lam": plan.stops(grid, learned["cv"]), "n": n_stops},
         (*data.notes, *fold_notes(data, folds), *diagnostics(model, data, Z, collinear, rank)),
         bool(collinear.any()),
-    )
-    path = replace(path, points=path.scored(scores))
-    return path.including(learned.get("evidence", 0.0))[0]
+    ).extended(scores)
+
+
+def _learned_lambdas(settings: Settings, scores: CrossValidation, among: Mask) -> dict[str, float]:
+    """By the held-out loss, a proper score: with a rare class, all lambdas have the same error."""
+    tested = np.flatnonzero(scores.fold_numbers >= 0)
+    rows, fold = scores.labels.take(tested), scores.fold_numbers[tested]
+    losses = row_losses(rows, scores.predictions[among][:, tested], str(settings.loss))
+    sums = np.array([np.bincount(fold, each) for each in losses])  # (lambdas, folds)
+    by_fold = [Scores((sums / scores.fold_sizes).T[..., None], scores.fold_sizes)]
+    candidates = [Candidate("linear", settings.model(), scores.lambdas[among])]
+    return {
+        "cv": choose(candidates, by_fold).lam,
+        "one-se": choose(candidates, by_fold, "one-se").lam,
+    }
 
 
 def _validate(settings: Settings, data: Dataset, lambdas: Any) -> CrossValidation:

@@ -15,7 +15,7 @@ from engine.models.linear.newton import MOST_DENSE
 
 # In the units of `work`:
 QUICK = 1e9  # a fraction of a second
-_FOR_FOLDS = 1e11  # a few seconds: past this, there are fewer than five folds
+_FOR_FOLDS = 8e9  # about a second: on many rows, there are only as many folds as this allows
 _TOO_LONG = 4e12  # many minutes
 
 _QUICK_REFITS = 2e7  # rows × weights that are refitted in about a quarter of a second
@@ -45,9 +45,9 @@ def check_size(model: Linear, data: Dataset) -> None:
         )
 
 
-def work(model: Linear, data: Dataset, lambdas: int) -> float:
+def work(model: Linear, data: Dataset, lambdas: int, rows: int | None = None) -> float:
     """Roughly the operations that one fold takes. The factors were fitted to timings."""
-    n, p = len(data), len(model.terms(data))
+    n, p = rows or len(data), len(model.terms(data))
     fewer = min(n, p)
     shared = n * p * (30 + fewer / 2) + 15 * fewer**3 + 1e5
     if not data.classes:
@@ -77,9 +77,12 @@ def can_approximate(model: Linear, data: Dataset) -> bool:
     return (len(data) + 10 * weights) * weights**2 < _MOST_TO_APPROXIMATE
 
 
-def path_lambdas(model: Linear, data: Dataset) -> Floats:
-    """From 0 to where the penalty has won, in round numbers, as finely as is quick."""
-    low, high = (end / model.prior.summed(1.0, len(data)) for end in _reach(model, data))
+def path_lambdas(model: Linear, data: Dataset, Z: Floats, y: Floats) -> Floats:
+    """From 0 to where the penalty has won, in round numbers, as finely as is quick.
+
+    Z and y are the centred terms and targets.
+    """
+    low, high = (end / model.prior.summed(1.0, len(data)) for end in _reach(model, data, Z, y))
     last = math.ceil(math.log10(min(high, knobs.LAMBDA.high)))
     first = min(math.floor(math.log10(low)), last - _FEWEST_DECADES)
     for marks in _MARKS:
@@ -107,8 +110,9 @@ def choose_folds(model: Linear, data: Dataset, lambdas: int, asked: int | str | 
     if not asked and plain and (len(data) * each < QUICK or len(data) <= _ALWAYS_LOO):
         return "loo"
     # k folds train on k − 1 times the rows in all. Many rows make up for few folds.
-    affordable = 10 if each < QUICK else min(int(_FOR_FOLDS / each), 5)
-    usual = affordable if len(data) >= _MANY_ROWS else max(affordable, 5)
+    usual = 10 if each < QUICK else 5
+    if len(data) >= _MANY_ROWS:
+        usual = min(usual, 1 + int(_FOR_FOLDS / each))
     folds = asked or max(min(usual, most_folds(data)), 2)
     if (count := count_splits(data, folds)) * each > _TOO_LONG:
         raise InputError(
@@ -123,9 +127,8 @@ def _units(data: Dataset) -> int:
     return data.outputs if data.outputs > 2 else 1
 
 
-def _reach(model: Linear, data: Dataset) -> tuple[float, float]:
+def _reach(model: Linear, data: Dataset, Z: Floats, y: Floats) -> tuple[float, float]:
     """Version 0 lambdas below which the penalty hardly matters, and above which the data do not."""
-    Z, y = model.centred(data)
     spectrum = np.linalg.eigvalsh(Z.T @ Z if len(Z) > Z.shape[1] else Z @ Z.T)
     top = spectrum[-1] or 1.0
     least = spectrum[spectrum > 1e-13 * top].min(initial=top)  # the rest are rounding

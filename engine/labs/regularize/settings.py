@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from engine.data.dataset import Dataset
 from engine.data.loading import require_classes
 from engine.labs.common import knobs
+from engine.labs.common.edits import EDITS
 from engine.labs.common.sample import n_stops, some_rows
 from engine.labs.common.source import WorldOrFile
 from engine.labs.common.weight_options import weight_options
@@ -12,8 +13,14 @@ from engine.models.linear import Linear
 
 RULES = ("cv", "one-se", "evidence")
 SYNONYMS = {"1se": "one-se"}  # glmnet's spelling, which --lambda takes and the JSON gives too
-_BY_WORLD = {"bits": (60, 1), "sine": (15, 12), "vowels": (120, 2), "spiral": (120, 5)}  # n, degree
-_OTHER_WORLDS = (60, 5)
+_BY_WORLD = {  # n and degree
+    "bits": (60, 1),
+    "circle": (60, 5),
+    "xor": (60, 1),  # to show what a model without products cannot do
+    "spiral": (120, 5),
+    "sine": (15, 12),
+    "vowels": (120, 2),
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Settings(WorldOrFile):
     loss: str | None = knobs.LOSS.at(None)
     no_scale: bool = knobs.NO_SCALE.at(False)
     folds: int | str | None = knobs.FOLDS.at(None)
+    edits: tuple[str, ...] = EDITS.at(())
 
     def model(self) -> Linear:
         lam = 0.0 if isinstance(self.lam, str) else self.lam
@@ -41,9 +49,9 @@ class Settings(WorldOrFile):
 
 
 def draw_rows(settings: Settings) -> tuple[Settings, Dataset, tuple[int, ...]]:
-    """The settings with the data's own values filled in, the rows to fit, and the stops for n."""
+    """The settings with the data's values filled in, the rows before edits, and n's stops."""
     if world := settings.world():
-        n, degree = _BY_WORLD.get(world.name, _OTHER_WORLDS)
+        n, degree = _BY_WORLD[world.name]
         data, stops = world.sample(settings.n or n, settings.seed), knobs.N.stops
         settings = replace(settings, noise=world.noise, degree=settings.degree or degree)
     else:

@@ -1,6 +1,7 @@
 """The lab's snapshot: the path, and the place on it that lambda marks."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,13 +24,13 @@ class Run(Snapshot):
     settings: Settings
     world: World | None
     shown: Dataset  # the rows to draw: all of them, unless they are very many
+    extent: Dataset  # two rows, with the least and the most that a plot must take in
     points: tuple[Point, ...]
     at: int
     rule: str | None  # that chose lambda, as it was typed
     learned: dict[str, float]
-    verdict: Verdict
-    tested: int  # rows that cross-validation held out
     translation: Translation
+    verdict: Verdict | None = None  # once the other degrees have been tried
     loo: float | None = None
     loo_method: str | None = None  # "closed form", "refitting" or "approximation"
     fixed_design_loo: float | None = None
@@ -69,10 +70,12 @@ class Run(Snapshot):
     def bits(self, name: str) -> Floats:
         return np.array([getattr(point.bits, f"{name}_bits") for point in self.points])
 
+    @cached_property
     def weights(self) -> Floats:
         """(lambdas, units, terms), as the penalty sees them."""
         return np.array([point.fit.weights[0, 0] for point in self.points])
 
+    @cached_property
     def coefficients(self) -> tuple[Floats, Floats]:
         """(units, terms) and (units,) in the file's units."""
         fit = self.point.fit
@@ -85,12 +88,12 @@ class Run(Snapshot):
     def table(self) -> dict[str, Any]:
         return self._curves() | {
             f"weight {name} for {unit}" if len(self.units) > 1 else f"weight {name}": path
-            for unit, paths in zip(self.units, self.weights().transpose(1, 2, 0), strict=True)
+            for unit, paths in zip(self.units, self.weights.transpose(1, 2, 0), strict=True)
             for name, path in zip(self.names, paths, strict=True)
         }
 
     def results(self) -> dict[str, Any]:
-        point, (coefficients, intercept) = self.point, self.coefficients()
+        point, (coefficients, intercept) = self.point, self.coefficients
         sure = point.confidence
         return {
             "lambda": point.lam,
@@ -108,12 +111,12 @@ class Run(Snapshot):
             "loo_error_fixed_design": self.fixed_design_loo,
             "cv_error": point.cv,
             "true_error": point.true,
-            "verdict": self.verdict.results(f"lambda {self.points[self.verdict.rival].lam:g}"),
+            "verdict": self.verdict and self.verdict.results(),
             "objective": {"loss": point.loss_term, "penalty": point.penalty_term},
             "description": vars(point.bits) | {"total_bits": point.bits.total_bits},
             "reliability": sure and sure.held_out.results(),
             "translation": vars(self.translation),
-            "path": self._curves() | {"weights": self._by_term(self.weights().transpose(1, 2, 0))},
+            "path": self._curves() | {"weights": self._by_term(self.weights.transpose(1, 2, 0))},
         }
 
     def _curves(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from engine.evaluation.cross_validation import Scores
 from engine.evaluation.findings.fitted import grid_edges, lopsided_folds, residuals
 from engine.evaluation.folds import split_rows
 from engine.evaluation.learning_curve import LearningCurve, learning_curve
-from engine.evaluation.metrics import row_errors
+from engine.evaluation.metrics import row_errors, row_losses
 from engine.evaluation.selection import Selection, nest
 from engine.labs.common.lab import Lab
 from engine.labs.report.audit import Audit, audit
@@ -116,6 +116,7 @@ def _refitted(report: Report, entry: ModelScores, audited: Audit, choice: Choice
     own, predictions = _fit_all(choice, audited.data, others)
     train = float(row_errors(report.labels, own).mean())
     done = replace(entry, train=train, true=float(world.true_error(predictions)) if world else None)
+    done = replace(done, train_loss=float(row_losses(report.labels, own, "squared").mean()))
     if others is not None and audited.labelled is not None:
         new_rows = NewRows(others.without_inputs(), audited.labelled, predictions)
         report = replace(report, new_rows=new_rows)

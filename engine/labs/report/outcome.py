@@ -12,7 +12,8 @@ from engine.evaluation.calibration import Reliability, reliability
 from engine.evaluation.cross_validation import Scores
 from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import Figure, auc, balanced_accuracy, confusion, row_losses
-from engine.evaluation.overfitting import Verdict, judge_held_out
+from engine.evaluation.overfitting import Verdict, judge
+from engine.evaluation.rivals import Contest, Hypothesis
 from engine.evaluation.selection import Selection
 from engine.evaluation.signal import Signal, find_signal
 from engine.models.linear.screening import lambda_unit
@@ -30,7 +31,8 @@ class ModelScores:
     best_cv: float
     nested: Interval
     folds_won: int | None = None
-    train: float | None = None  # after refitting on all rows, as is the next
+    train: float | None = None  # after refitting on all rows, as are the next
+    train_loss: float | None = None
     true: float | None = None
     fit: Verdict | None = None
     rival: str = ""
@@ -65,7 +67,7 @@ class ModelScores:
             "lambda": self.lam,
             "step": self.step,
             "folds_won": self.folds_won,
-            "fit": self.fit and self.fit.results(self.rival),
+            "fit": self.fit and self.fit.results(),
             "lambdas": self.lambdas,
             "cv_errors": self.by_lambda,
         }
@@ -76,11 +78,12 @@ def judged(
 ) -> tuple[ModelScores, ...]:
     """Each model against the others, on the same held-out rows. The baseline is only a rival."""
     tested = np.flatnonzero(found.fold_numbers >= 0)
-    errors = np.array([found.by_model[entry.name].row_errors[tested] for entry in entries])
-    train, held = np.array([entry.train for entry in entries]), labels.take(tested)
-    fits = (judge_held_out(i, train, errors, held) for i in range(1, len(entries)))
-    pairs = zip(entries[1:], fits, strict=True)
-    return entries[0], *(replace(e, fit=fit, rival=entries[fit.rival].name) for e, fit in pairs)
+    answers = np.array([found.by_model[entry.name].predictions[tested] for entry in entries])
+    train, losses = np.array([(entry.train, entry.train_loss) for entry in entries]).T
+    contest = Contest(labels, labels.take(tested))
+    tried = contest.tried([Hypothesis(e.name, {}) for e in entries], train, losses, answers)
+    pairs = zip(entries[1:], judge(contest, tried, range(1, len(entries))), strict=True)
+    return entries[0], *(replace(e, fit=fit, rival=fit.rival.name) for e, fit in pairs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,51 +1,42 @@
-"""Train a network, try the other lambdas beside it, then leave each example out."""
+"""Train a network, judge it against its rivals, then leave each example out."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
-import numpy as np
-
-from engine.arrays import Floats
-from engine.data.dataset import Dataset
-from engine.errors import InputError
-from engine.evaluation.folds import count_splits
+from engine.data.loading import load_table
+from engine.evaluation.overfitting import judge
+from engine.evaluation.rivals import Hypothesis, Tried
 from engine.labs.common.edits import edited
-from engine.labs.common.knob import log_grid
 from engine.labs.common.lab import Lab
-from engine.labs.common.sample import WORLD_N, draw_sample
-from engine.labs.common.trace import choose_folds, trace_folds
+from engine.labs.common.sample import WORLD_N, Sample, draw_sample
+from engine.labs.common.trace import trace_folds
+from engine.labs.train import plan
+from engine.labs.train.rivals import Rivals, affordable_lambdas, train_rivals
 from engine.labs.train.scores import Scorer, Scores, stacked
 from engine.labs.train.settings import N_BY_WORLD, OPENING_STOPS, Settings
 from engine.labs.train.snapshot import Run
-from engine.models.learner import Fold
-from engine.models.mlp import MLP
-from engine.models.network.network import Architecture
 
-MOST_HIDDEN_VALUES = 32_000_000  # examples × hidden units, all of which the JSON lists
-MOST_KEPT_WEIGHTS = 200_000_000  # over the recorded steps, which take 800 MB
-_TRAINED, _RIVALS_TRIED = 0.1, 0.4  # rough shares of the work
-_DECADES = 5  # of lambda, below the one that flattens the network
-# A lambda visibly loosens the fit if it takes the loss this share of the way to a constant's,
-# which is further off for a number or for many classes.
-_VISIBLE_FOR_TWO, _VISIBLE = 0.22, 0.04
+_TRAINED, _JUDGED = 0.1, 0.5  # rough shares of the work
 
 
 def run(asked: Settings) -> Iterator[Run]:
-    world_n = N_BY_WORLD.get(asked.data.casefold(), WORLD_N)
-    sample = draw_sample(asked, asked.n, asked.validation, world_n)
-    chosen, sample = sample.chosen, replace(sample, train=edited(sample.train, asked.edits))
-    folds, notes = choose_folds(sample.train, asked.folds)
-    settings = replace(asked, folds=folds, **chosen, **asked.suited(sample.train))
-    stops = sample.stops | _opening_stops(settings)
+    settings, sample = _prepare(asked)
     net, score = settings.network(), Scorer(sample, str(settings.loss))
-    _check_size(net, sample.train, folds)
+    folds, notes = plan.trace_plan(net, sample, asked.folds)
+    plan.check_size(net, sample.train, folds, len(affordable_lambdas(net, sample.train)) + 1)
+    settings, stops = replace(settings, folds=folds), sample.stops | _opening_stops(settings)
     traces = trace_folds(net, sample.train, folds, settings.seed)
     fixed = {"settings": settings, "sample": sample, "notes": sample.notes + notes}
-    untraced, networks = next(traces), []
+    own = {"lam": settings.lam, "hidden": settings.hidden}
+    untraced, networks, steps = next(traces), [], []
     scores: list[Scores] = []
     for network in net.train(sample.train):
         networks.append(network)
-        scores = [stacked([*scores, score(network.predict(score.rows)[None])])]
+        predictions = network.predict(score.rows)[None]
+        scores = [stacked([*scores, score(predictions)])]
+        name = Hypothesis(f"step {network.step}", own | {"step": network.step})
+        steps.append(score.tried([name], predictions))
         latest = Run(
             **fixed,  # type: ignore[arg-type]
             networks=tuple(networks),
@@ -58,11 +49,28 @@ def run(asked: Settings) -> Iterator[Run]:
         if network.diverged:
             break
 
-    lambdas, rivals = _try_lambdas(net, score)
-    stops = {"lam": _stops(lambdas, rivals.train_loss, sample.train.outputs)} | stops
-    latest = replace(latest, rival_lambdas=lambdas, rival_scores=rivals, stops=stops)
+    table = None if sample.world else load_table(asked.data, asked.hints)
+    rivals = find_rivals(replace(asked, lam=0.0, folds=None), table)
+    tried = Tried.join([*steps, rivals.tried.rivals_of(settings.lam, "hidden", net.widths[0])])
+    verdicts, stops = judge(score.contest, tried, range(len(steps))), {"lam": rivals.stops} | stops
+    yield (latest := replace(latest, verdicts=verdicts, stops=stops, progress=_JUDGED))
     for trace in traces:
-        yield replace(latest, trace=trace, progress=1 - (1 - _RIVALS_TRIED) * (1 - trace.progress))
+        yield replace(latest, trace=trace, progress=1 - (1 - _JUDGED) * (1 - trace.progress))
+
+
+@lru_cache(maxsize=2)
+def find_rivals(asked: Settings, source: object) -> Rivals:
+    """Turning lambda finds them here again. `source` tells apart the versions of a file."""
+    settings, sample = _prepare(asked)
+    return train_rivals(settings, Scorer(sample, str(settings.loss)))
+
+
+def _prepare(asked: Settings) -> tuple[Settings, Sample]:
+    """The rows, and the settings with the values that suit them filled in."""
+    world_n = N_BY_WORLD.get(asked.data.casefold(), WORLD_N)
+    drawn = draw_sample(asked, asked.n, asked.validation, world_n, plan.default_rows)
+    sample = replace(drawn, train=edited(drawn.train, asked.edits))
+    return replace(asked, **drawn.chosen, **asked.suited(sample.train)), sample
 
 
 def _opening_stops(settings: Settings) -> dict[str, tuple[float, ...]]:
@@ -70,45 +78,6 @@ def _opening_stops(settings: Settings) -> dict[str, tuple[float, ...]]:
         return {}
     # Version 1 multiplies lambda by n, so there its stops are found as for any other data.
     return {"n": OPENING_STOPS["n"]} if settings.penalty_version else OPENING_STOPS
-
-
-def _check_size(net: MLP, data: Dataset, folds: int | str) -> None:
-    """Refuse, before any training, a run whose results would not fit in memory."""
-    n = len(data)
-    if (values := n * sum(net.widths)) > MOST_HIDDEN_VALUES:
-        raise InputError(
-            f"{n:,} examples and {sum(net.widths):,} hidden units make {values:,} hidden values, "
-            f"and the limit is {MOST_HIDDEN_VALUES:,}. Use a smaller --n, --hidden or --layers."
-        )
-    if (kept := len(net.stages) * Architecture.of(net, data).weights) > MOST_KEPT_WEIGHTS:
-        raise InputError(
-            f"Keeping this network at {len(net.stages)} steps takes {kept:,} weights, and the "
-            f"limit is {MOST_KEPT_WEIGHTS:,}. Use a smaller --hidden or --layers."
-        )
-    net.check_size(data, 1, n // count_splits(data, folds))
-    replace(net, record=()).check_size(data, len(_rival_lambdas(net, n)), n)
-
-
-def _rival_lambdas(net: MLP, n: int) -> tuple[float, ...]:
-    """From no penalty up to one that flattens the network."""
-    flattens = n / net.prior.summed(1.0, n)
-    return (0.0, *log_grid(flattens / 10**_DECADES, flattens))
-
-
-def _try_lambdas(net: MLP, score: Scorer) -> tuple[tuple[float, ...], Scores]:
-    """The same network from the same start, at each rival lambda."""
-    n = len(score.sample.train)
-    lambdas = _rival_lambdas(net, n)
-    fold = Fold(np.arange(n), np.arange(len(score.rows)), np.array(lambdas))
-    (predictions,) = replace(net, record=()).predict_folds(score.rows, [fold])
-    return lambdas, score(predictions[:, -1])
-
-
-def _stops(lambdas: tuple[float, ...], train_loss: Floats, outputs: int) -> tuple[float, ...]:
-    """Zero, then from the first lambda that visibly loosens the fit. Held-out rows have no say."""
-    visible = _VISIBLE_FOR_TWO if outputs == 2 else _VISIBLE
-    loosened = train_loss - train_loss[0] > visible * (train_loss[-1] - train_loss[0])
-    return (0.0, *lambdas[max(int(loosened.argmax()), 1) :])
 
 
 LAB = Lab("train", Settings(), run)

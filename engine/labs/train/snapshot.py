@@ -9,12 +9,12 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.evaluation.calibration import Reliability, reliability, true_reliability
 from engine.evaluation.metrics import true_loss
-from engine.evaluation.overfitting import Verdict, judge, judge_held_out
+from engine.evaluation.overfitting import Verdict
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.sample import Sample
 from engine.labs.common.trace import Trace
 from engine.labs.common.weight_options import describe_penalty
-from engine.labs.train.scores import Scores, stacked
+from engine.labs.train.scores import Scores
 from engine.labs.train.settings import Settings
 from engine.models.mlp import Network
 
@@ -28,8 +28,7 @@ class Run(Snapshot):
     networks: tuple[Network, ...]
     scores: Scores  # of `networks`
     trace: Trace
-    rival_lambdas: tuple[float, ...] = ()
-    rival_scores: Scores | None = None  # after the last step, at each of those lambdas
+    verdicts: tuple[Verdict, ...] = ()  # on each frame, once the rivals have been trained
 
     @property
     def lambda_meaning(self) -> str:
@@ -57,24 +56,6 @@ class Run(Snapshot):
             return float(true_loss(world, world.truth, str(self.settings.loss)))
         return world.floor if world else None
 
-    def verdict(self, frame: int) -> tuple[Verdict, str]:
-        """The verdict and its rival's name. Other lambdas are rivals only at the last step."""
-        scores, names = self.scores, [f"step {step}" for step in self.steps]
-        if self.rival_scores and frame == len(names) - 1:
-            # An earlier step is the rival that the curves show, so it is named if it will do.
-            by_step = self._judge(frame, scores)
-            scores = stacked([scores, self.rival_scores])
-            names += [f"lambda {lam:g}" for lam in self.rival_lambdas]
-            if by_step.kind == self._judge(frame, scores).kind == "overfit":
-                return by_step, names[by_step.rival]
-        verdict = self._judge(frame, scores)
-        return verdict, names[verdict.rival]
-
-    def _judge(self, frame: int, scores: Scores) -> Verdict:
-        if self.sample.world:
-            return judge(frame, scores.train, scores.true, self.sample.world)
-        return judge_held_out(frame, scores.train, scores.validation_rows, self.sample.validation)
-
     def encode(self, frame: int, data: Dataset) -> tuple[Floats, Floats]:
         """The hidden values (rows, units), layer after layer, and the predictions."""
         network = self.networks[frame]
@@ -91,18 +72,16 @@ class Run(Snapshot):
         return reliability(self.sample.validation, network.predict(self.sample.validation))
 
     def table(self) -> dict[str, Any]:
-        curves = {name: values for name, values in vars(self.scores).items() if values.ndim == 1}
-        return {"step": self.steps, **curves}
+        return {"step": self.steps, **vars(self.scores)}
 
     def results(self) -> dict[str, Any]:
         last, data = len(self.networks) - 1, self.sample.train
-        verdict, rival = self.verdict(last)
         unknown = {} if self.sample.world else {"true": None, "true_loss": None}
         return {
             "curves": self.table() | unknown,
             "best_step": self.steps[self.best_frame(last)],
             "noise_floor": self.floor(loss=False),
-            "verdict": verdict.results(rival),
+            "verdict": self.verdicts[last].results() if self.verdicts else None,
             "diverged": self.diverged,
             "hidden": self._hidden_table(last),
             "loo": self.trace.results(last),

@@ -4,20 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from engine.data.dataset import Dataset
-from engine.evaluation.folds import most_folds
+from engine.evaluation.cross_validation import validate
+from engine.evaluation.folds import most_folds, split_rows
+from engine.evaluation.overfitting import judge
+from engine.evaluation.rivals import Contest, Tried
 from engine.labs.common.lab import Lab
 from engine.labs.common.trace import choose_folds, trace_folds
 from engine.labs.tree.history import History
+from engine.labs.tree.rivals import rivals
 from engine.labs.tree.scores import (
     CachingTree,
     Scorer,
     cross_validated,
-    cross_validated_error,
     score_history,
 )
 from engine.labs.tree.settings import Settings
 from engine.labs.tree.snapshot import Run
+from engine.models.tree import Tree
 from engine.models.tree.pessimistic_error import lambda_of
 from engine.models.tree.rules import post_prune, predict_by_rules
 
@@ -26,47 +32,58 @@ CURVE_FOLDS = 10
 # fewer rows never take much longer than more, the folds grow fewer as the table grows.
 ROWS_FOR_FOLDS = 40_000  # in all the trees together
 ROWS_FOR_RULES = 10_000
+_ROWS_FOR_RIVALS = 1000  # up to here, other lambdas and the other algorithm are tried too
 _VALUES_A_ROW = 100  # a wider row counts as several
 _VALUES_FOR_LOO = 2_000_000  # in all of its trees: about a third of a second
 _GROWN, _SCORED = 0.1, 0.5  # rough shares of the work
 
 
 def run(asked: Settings) -> Iterator[Run]:
-    learner, sample = CachingTree(**vars(asked.learner())), asked.sample()
-    data, scorer = sample.train, learner.split_scorer(sample.train)
+    sample, chosen = asked.sample()
+    learner = CachingTree(**vars(asked.learner(data := sample.train)))
+    min_cases = learner.split_scorer(data).min_cases
     rows = max(len(data), data.X.size // _VALUES_A_ROW)
     affordable = min(ROWS_FOR_FOLDS // rows, CURVE_FOLDS)
     folds, notes = _folds(data, asked.folds, affordable)
     with_rules = asked.rules or rows <= ROWS_FOR_RULES
     traces = trace_folds(learner, data, folds or "loo", asked.seed)
     history, score = History.of(learner, data), Scorer(sample)
+    curves, steps = score_history(history, score, learner)
+    chosen |= {"lam": learner.lam, "pruning": learner.pruning, "min_cases": min_cases}
     latest = Run(
-        settings=replace(
-            asked, lam=learner.lam, min_cases=scorer.min_cases, folds=folds, **sample.chosen
-        ),
+        settings=replace(asked, folds=folds, depth=asked.depth or max(history.depth, 1), **chosen),
         trace=next(traces),
         sample=sample,
         history=history,
-        curves=score_history(history, score),
-        notes=(*sample.notes, *notes, *_notes(asked, folds, with_rules)),
+        curves=curves,
+        notes=(*sample.notes, *notes, *_notes(asked, learner, folds, with_rules)),
         stops=sample.stops,
         progress=_GROWN,
     )
     yield latest
 
     # With no validation rows, held-out errors come from folds.
-    curve_folds = 0
+    contest, splits = score.contest, []
     if folds and not len(sample.validation):
-        curve_folds = min(CURVE_FOLDS if asked.folds else affordable, most_folds(data))
-    if curve_folds:
-        curves = cross_validated(latest.curves, history, learner, data, curve_folds)
+        count = min(CURVE_FOLDS if asked.folds else affordable, most_folds(data))
+        splits = list(split_rows(data, count, asked.seed))
+        tested = np.sort(np.concatenate([test for _, test in splits]))
+        contest = Contest(data, data.without_inputs().take(tested))
+        curves, steps = cross_validated(curves, history, learner, contest, splits)
         yield (latest := replace(latest, curves=curves))
+    if steps:
+        others = (
+            contest.cross_validate(tree, named, splits) if splits else contest.fit(tree, named)
+            for tree, named in rivals(learner, data, is_small=rows <= _ROWS_FOR_RIVALS)
+        )
+        verdicts = judge(contest, Tried.join([*steps, *others]), range(len(steps)))
+        yield (latest := replace(latest, verdicts=verdicts))
     if with_rules:
         listed = post_prune(latest.rules, data, learner.lam)
-        errors, _ = score(partial(predict_by_rules, listed))
-        if curve_folds:
-            held_out = cross_validated_error(replace(learner, rules=True), data, curve_folds)
-            errors = errors._replace(validation=held_out)
+        errors = score.errors(*score.predictions(partial(predict_by_rules, listed)))
+        if splits:
+            held_out = validate(replace(learner, rules=True), data, splits).errors[0]
+            errors = errors._replace(validation=float(held_out))
         latest = replace(latest, rule_list=tuple(listed), rule_errors=errors)
     if folds is None:
         yield replace(latest, progress=1)
@@ -96,9 +113,13 @@ def _row_cost(data: Dataset) -> float:
     return sum(1 if feature.levels is None else 1 / 4 for feature in data.features)
 
 
-def _notes(asked: Settings, folds: int | str | None, with_rules: bool) -> Iterator[str]:
+def _notes(
+    asked: Settings, learner: Tree, folds: int | str | None, with_rules: bool
+) -> Iterator[str]:
     if asked.pruning == "reduced-error":
         yield "A third of the training rows is set aside to prune on."
+    if learner.pruning == "log-loss" and not asked.pruning:
+        yield "A class is rare, so pruning goes by log loss. --pruning pessimistic is C4.5's own."
     if asked.confidence and asked.lam not in (None, lambda_of(asked.confidence)):
         yield f"Lambda {asked.lam:g} is used in place of confidence {asked.confidence:g}."
     extras = {

@@ -9,13 +9,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.arrays import TINY, Floats, Ints, Mask
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.models.tree import Tree
-from engine.models.tree.flat_trees import FlatTrees
+from engine.models.tree.flat_trees import FlatTrees, entropy
 from engine.models.tree.gains import Gains
-from engine.models.tree.growing import Grower
-from engine.models.tree.segments import xlogx
 
 MOST_LISTED = 24  # attributes in the table of gains at a node
 
@@ -34,7 +32,7 @@ class Candidate(NamedTuple):
 class Cut:
     node: int
     raised: int  # the child that took the node's place, or -1 if the node became a leaf
-    before: float  # errors: estimated, or counted on the pruning rows
+    before: float  # errors, estimated or counted on the pruning rows; or bits
     after: float
     recounted: Ints  # the nodes that a raise gave new cases
     counts: Floats
@@ -61,7 +59,7 @@ class History:
             tables.update(zip(nodes.tolist(), table, strict=True))
 
         growing, pruning = learner.divide(data, np.arange(len(data)))
-        grown = Grower(learner.split_scorer(data), [growing], watch).grow()
+        grown = learner.grower(learner.split_scorer(data), [growing], watch).grow()
         splits = best_first(grown, 0)
         cuts = tuple(_cuts(learner, deepcopy(grown), data, pruning))
         return cls(grown, splits, cuts, {node: tables[node] for node in splits.tolist()})
@@ -69,6 +67,11 @@ class History:
     @property
     def last(self) -> int:
         return len(self.splits) + len(self.cuts) + 1
+
+    @property
+    def depth(self) -> int:
+        """Of the tree before it is pruned."""
+        return sum(1 for _ in self.grown.levels()) - 1
 
     def split_at(self, step: int) -> int | None:
         return int(self.splits[step - 1]) if 0 < step <= len(self.splits) else None
@@ -125,11 +128,6 @@ class History:
     @cached_property
     def _parents(self) -> Ints:
         return self.grown.parents()
-
-
-def entropy(counts: Floats) -> Floats:
-    """Bits for each case, along the last axis."""
-    return np.abs(xlogx(counts / counts.sum(-1, keepdims=True).clip(TINY)).sum(-1))
 
 
 def best_first(tree: FlatTrees, root: int) -> Ints:

@@ -1,4 +1,4 @@
-"""Training, held-out and true error along a tree's history, and the verdict on each tree."""
+"""Training, held-out and true error along a tree's history."""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
@@ -10,12 +10,12 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.evaluation.cross_validation import validate
-from engine.evaluation.folds import split_rows
 from engine.evaluation.metrics import row_errors
-from engine.evaluation.overfitting import Verdict, judge, judge_held_out
+from engine.evaluation.rivals import Contest, Hypothesis, Tried
+from engine.evaluation.splitters import Split
 from engine.labs.common.sample import Sample
 from engine.labs.tree.history import History, best_first, partly_grown
+from engine.labs.tree.rivals import settings_of
 from engine.labs.tree.settings import with_blank_identifier
 from engine.models.tree import Tree
 from engine.models.tree.flat_trees import FlatTrees
@@ -59,8 +59,6 @@ class Curves:
     train: Floats
     validation: Floats
     true: Floats
-    verdicts: tuple[Verdict | None, ...]
-    held_out: int  # rows behind the validation error
 
     def index(self, step: int) -> int:
         """The last scored step up to this one."""
@@ -72,61 +70,69 @@ class Scorer:
 
     def __init__(self, sample: Sample) -> None:
         self.sample, world = sample, sample.world
-        parts = [sample.train.X, sample.validation.X]
-        self.edges = np.cumsum([len(part) for part in parts])
-        self.X = np.vstack(
-            [*parts, *([with_blank_identifier(world.population.X, sample.train)] if world else [])]
+        parts = [sample.train, sample.validation]
+        if world:
+            X = with_blank_identifier(world.population.X, sample.train)
+            parts.append(replace(world.population, X=X))
+        self.X = np.vstack([part.X for part in parts])
+        self.contest = Contest(sample.train, parts[-1], world)
+
+    def predictions(self, predict: Callable[[Floats], Floats]) -> list[Floats]:
+        """For the training rows, the validation rows and the world's population."""
+        sizes = len(self.sample.train), len(self.sample.validation)
+        return np.split(predict(self.X), np.cumsum(sizes))
+
+    def errors(self, train: Floats, held: Floats, population: Floats) -> Errors:
+        sample = self.sample
+        return Errors(
+            row_errors(sample.train, train).mean(),
+            row_errors(sample.validation, held).mean() if len(held) else np.nan,
+            float(sample.world.true_error(population)) if sample.world else np.nan,
         )
 
-    def __call__(self, predict: Callable[[Floats], Floats]) -> tuple[Errors, Floats]:
-        """The error rates, and the error on each validation row."""
-        sample = self.sample
-        train, held, population = np.split(predict(self.X), self.edges)
-        rows = row_errors(sample.validation, held)
-        true = float(sample.world.true_error(population)) if sample.world else np.nan
-        validation = rows.mean() if len(rows) else np.nan
-        return Errors(row_errors(sample.train, train).mean(), validation, true), rows
 
-
-def score_history(history: History, score: Scorer) -> Curves:
-    steps, sample = _scored_steps(history, len(score.X)), score.sample
-    sizes, scores = [], []
-    for tree in map(history.tree_at, steps.tolist()):
+def score_history(history: History, score: Scorer, learner: Tree) -> tuple[Curves, list[Tried]]:
+    """The curves and, if any rows are held out, the same trees as a verdict compares them."""
+    steps, sizes, errors, tried = _scored_steps(history, len(score.X)), [], [], []
+    for step in steps.tolist():
+        tree = history.tree_at(step)
+        train, held, population = score.predictions(tree.answer)
         sizes.append(len(tree.reached()))
-        scores.append(score(tree.answer))
-    errors, rows = map(np.array, zip(*scores, strict=True))
-    train, validation, true = errors.T
-    verdicts: list[Verdict | None] = [None] * len(steps)
-    if sample.world:
-        verdicts = [judge(i, train, true, sample.world) for i in range(len(steps))]
-    elif len(sample.validation):
-        verdicts = [judge_held_out(i, train, rows, sample.validation) for i in range(len(steps))]
-    held_out = len(sample.validation)
-    return Curves(steps, np.array(sizes), train, validation, true, tuple(verdicts), held_out)
+        errors.append(score.errors(train, held, population))
+        if len(answers := population if score.sample.world else held):
+            named = [_hypothesis(history, learner, step, sizes[-1])]
+            tried.append(score.contest.score(named, train[None], answers[None]))
+    return Curves(steps, np.array(sizes), *np.array(errors).T), tried
 
 
 def cross_validated(
-    curves: Curves, history: History, learner: Tree, data: Dataset, folds: int
-) -> Curves:
-    """The curves with held-out errors from other trees, one for each fold.
+    curves: Curves, history: History, learner: Tree, contest: Contest, splits: Sequence[Split]
+) -> tuple[Curves, list[Tried]]:
+    """The same with held-out errors from other trees, one for each fold.
 
     At each step, those trees have made the same share of their own splits or cuts.
     """
-    train, tests = zip(*split_rows(data, folds, learner.seed), strict=True)
+    data, (train, tests) = contest.train, zip(*splits, strict=True)
     growing, pruning = zip(*(learner.divide(data, rows) for rows in train), strict=True)
-    grown, held = (
-        learner.grow_each(learner.split_scorer(data), growing),
-        data.take(np.concatenate(tests)),
-    )
-    splits, cuts = len(history.splits), history.last - len(history.splits)
-    early, late = np.split(curves.step, [curves.index(splits) + 1])
+    grown = learner.grow_each(learner.split_scorer(data), growing)
+    top, cuts = len(history.splits), len(history.cuts)
+    early, late = np.split(curves.step, [curves.index(top) + 1])
     stages = chain(
-        _growing(grown, early / splits if splits else np.ones(1)),
-        _pruning(learner, grown, data, pruning, (late - splits) / max(cuts - 1, 1)),
+        _growing(grown, early / top if top else np.ones(1)),
+        _pruning(learner, grown, data, pruning, (late - top) / max(cuts, 1)),
     )
-    rows = np.array([row_errors(held, np.vstack(f.predict(data.X, tests))) for f in stages])
-    verdicts = tuple(judge_held_out(i, curves.train, rows, held) for i in range(len(rows)))
-    return replace(curves, validation=rows.mean(1), verdicts=verdicts, held_out=len(held))
+    in_order, tried = np.concatenate(tests).argsort(), []
+    for step, size, trees in zip(curves.step.tolist(), curves.size, stages, strict=True):
+        fitted, answers = history.tree_at(step).answer(data.X), trees.predict(data.X, tests)
+        named = [_hypothesis(history, learner, step, size)]
+        tried.append(contest.score(named, fitted[None], np.vstack(answers)[None, in_order]))
+    return replace(curves, validation=np.array([each.errors.mean() for each in tried])), tried
+
+
+def _hypothesis(history: History, learner: Tree, step: int, size: int) -> Hypothesis:
+    pruned = "pruned " if step > len(history.splits) else ""
+    name = "a single leaf" if size == 1 else f"the {pruned}{size:,}-node tree"
+    return Hypothesis(name, settings_of(learner) | {"step": step})
 
 
 def _growing(grown: FlatTrees, shares: Floats) -> Iterator[FlatTrees]:
@@ -149,13 +155,9 @@ def _pruning(
         yield trees
 
 
-def cross_validated_error(learner: Tree, data: Dataset, folds: int) -> float:
-    return float(validate(learner, data, split_rows(data, folds, learner.seed)).errors[0])
-
-
 def _scored_steps(history: History, rows: int) -> Ints:
     """Every step if there is time; else early splits closely, and the rest more sparsely."""
-    depth, grown = sum(1 for _ in history.grown.levels()), len(history.splits)
+    depth, grown = history.depth + 1, len(history.splits)
     most = min(max(_MOVES // (depth * (rows + _LEVEL)), _FEWEST_SCORED), _MOST_SCORED)
     if history.last < most:
         return np.arange(history.last + 1)

@@ -1,6 +1,7 @@
 """The tree lab's knobs, and the rows that they lead to."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,14 +9,25 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset, Feature
 from engine.errors import InputError
 from engine.labs.common import knobs
+from engine.labs.common.edits import EDITS, edited
 from engine.labs.common.knob import Knob
 from engine.labs.common.sample import Sample, draw_sample, n_stops, some_rows
 from engine.labs.common.source import WorldOrFile
+from engine.models.tree.flat_trees import mistakes
 from engine.models.tree.learner import ALGORITHMS, PRUNINGS, Tree
 from engine.models.tree.pessimistic_error import lambda_of
 
 ALGORITHM = Knob("algorithm", "How splits are chosen", str, words=ALGORITHMS, key="a")
-PRUNING = Knob("pruning", "What decides that a subtree goes", str, words=PRUNINGS, key="p")
+DEPTH = Knob(
+    "depth", "The most tests on the way to a leaf (default: no limit)", int, low=1, key="d"
+)
+PRUNING = Knob(
+    "pruning",
+    "What decides that a subtree goes (default: pessimistic, unless a class is rare)",
+    str,
+    words=PRUNINGS,
+    key="p",
+)
 CONFIDENCE = Knob("confidence", "C4.5's confidence factor, in place of lambda", low=1e-12, high=0.5)
 MIN_CASES = Knob("min-cases", "A split needs two branches this large", int, low=1)
 NO_RAISING = Knob("no-raising", "Never put a subtree's largest branch in its place", bool)
@@ -24,6 +36,8 @@ IDENTIFIER = Knob("identifier", "Add a column that names each row, to fool plain
 
 WORLD_N = 240  # a tree needs more rows than a network does, to grow branches worth pruning
 MOST_IDENTIFIED = 2000  # rows: the column has a branch for each
+_COMMON = 0.8  # where one class has this share of the rows, the others are rare
+_ROWS_TO_SUIT = 2000  # enough to see whether C4.5 ever names a rare class
 
 
 @dataclass(frozen=True)
@@ -34,8 +48,9 @@ class Settings(WorldOrFile):
         stops=(0, 0.1, 0.3, 1, 2, 3, 5, 10, 30),
     )
     n: int | None = knobs.N.at(None)
+    depth: int | None = DEPTH.at(None)
     algorithm: str = ALGORITHM.at("c4.5")
-    pruning: str = PRUNING.at("pessimistic")
+    pruning: str | None = PRUNING.at(None)
     confidence: float | None = CONFIDENCE.at(None)
     min_cases: int | None = MIN_CASES.at(None)
     no_raising: bool = NO_RAISING.at(False)
@@ -45,39 +60,59 @@ class Settings(WorldOrFile):
         None, help="Number of validation examples (a file has none by default)", low=0, key=""
     )
     folds: int | str | None = knobs.FOLDS.at(None)
+    edits: tuple[str, ...] = EDITS.at(())
 
-    def learner(self) -> Tree:
+    def learner(self, data: Dataset) -> Tree:
+        pruning = self.pruning or self._suited_pruning(data)
         if self.lam is not None:
             lam = self.lam
         elif self.confidence:
             lam = lambda_of(self.confidence)
         else:  # the textbook's ID3 does not prune
-            lam = 0.0 if (self.algorithm, self.pruning) == ("id3", "pessimistic") else 1.0
+            lam = 0.0 if (self.algorithm, pruning) == ("id3", "pessimistic") else 1.0
         return Tree(
             self.algorithm,
             lam,
             self.min_cases,
-            self.pruning,
+            pruning,
             not self.no_raising,
             self.rules,
             self.seed,
+            self.depth,
         )
 
-    def sample(self) -> Sample:
-        """A file's rows are all for training, unless --n or --validation says otherwise."""
+    def sample(self) -> tuple[Sample, dict[str, Any]]:
+        """The rows, and the settings that were left to the data.
+
+        A file's rows are all for training, unless --n or --validation says otherwise.
+        """
         if self.world():
-            sample = draw_sample(self, self.n, self.validation or WORLD_N, WORLD_N)
+            drawn = draw_sample(self, self.n, self.validation or WORLD_N, WORLD_N)
         elif self.validation:
-            sample = draw_sample(self, self.n, self.validation)
+            drawn = draw_sample(self, self.n, self.validation)
         else:
-            sample = self._without_validation(self.load())
-        return _identified(sample) if self.identifier else sample
+            drawn = self._without_validation(self.load())
+        sample = replace(drawn, train=edited(drawn.train, self.edits))
+        return _identified(sample) if self.identifier else sample, drawn.chosen
+
+    def _suited_pruning(self, data: Dataset) -> str:
+        """C4.5's own, unless a class is so rare that counting errors would prune it away."""
+        if self.algorithm == "id3" or self.confidence or self.world() or not has_rare_classes(data):
+            return "pessimistic"
+        some = some_rows(data, min(len(data), _ROWS_TO_SUIT), 0)
+        tree = Tree().grow(some)
+        left, guessing = tree.summed(mistakes(tree.counts))[0], mistakes(tree.counts[0])
+        return "log-loss" if left > guessing / 2 else "pessimistic"
 
     def _without_validation(self, data: Dataset) -> Sample:
         if len(data) < 2:
             raise InputError("There is only one usable row. A tree needs two or more.")
         train = some_rows(data, self.n, self.seed)
         return Sample(train, data.take(slice(0)), None, data.notes, {"n": n_stops(len(data))})
+
+
+def has_rare_classes(data: Dataset) -> bool:
+    return data.task == "classification" and bool(np.bincount(data.y).max() >= _COMMON * len(data))
 
 
 def with_blank_identifier(X: Floats, like: Dataset) -> Floats:

@@ -8,16 +8,18 @@ import numpy as np
 
 from engine.arrays import Floats, Mask
 from engine.evaluation.metrics import row_errors
+from engine.evaluation.overfitting import Verdict
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.sample import Sample
 from engine.labs.common.trace import Trace
 from engine.labs.common.weight_options import PRUNES
-from engine.labs.tree.history import Cut, History, entropy
+from engine.labs.tree.history import Cut, History
 from engine.labs.tree.scores import Curves, Errors
 from engine.labs.tree.settings import Settings
-from engine.models.tree.flat_trees import Cases, FlatTrees, mistakes
+from engine.models.tree.flat_trees import Cases, FlatTrees, entropy, mistakes
 from engine.models.tree.pessimistic_error import confidence_of
 from engine.models.tree.rules import Rule, branches, leaf_rules
+from engine.models.tree.thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +29,7 @@ class Run(Snapshot):
     history: History
     curves: Curves
     trace: Trace  # empty if there are no folds
+    verdicts: tuple[Verdict, ...] = ()  # on each scored step, once there are held-out errors
     rule_list: tuple[Rule, ...] = ()  # post-pruned, the default rule last
     rule_errors: Errors | None = None
 
@@ -41,6 +44,10 @@ class Run(Snapshot):
     @cached_property
     def rules(self) -> list[Rule]:
         return leaf_rules(self.tree)
+
+    @cached_property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(self.sample.train)
 
     @cached_property
     def chances(self) -> Floats:
@@ -66,21 +73,21 @@ class Run(Snapshot):
             cases = self.tree.descend(self.sample.train.X, inner, sizes)
         return passed
 
-    def rival_name(self, index: int) -> str:
-        size = self.curves.size[index]
-        return "a single leaf" if size == 1 else f"the {size:,}-node tree"
+    def verdict(self, step: int) -> Verdict | None:
+        return self.verdicts[self.curves.index(step)] if self.verdicts else None
 
     def table(self) -> dict[str, Any]:
         names = ("step", "size", "train", "validation", "true")
         return {name: getattr(self.curves, name) for name in names}
 
     def results(self) -> dict[str, Any]:
-        tree, data, verdict = self.tree, self.sample.train, self.curves.verdicts[-1]
+        tree, data, verdict = self.tree, self.sample.train, self.verdict(self.history.last)
         unknown = {} if self.sample.world else {"true": None}
         return {
             "root": data.features[tree.feature[0]].name if tree.width[0] else None,
             "leaves": len(self.rules),
             "size": self.curves.size[-1],
+            "depth": sum(1 for _ in tree.levels()) - 1,
             "unpruned_size": len(self.history.order),
             "train_errors": self.wrong.sum(),
             "confidence": self.confidence,
@@ -93,7 +100,7 @@ class Run(Snapshot):
             and {"errors": self.rule_errors._asdict(), "rules": [*map(self._rule, self.rule_list)]},
             "cuts": [self._cut(cut) for cut in self.history.cuts],
             "curves": self.table() | unknown,
-            "verdict": verdict and verdict.results(self.rival_name(verdict.rival)),
+            "verdict": verdict and verdict.results(),
             "loo": self.trace.results() if self.trace else None,
         }
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import TINY, Floats
-from engine.data.dataset import Dataset
 from engine.models.linear.model import Linear
 from engine.models.linear.ridge import PrincipalAxes
 from engine.models.penalty import Penalty
@@ -65,12 +64,11 @@ class Code:
         return Description(data / np.log(2), model / np.log(2), self.noise, gaussian, laplace)
 
 
-def likeliest_lambda(model: Linear, data: Dataset) -> float:
+def likeliest_lambda(model: Linear, Z: Floats, y: Floats) -> float:
     """The ridge lambda under which the data are likeliest, with the weights integrated out.
 
-    The noise takes its likeliest value too, and the bias has a flat prior.
+    The noise takes its likeliest value too, and the bias has a flat prior. Z and y are centred.
     """
-    Z, y = model.centred(data)
     axes = PrincipalAxes.of(Z[None], y[None])
     real = axes.V[0].any(0)
     if not real.any():

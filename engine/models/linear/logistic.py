@@ -63,7 +63,7 @@ class Logistic:
         loss, gradient = np.zeros(w.shape[:2]), np.zeros_like(w)
         p = np.empty((*w.shape[:3], self.A.shape[2]))
         measure = _squared_loss if self.squared else _log_loss
-        for rows in blocks(self.A.shape[2], max(w[..., 0].size, w.shape[3] // 4)):
+        for rows in self._blocks(w):
             z = self.forward(w, rows)
             if self.offset is not None:
                 z += self.offset[..., rows]
@@ -83,11 +83,26 @@ class Logistic:
 
     def hessian_times(self, p: Floats, curvature: Floats, direction: Floats) -> Floats:
         """The Hessian times a direction, without the Hessian."""
-        change = self.forward(direction)
-        if p.shape[2] == 1:
-            return self.backward(curvature * change)
-        change *= p
-        return self.backward(change - p * change.sum(2, keepdims=True))
+        product = np.zeros_like(direction)
+        for rows in self._blocks(direction):
+            change = self.forward(direction, rows)
+            if p.shape[2] == 1:
+                change *= curvature[..., rows]
+            else:
+                change *= p[..., rows]
+                change -= p[..., rows] * change.sum(2, keepdims=True)
+            product += self.backward(change, rows)
+        return product
+
+    def diagonal(self, curvature: Floats) -> Floats:
+        """(folds, lambdas, 1, columns): the Hessian's diagonal, averaged over the units."""
+        mean, parts = curvature.mean(2), blocks(self.A.shape[2], self.A.shape[1])
+        return reduce(np.add, (mean[..., r] @ np.square(self.A[..., r]).mT for r in parts))[
+            :, :, None
+        ]
+
+    def _blocks(self, w: Floats) -> list[slice]:
+        return blocks(self.A.shape[2], max(w[..., 0].size, w.shape[3] // 4))
 
     def hessian(self, p: Floats, l2: Floats) -> Floats:
         """(folds, lambdas, weights, weights): the Hessian, or where it is unsafe a convex one."""

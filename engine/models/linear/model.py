@@ -44,7 +44,12 @@ class Fits:
 
     def predict(self, X: Floats) -> Floats:
         """(folds, rows, inputs) -> (folds, lambdas, rows, outputs). One fold may omit its axis."""
-        flat = self.weights.reshape(len(self.bias), self.bias[0].size, -1) @ self.basis(X).mT
+        weights = self.weights.reshape(len(self.bias), self.bias[0].size, -1)
+        flat = np.empty((*weights.shape[:2], X.shape[-2]))
+        with threads_for(X.shape[-2], weights.shape[2]):
+            for start in range(0, X.shape[-2], _BLOCK):  # so that the terms stay within the cache
+                rows = slice(start, start + _BLOCK)
+                flat[..., rows] = weights @ self.basis(X[..., rows, :]).mT
         out: Floats = flat.reshape(*self.bias.shape, X.shape[-2])
         out += self.bias[..., None]
         return self.outputs(out)
@@ -60,7 +65,7 @@ class Fits:
 
 @dataclass(frozen=True)
 class Linear:
-    """A weighted sum of the inputs' powers, fitted to the exact minimum of loss plus penalty.
+    """A polynomial in the inputs, fitted to the exact minimum of loss plus penalty.
 
     A number is fitted by least squares. Classes are fitted by the log loss, or with
     `loss="squared"` by the squared error of a sigmoid.

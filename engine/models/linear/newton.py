@@ -176,7 +176,7 @@ def _conjugate_step(
 
     curvature = problem.curvature(p)
     # One preconditioner for all the units, so that no step shifts every class alike.
-    diagonal = (curvature.mean(2) @ np.square(problem.A).mT)[:, :, None]
+    diagonal = problem.diagonal(curvature)
     l2 = l2 + ROUNDING * diagonal + _FLAT
     diagonal = diagonal + l2
     step: Floats = np.zeros_like(gradient)

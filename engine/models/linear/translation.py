@@ -39,7 +39,7 @@ def translate(model: Linear, data: Dataset, fit: Fits, collinear: bool) -> Trans
         return Translation(sklearn, None, " ".join([*remarks, "glmnet needs two rows of a class."]))
     if model.terms(data).degree > 1 or np.isnan(data.X).any():
         remarks.append("glmnet's x is X after all but the last step of the pipeline.")
-    if data.outputs > 2:
+    if data.classes:
         remarks.append("Take glmnet's last lambda.")
     return Translation(sklearn, _glmnet(model, data, lam, r), " ".join(remarks))
 
@@ -75,7 +75,7 @@ def _preparation(model: Linear, data: Dataset) -> list[str]:
     if terms.degree > 1:
         if model.scale:
             steps.append("StandardScaler()")
-        steps.append(_powers(terms))
+        steps.append(_polynomial(terms))
     if model.scale:
         steps.append("StandardScaler()")
     elif data.classes:  # centring moves only the bias, and the solver is many times quicker for it
@@ -83,12 +83,20 @@ def _preparation(model: Linear, data: Dataset) -> list[str]:
     return steps
 
 
-def _powers(terms: Terms) -> str:
-    if len(terms.inputs) == 1:
-        return f"PolynomialFeatures({terms.degree}, include_bias=False)"
-    numbers = "Z" if len(terms.numeric) == len(terms.inputs) else f"Z[:, {terms.numeric.tolist()}]"
-    powers = f"np.hstack([Z] + [{numbers}**k for k in range(2, {terms.degree + 1})])"
-    return f"FunctionTransformer(lambda Z: {powers}, validate=True)"
+def _polynomial(terms: Terms) -> str:
+    every_product = f"PolynomialFeatures({terms.complete}, include_bias=False)"
+    all_numeric = len(terms.numeric) == len(terms.inputs)
+    if all_numeric and terms.complete == terms.degree:
+        return every_product
+    parts = ["[Z]"]
+    if terms.complete > 1 and all_numeric:
+        parts = [f"[{every_product}.fit_transform(Z)]"]
+    elif products := [[*term] for layer in terms.layers[1 : terms.complete] for term in layer]:
+        parts.append(f"[Z[:, term].prod(1) for term in {products}]")
+    if terms.complete < terms.degree:
+        numbers = "Z" if all_numeric else f"Z[:, {terms.numeric.tolist()}]"
+        parts.append(f"[{numbers}**k for k in range({terms.complete + 1}, {terms.degree + 1})]")
+    return f"FunctionTransformer(lambda Z: np.column_stack({' + '.join(parts)}), validate=True)"
 
 
 def _estimator(data: Dataset, lam: float, r: float, scale: bool) -> str:
@@ -124,10 +132,9 @@ def _glmnet(model: Linear, data: Dataset, lam: float, r: float) -> str:
         f"alpha={l1 / (l1 + l2):.9g}",
         f"lambda={lam * (l1 + l2) / len(data):.9g}",
     ]
-    thresh = "1e-18"
-    if data.outputs > 2:  # its softmax diverges from a cold start, and never gets so close
+    if data.classes:  # it can diverge from a cold start
         arguments[-1] += "+c(10^(0:-6), 0)"
-        thresh = "1e-14"
+    thresh = "1e-14" if data.outputs > 2 else "1e-18"  # its softmax never gets so close
     if not model.scale:
         arguments.append("standardize=FALSE")
     return f"glmnet({', '.join(arguments)}, thresh={thresh}, maxit=1e7)"

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import TINY, Floats, Ints, Mask
 from engine.data.dataset import Dataset
-from engine.models.tree.segments import EPSILON, add_up, spans
+from engine.models.tree.segments import EPSILON, add_up, spans, xlogx
 
 _ROUTED = 2**22  # values, of the rows that go down the trees together
 _LEAST = 64  # rows at a time, and values that a row counts as
@@ -180,3 +180,8 @@ class FlatTrees:
 def mistakes(counts: Floats) -> Floats:
     """The weight outside the commonest class, along the last axis."""
     return counts.sum(-1) - counts.max(-1)
+
+
+def entropy(counts: Floats) -> Floats:
+    """Bits for each case, along the last axis."""
+    return np.abs(xlogx(counts / counts.sum(-1, keepdims=True).clip(TINY)).sum(-1))

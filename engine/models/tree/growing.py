@@ -27,13 +27,16 @@ class Grower:
     scorer: SplitScorer
     rows: Sequence[Ints]
     watch: Watcher | None = None
+    depth: int | None = None  # the most tests on the way to a leaf
+    collapse: bool = True  # whether C4.5 then removes the subtrees that mend no training error
 
     def grow(self) -> FlatTrees:
         data = self.scorer.columns.data
         cases, tree = Cases.at_roots(self.rows), np.arange(len(self.rows))
-        levels, owners, done = [], [], 0
+        levels, owners, done = list[FlatTrees](), [], 0
         while len(tree):
-            level = self._split(cases, tree, cases.tally(data, len(tree)), done)
+            is_last = len(levels) == self.depth
+            level = self._split(cases, tree, cases.tally(data, len(tree)), done, is_last)
             done += len(level)
             levels.append(level)
             owners.append(tree)
@@ -42,7 +45,8 @@ class Grower:
             cases = _next_level(level, data.X, cases)
         trees = _stack(levels)
         if self.scorer.c45:
-            _collapse(trees)
+            if self.collapse:
+                _collapse(trees)
             self._snap_thresholds(trees, np.concatenate(owners))
         return trees
 
@@ -57,14 +61,16 @@ class Grower:
         average = gains.gain.sum(1, keepdims=True, where=counted) / voters.clip(1)
         return gains, (voters > 0) & (gains.gain >= average - SLACK) & (gains.ratio > EPSILON)
 
-    def _split(self, cases: Cases, tree: Ints, counts: Floats, done: int) -> FlatTrees:
+    def _split(
+        self, cases: Cases, tree: Ints, counts: Floats, done: int, is_last: bool
+    ) -> FlatTrees:
         """One level's nodes with their tests. `done` nodes precede it; children count from 0."""
         levels, nodes = self.scorer.columns.levels, len(tree)
         feature, width = np.zeros((2, nodes), np.intp)
         threshold = np.full(nodes, np.nan)
         large = counts.sum(1) > 2 * self.scorer.min_cases - EPSILON
         impure = large & (mistakes(counts) > EPSILON)
-        if impure.any() and len(levels):
+        if impure.any() and len(levels) and not is_last:
             cases = cases[impure[cases.node]]
             gains, eligible = self.gains_at(
                 cases.at((impure.cumsum() - 1)[cases.node]), tree[impure]

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
@@ -12,13 +13,13 @@ from engine.errors import InputError
 from engine.models.learner import Fold, in_batches
 from engine.models.tree.flat_trees import Cases, FlatTrees
 from engine.models.tree.gains import Columns, SplitScorer
-from engine.models.tree.growing import Grower
-from engine.models.tree.pruning import Cuts, PessimisticPruner, prune_reduced_error
+from engine.models.tree.growing import Grower, Watcher
+from engine.models.tree.pruning import Cuts, PessimisticPruner, prune_log_loss, prune_reduced_error
 from engine.models.tree.rules import leaf_rules, post_prune, predict_by_rules
 from engine.models.tree.segments import blocks
 
 ALGORITHMS = ("c4.5", "id3")
-PRUNINGS = ("pessimistic", "reduced-error")
+PRUNINGS = ("pessimistic", "reduced-error", "log-loss")
 BATCH = 2**22  # input values, over all the trees that are grown or pruned together
 _LEAST_WIDTH = 32  # values: a row costs this much however few its inputs
 
@@ -30,10 +31,12 @@ class Tree:
     algorithm: "c4.5", or "id3" for plain information gain.
     lam: the pruning strength. 0 does not prune, 1 is C4.5's confidence 0.25, 10 leaves little.
     min_cases: a split needs two branches this large. By default 2 for C4.5 and 1 for ID3.
-    pruning: "pessimistic", or "reduced-error" on a third of the training rows, set aside.
+    pruning: "pessimistic"; "reduced-error", on a third of the training rows, set aside; or
+        "log-loss", which goes by the leaves' chances, as a rare class needs.
     raising: whether pessimistic pruning may put a subtree's largest branch in its place.
     rules: predict by the tree's post-pruned rule list.
     seed: picks the rows that reduced-error pruning sets aside.
+    depth: the most tests on the way to a leaf. By default there is no limit.
     """
 
     algorithm: str = "c4.5"
@@ -43,16 +46,21 @@ class Tree:
     raising: bool = True
     rules: bool = False
     seed: int = 0
+    depth: int | None = None
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
             raise InputError(f"The algorithm is c4.5 or id3, not {self.algorithm!r}.")
         if self.pruning not in PRUNINGS:
-            raise InputError(f"Pruning is pessimistic or reduced-error, not {self.pruning!r}.")
+            raise InputError(
+                f"Pruning is pessimistic, reduced-error or log-loss, not {self.pruning!r}."
+            )
         if not 0 <= self.lam < np.inf:
             raise InputError(f"Lambda is a finite number from 0 up, not {self.lam!r}.")
         if self.min_cases is not None and not self.min_cases >= 1:
             raise InputError(f"The minimum number of cases is 1 or more, not {self.min_cases!r}.")
+        if self.depth is not None and not (isinstance(self.depth, Integral) and self.depth >= 0):
+            raise InputError(f"The depth is a whole number from 0 up, not {self.depth!r}.")
 
     @property
     def stages(self) -> Sequence[int]:
@@ -73,7 +81,7 @@ class Tree:
         """The training rows that a tree is grown on, and those that it is pruned on."""
         if not len(rows):
             raise InputError("A tree needs at least one training row.")
-        if self.pruning == "pessimistic" or len(rows) < 3:
+        if self.pruning != "reduced-error" or len(rows) < 3:
             return rows, rows
         rng = np.random.default_rng([self.seed, start])
         if data.time is not None:
@@ -89,14 +97,21 @@ class Tree:
         self, trees: FlatTrees, data: Dataset, rows: Sequence[Ints], lambdas: Floats
     ) -> Iterator[Cuts]:
         """Prune each tree in place, on its own rows and at its own lambda, round by round."""
+        if self.pruning == "log-loss":
+            return prune_log_loss(trees, data, lambdas)
         cases = Cases.at_roots(rows)
         if self.pruning == "reduced-error":
             return prune_reduced_error(trees, data, cases, lambdas)
         return PessimisticPruner(trees, data, lambdas, self.raising).prune(cases)
 
+    def grower(
+        self, scorer: SplitScorer, rows: Sequence[Ints], watch: Watcher | None = None
+    ) -> Grower:
+        return Grower(scorer, rows, watch, self.depth, collapse=self.pruning != "log-loss")
+
     def grow_each(self, scorer: SplitScorer, rows: Sequence[Ints]) -> FlatTrees:
         """An unpruned tree for each set of rows."""
-        return Grower(scorer, rows).grow()
+        return self.grower(scorer, rows).grow()
 
     def grow(self, data: Dataset) -> FlatTrees:
         """The pruned tree for all of the rows."""

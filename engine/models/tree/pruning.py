@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
-from engine.models.tree.flat_trees import Cases, FlatTrees, mistakes
+from engine.models.tree.flat_trees import Cases, FlatTrees, entropy, mistakes
 from engine.models.tree.pessimistic_error import PessimisticError
 from engine.models.tree.segments import EPSILON, add_up
 
@@ -16,7 +16,7 @@ MARGIN = 0.1 + EPSILON  # C4.5 takes the simpler choice unless it is this many e
 
 @dataclass(frozen=True, eq=False)
 class Cuts:
-    """Subtrees that went in one round, with the errors that decided it. Arrays are (cuts,)."""
+    """Subtrees that went in one round, with the costs that decided it. Arrays are (cuts,)."""
 
     node: Ints
     raised: Ints  # the child that took the node's place, or -1 where the node became a leaf
@@ -32,12 +32,29 @@ def prune_reduced_error(
     Each leaf is charged (λ − 1)/2 errors, so λ = 1 is the textbook's rule.
     """
     arrived = trees.route(data.X, held_out, trees.counts.sum(1)).tally(data, len(trees))
-    label, lam = trees.chances().argmax(1), lambdas[_owners(trees)]
-    cost = np.zeros(len(trees))
     for nodes in reversed(list(trees.levels())):
         inner = nodes[trees.width[nodes] > 0]
         arrived[inner] = trees.over_children(arrived, inner)
-        cost[nodes] = arrived[nodes].sum(1) - arrived[nodes, label[nodes]] + (lam[nodes] - 1) / 2
+    right, lam = arrived[np.arange(len(trees)), trees.chances().argmax(1)], lambdas[_owners(trees)]
+    return _prune_by_cost(trees, arrived.sum(1) - right + (lam - 1) / 2, lam)
+
+
+def prune_log_loss(trees: FlatTrees, data: Dataset, lambdas: Floats) -> Iterator[Cuts]:
+    """Keep the subtrees that save more bits of log loss than their leaves cost.
+
+    A leaf costs λ times the bits that name a test and state the leaf's chances. Unlike the error
+    rate, this values a split that finds where a rare class is less rare.
+    """
+    owner, sizes = _owners(trees), trees.counts.sum(1)
+    charge = np.log2(len(data.features) or 1) + data.outputs / 2 * np.log2(sizes[owner].clip(1))
+    bits = sizes * entropy(trees.counts) + lambdas[owner] * charge
+    return _prune_by_cost(trees, bits, lambdas[owner])
+
+
+def _prune_by_cost(trees: FlatTrees, cost: Floats, lam: Floats) -> Iterator[Cuts]:
+    """`cost` is each node's as a leaf, and is used up. A tree whose λ is 0 is left whole."""
+    for nodes in reversed(list(trees.levels())):
+        inner = nodes[trees.width[nodes] > 0]
         as_leaf, as_is = cost[inner], trees.over_children(cost, inner)
         cut = (as_leaf < as_is + EPSILON) & (lam[inner] > 0)
         cost[inner] = np.where(cut, as_leaf, as_is)

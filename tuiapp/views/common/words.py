@@ -6,17 +6,33 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.arrays import ROUNDING
 from engine.data.catalogue import WORLDS
 from engine.data.dataset import Dataset
 from engine.data.worlds import World
-from engine.evaluation.overfitting import Verdict
+from engine.errors import counted
+from engine.evaluation.overfitting import SLIGHT, Verdict
+from engine.labs.common.knob import Settings
 from tuiapp.drawing.inks import MARKERS
-from tuiapp.drawing.text import Line, Span, joined, measure, number
+from tuiapp.drawing.text import Line, Span, joined, measure, number, wrap
 from tuiapp.views.common.view import TITLE_MARGIN
 
 _MOST_INPUTS = 40  # of an example: more than a line has room for
-_LEAST_FIXED, _MOST_FIXED = 0.005, 10  # errors between these read well to a few decimal places
+_SENTENCE_WIDTH = 78  # of each of its two lines, in the usual window
+_HEADS = {
+    "overfit": ("Overfit", "bad bold"),
+    "underfit": ("Underfit", "validation bold"),
+    "fits": ("Fits well", "good bold"),
+    "falls-short": ("Falls short", "validation bold"),
+    "guessing": ("No better than guessing", "bad bold"),
+    "cannot-tell": ("Cannot tell", "bold"),
+}
 
+VERDICTS = """The sentence compares this model with rivals, which are fitted to the same examples
+with other settings, and names the best. If that one is worse in training, this model overfits; if
+it is better there too, this model underfits. Each bracket gives the rival's error first. The rival
+must save 0.03 of true error, or a tenth of a squared error. A file has no true error, so there
+held-out rows decide, and a gain that could be luck gives "cannot tell"."""
 FLIPPED = Span("!", "flipped")
 
 
@@ -83,14 +99,6 @@ def tick(right: bool) -> Span:
     return Span("✓", "good") if right else Span("✗", "bad bold")
 
 
-def pair(a: float, b: float) -> tuple[str, str]:
-    """Two errors, to as few places as still tell them apart."""
-    if not _LEAST_FIXED <= max(a, b) < _MOST_FIXED:
-        return number(a), number(b)
-    places = next((p for p in (2, 3, 4) if round(a, p) != round(b, p)), 2)
-    return f"{a:.{places}f}", f"{b:.{places}f}"
-
-
 def diverged_sentence(rate: float | None) -> Line:
     return [
         Span("Diverged: ", "bad bold"),
@@ -99,43 +107,80 @@ def diverged_sentence(rate: float | None) -> Line:
     ]
 
 
-def verdict_sentence(verdict: Verdict, rival: str, held_out: int | None) -> Line:
-    """`rival` names the other hypothesis. `held_out` is a file's count of rows; None on a world."""
-    train, rival_train = pair(verdict.train, verdict.rival_train)
-    error, rival_error = pair(verdict.error, verdict.rival_error)
-    where = "in truth" if held_out is None else f"on {held_out:,} held-out rows"
-    better = f"better {where} ({rival_error} < {error})."
-    if verdict.kind == "overfit":
-        return [
-            Span("Overfit: ", "bad bold"),
-            f"{rival} is worse in training ({rival_train} > {train}) but {better}",
-        ]
-    if verdict.kind == "underfit":
-        return [
-            Span("Underfit: ", "validation bold"),
-            f"{rival} is better in training ({rival_train} < {train}) and {better}",
-        ]
-    own = f"the true error is {error}" if held_out is None else f"the error {where} is {error}"
-    ahead = verdict.rival_error < verdict.error
-    if verdict.kind == "falls-short":
-        return _shortfall(verdict, own)
-    others = f"{rival} has {rival_error}" if ahead else "nothing else tried has less"
-    if verdict.kind == "fits":
-        close = ", which is no real gain" if ahead else ""
-        return [Span("Fits well: ", "good bold"), f"{own}; {others}{close}."]
-    chance = ", but that could be chance" if ahead else ", but so few rows could hide a gap"
-    return [Span("Cannot tell: ", "bold"), f"{own}; {others}{chance}."]
+def verdict_sentence(verdict: Verdict, settings: Settings, arrows: bool = True) -> Line:
+    """`arrows` says whether the arrow keys move the step on this page."""
+    head, ink = _HEADS[verdict.kind]
+    by_chances = verdict.measure == "Brier score"
+    if verdict.kind in ("overfit", "underfit"):
+        head += " by Brier score" if by_chances else ""
+        facts, endings = _fault(verdict), _advice(verdict, settings, arrows)
+    else:
+        is_slight = by_chances or verdict.error > SLIGHT * verdict.baseline
+        head = "Useful" if verdict.kind == "fits" and verdict.rows and is_slight else head
+        facts, endings = (
+            _standing(verdict),
+            [_remark(verdict, n) for n in (verdict.rival.name, "a rival")],
+        )
+    wordings: list[Line] = [[Span(f"{head}: ", ink), facts, ending] for ending in [*endings, ""]]
+    return next((each for each in wordings if len(wrap(each, _SENTENCE_WIDTH)) <= 2), wordings[-1])
 
 
-def _shortfall(verdict: Verdict, own: str) -> Line:
-    train, baseline = pair(verdict.train, verdict.baseline)
-    if verdict.is_guessing:
-        said = f"{own}, and ignoring the inputs gives {baseline}. The training error is {train}."
-        return [Span("No better than guessing: ", "bad bold"), said]
-    floor = pair(verdict.floor or 0, verdict.error)[0]
-    said = f"{own}, far above the noise floor of {floor}, and no rival does much better."
-    return [
-        Span("Falls short: ", "validation bold"),
-        said,
-        " It needs more data, or another model.",
+def _standing(verdict: Verdict) -> str:
+    error, baseline = _figure(verdict, verdict.error), _figure(verdict, verdict.baseline)
+    name = "Brier score" if verdict.measure == "Brier score" else "error"
+    own = f"{name} on {counted(verdict.rows, 'held-out row')}" if verdict.rows else "true error"
+    return f"the {own} is {error} (guessing: {baseline})."
+
+
+def _fault(verdict: Verdict) -> str:
+    """Each bracket has the rival's figure first."""
+
+    def compared(rival: float, own: float) -> tuple[str, str]:
+        figures = _figure(verdict, rival), _figure(verdict, own)
+        sign = "=" if figures[0] == figures[1] else "<" if rival < own else ">"
+        return sign, f"({figures[0]} {sign} {figures[1]})"
+
+    sign, train = compared(verdict.rival_train, verdict.train)
+    how = {"<": "better", "=": "as good", ">": "worse"}[sign]
+    where = "on held-out rows" if verdict.rows else "in truth"
+    return (
+        f"{verdict.rival.name} is {how} in training {train} {'but' if sign == '>' else 'and'} "
+        f"best {where} {compared(verdict.rival_error, verdict.error)[1]}."
+    )
+
+
+def _advice(verdict: Verdict, settings: Settings, arrows: bool) -> list[str]:
+    """The keys that would help, said fully and then more briefly."""
+    keys = {name: knob.keys for name, knob in settings.knobs().items() if knob.key}
+    keys |= {"step": ("←", "→")} if arrows else {}
+    ways = [
+        " and ".join(keys[name][1 if up else 0] for name, up in way)
+        for way in verdict.cures
+        if all(name in keys for name, _ in way)
     ]
+    if not ways:
+        return []
+    listed = f"{', '.join(ways[:-1])} or {ways[-1]}" if ways[1:] else ways[0]
+    needs = verdict.rival.adds if verdict.kind == "underfit" else ""
+    fuller = [f" It needs {needs}: press {listed}.", f" It needs {needs}."] if needs else []
+    return [*fuller, f" Press {listed}."]
+
+
+def _remark(verdict: Verdict, rival: str) -> str:
+    """What follows the figures, when no rival shows a fault."""
+    best = f" {rival[0].upper()}{rival[1:]} does best ({_figure(verdict, verdict.rival_error)})"
+    lost = verdict.error - verdict.rival_error
+    is_behind = lost > ROUNDING * verdict.rival_error
+    if verdict.kind == "fits":
+        return f"{best}, but not by much." if is_behind else " Nothing else tried has less."
+    if verdict.kind == "cannot-tell":
+        is_far = is_behind and lost >= verdict.margin
+        return f"{best}, maybe by luck." if is_far else " It takes more rows to rule out luck."
+    if verdict.kind == "guessing":
+        return f" The training error, {_figure(verdict, verdict.train)}, proves nothing."
+    floor = _figure(verdict, verdict.floor or 0)
+    return f" The least possible is {floor}, and no rival gains much. Press N for more examples."
+
+
+def _figure(verdict: Verdict, value: float) -> str:
+    return error_figure(value, verdict.measure == "error rate")

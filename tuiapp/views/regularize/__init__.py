@@ -46,20 +46,14 @@ def title(run: Run) -> Line:
 
 
 def sentence(scene: Scene[Run]) -> Line:
-    run = scene.run
-    if run.separable and run.verdict.kind != "overfit":
-        return [
-            Span("Separable: ", "bad bold"),
-            "without a penalty the weights grow without end, and the chances go to 0 and 1. "
-            "Any lambda above 0 stops that.",
-        ]
-    rival = f"lambda {number(run.points[run.verdict.rival].lam)}"
-    return verdict_sentence(run.verdict, rival, None if run.world else run.tested)
+    if (verdict := scene.run.verdict) is None:
+        return "Fitting this model's rivals: polynomials of other degrees."
+    return verdict_sentence(verdict, scene.run.settings)
 
 
 def weights_sentence(scene: Scene[Run]) -> Line:
     run, m = scene.run, scene.run.settings.prior_mean
-    weights = run.weights()
+    weights = run.weights
     largest, free = (number(np.abs(weights[at] - m).max()) for at in (run.at, 0))
     reach = f"the largest weight is {largest}" + (f" from {m:g}" if m else "")
     if not run.point.lam:

@@ -50,7 +50,7 @@ def chances(scene: Scene[Run]) -> Picture:
 
 def coefficients(scene: Scene[Run]) -> Picture:
     run, unit = scene.run, scene.at["unit"]
-    (values, intercept), names, weights = run.coefficients(), run.names, run.weights()[:, unit]
+    (values, intercept), names, weights = run.coefficients, run.names, run.weights[:, unit]
     offsets = np.abs(weights - run.settings.prior_mean)
     places = {term: place for place, term in enumerate(drawn_terms(scene))}
     digits = 7 if scene.width > 60 else 3

@@ -42,7 +42,7 @@ def errors(scene: Scene[Run]) -> Picture:
 
 
 def weight_paths(scene: Scene[Run]) -> Picture:
-    run, weights = scene.run, scene.run.weights()[:, scene.at["unit"]]
+    run, weights = scene.run, scene.run.weights[:, scene.at["unit"]]
     # Weights soar as lambda nears 0, so past a typical size the axis turns logarithmic.
     typical = np.abs(weights[np.searchsorted(run.curve("lam"), run.learned["one-se"])]).max()
     knee = 10.0 ** math.floor(math.log10(typical or np.median(np.abs(weights).max(1)) or 1))
@@ -67,7 +67,7 @@ def weight_paths(scene: Scene[Run]) -> Picture:
 
 def drawn_terms(scene: Scene[Run]) -> list[int]:
     """The terms that get a curve and a letter."""
-    size = np.abs(scene.run.weights()[:, scene.at["unit"]]).mean(0)
+    size = np.abs(scene.run.weights[:, scene.at["unit"]]).mean(0)
     return sorted(np.argsort(-size)[:_MOST_CURVES].tolist())
 
 

@@ -14,7 +14,7 @@ from tuiapp.views.report.words import amount
 _FITS = {
     "overfit": Span("overfits", "bad bold"),
     "underfit": Span("underfits", "validation"),
-    "falls-short": Span("guesses", "faint"),
+    "guessing": Span("guesses", "faint"),
     "fits": Span("fits", "good"),
     "cannot-tell": Span("unclear", "faint"),
 }

@@ -1,6 +1,7 @@
 """A network as it trains: its error curves, hidden units, regions and confidence."""
 
 from dataclasses import replace
+from functools import partial
 
 from engine.labs.train.snapshot import Run
 from tuiapp.drawing.text import Line
@@ -10,22 +11,19 @@ from tuiapp.views.common.editing import HELP as EDITING
 from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import diverged_sentence, problem_title, verdict_sentence
+from tuiapp.views.common.words import VERDICTS, diverged_sentence, problem_title, verdict_sentence
 from tuiapp.views.train import network
 from tuiapp.views.train.bits import bits_map, is_bits
 from tuiapp.views.train.curves import error_curves, loss_curves
 from tuiapp.views.train.regions import network_fit, plain_inputs, regions, responses
 from tuiapp.views.train.units import columns_wanted, unit_table
 
-ABOUT = """
+ABOUT = f"""
 A network trains on a small, noisy sample. Its training error keeps falling, but after a while its
 true error rises: it has begun to fit the noise. Press L to penalise large weights, or N for more
 examples, and compare with the grey curves of the run before.
 
-A hypothesis overfits when another is worse on the training set and better in truth. The sentence
-names that other one, if it saves at least 0.03 of true error (a tenth, for squared error). If the
-other is better on both, this one underfits. A file has no true error, so there the two are compared
-on the same held-out rows, and the answer may be "cannot tell".
+{VERDICTS}
 
 Error: true error is computed from the world itself, against its noisy labels, so nothing can get
 below the noise floor. The red area is the true error that has been lost since its minimum. The
@@ -56,12 +54,13 @@ def title(run: Run) -> Line:
     return problem_title(run.settings.data, run.sample.train, run.sample.world)
 
 
-def sentence(scene: Scene[Run]) -> Line:
+def sentence(scene: Scene[Run], arrows: bool = True) -> Line:
     run, frame = scene.run, scene.at["step"]
     if run.networks[frame].diverged:
         return diverged_sentence(run.settings.rate)
-    held_out = None if run.sample.world else len(run.sample.validation)
-    return verdict_sentence(*run.verdict(frame), held_out)
+    if not run.verdicts:
+        return "Training this network, and then its rivals: other lambdas and other sizes."
+    return verdict_sentence(run.verdicts[frame], run.settings, arrows)
 
 
 def trace(scene: Scene[Run]) -> Picture:
@@ -112,7 +111,10 @@ VIEW = View(
             sentence=lambda scene: reliability_sentence(scene.run.reliability(scene.at["step"])),
             when=lambda run: bool(run.sample.train.classes),
         ),
-        edit_page(network_fit, lambda run: run.sample.train, CURVES),
+        replace(
+            edit_page(network_fit, lambda run: run.sample.train, CURVES),
+            sentence=partial(sentence, arrows=False),
+        ),
     ],
     ABOUT + "\n" + EDITING,
     [

@@ -73,7 +73,7 @@ def _shows_overfitting(scene: Scene[Run], loss: bool) -> bool:
     run = scene.run
     if loss or not (run.sample.world and scene.look.colour):
         return False
-    return run.verdict(scene.at["step"])[0].kind == "overfit"
+    return bool(run.verdicts) and run.verdicts[scene.at["step"]].kind == "overfit"
 
 
 def _lost(scene: Scene[Run], steps: Sequence[int], true: Floats) -> Backdrop:

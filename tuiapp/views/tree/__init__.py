@@ -6,7 +6,7 @@ from tuiapp.drawing.text import Line
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import data_title, verdict_sentence
+from tuiapp.views.common.words import data_title, error_figure, verdict_sentence
 from tuiapp.views.tree import examples, rules
 from tuiapp.views.tree.curves import error_curves
 from tuiapp.views.tree.examples import EXAMPLE
@@ -48,19 +48,15 @@ def title(run: Run) -> Line:
     return f"{where} · {run.settings.algorithm.upper()}"
 
 
-def sentence(scene: Scene[Run]) -> Line:
-    run, curves = scene.run, scene.run.curves
-    now = curves.index(scene.at[STEP])
-    nodes = counted(curves.size[now], "node")
-    if (verdict := curves.verdicts[now]) is None:
-        error = f"{curves.train[now]:.2f}"
-        return f"With {nodes} the training error is {error}. That says little about new rows."
-    held_out = None if run.sample.world else curves.held_out
-    said = verdict_sentence(verdict, run.rival_name(verdict.rival), held_out)
-    grown = curves.verdicts[top := curves.index(len(run.history.splits))]
-    if now > top and grown and grown.kind == "overfit" and verdict.kind == "fits":
-        return [said, f" Unpruned, with {curves.size[top]:,} nodes, it had {grown.error:.2f}."]
-    return said
+def sentence(scene: Scene[Run], arrows: bool = True) -> Line:
+    run, now = scene.run, scene.run.curves.index(scene.at[STEP])
+    if verdict := run.verdict(scene.at[STEP]):
+        return verdict_sentence(verdict, run.settings, arrows)
+    nodes, error = counted(run.curves.size[now], "node"), error_figure(run.curves.train[now], True)
+    ending = (
+        "Testing it on new rows…" if run.progress < 1 else "To judge it, press = and set folds."
+    )
+    return f"With {nodes} the training error is {error}, which says little about new rows. {ending}"
 
 
 def step_label(run: Run, step: int) -> str:

@@ -4,9 +4,9 @@ import math
 
 from engine.data.dataset import Dataset
 from engine.errors import counted
-from engine.labs.tree.history import Candidate, Cut, entropy
+from engine.labs.tree.history import Candidate, Cut
 from engine.labs.tree.snapshot import Run
-from engine.models.tree.flat_trees import FlatTrees, mistakes
+from engine.models.tree.flat_trees import FlatTrees, entropy, mistakes
 from engine.models.tree.rules import Condition
 from engine.models.tree.segments import EPSILON
 from tuiapp.drawing.bars import bar

@@ -11,7 +11,7 @@ from engine.models.tree.rules import Rule
 from tuiapp.drawing.text import Line, Span, inked, joined, wrap
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import pair
+from tuiapp.views.common.words import error_figure
 from tuiapp.views.tree.outline import cases, label
 
 MOST_SHOWN = 500
@@ -34,7 +34,9 @@ def sentence(scene: Scene[Run]) -> Line:
         return "Each leaf gives one rule: the tests on the way down to it."
     measures = {"true": "True", "validation": "Held-out", "train": "Training"}
     name = next(name for name in measures if math.isfinite(getattr(errors, name)))
-    by_list, by_tree = pair(getattr(errors, name), getattr(run.curves, name)[-1])
+    by_list, by_tree = (
+        error_figure(each, True) for each in (getattr(errors, name), getattr(run.curves, name)[-1])
+    )
     return [
         f"{_size(run.rules)} became {_size(run.rule_list[:-1])} and a default. ",
         Span(f"{measures[name]} error: ", f"{name} bold"),
