@@ -16,6 +16,7 @@ from engine.models.linear.newton import MOST_DENSE
 # In the units of `work`:
 QUICK = 1e9  # a fraction of a second
 _FOR_FOLDS = 8e9  # about a second: on many rows, there are only as many folds as this allows
+_FOR_DECADES = 2e10  # for one fold: past this, lambdas lie a hundredfold apart
 _TOO_LONG = 4e12  # many minutes
 
 _QUICK_REFITS = 2e7  # rows × weights that are refitted in about a quarter of a second
@@ -93,6 +94,8 @@ def path_lambdas(model: Linear, data: Dataset, Z: Floats, y: Floats) -> Floats:
         budget = 3 * QUICK if len(marks) <= 2 else QUICK / 2
         if few and 10 * work(model, data, len(lambdas)) < budget:
             break
+    if work(model, data, len(lambdas)) > _FOR_DECADES:
+        lambdas = [0, *lambdas[:0:-2][::-1]]
     return np.array(lambdas, float)
 
 
