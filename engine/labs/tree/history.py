@@ -46,6 +46,7 @@ class History:
     splits: Ints  # nodes, in the order shown
     cuts: tuple[Cut, ...]
     tables: dict[int, Floats]  # node -> (attributes, the fields of Candidate), best first
+    limit: int | None  # of its depth
 
     @classmethod
     def of(cls, learner: Tree, data: Dataset) -> Self:
@@ -62,7 +63,9 @@ class History:
         grown = learner.grower(learner.split_scorer(data), [growing], watch).grow()
         splits = best_first(grown, 0)
         cuts = tuple(_cuts(learner, deepcopy(grown), data, pruning))
-        return cls(grown, splits, cuts, {node: tables[node] for node in splits.tolist()})
+        return cls(
+            grown, splits, cuts, {node: tables[node] for node in splits.tolist()}, learner.depth
+        )
 
     @property
     def last(self) -> int:

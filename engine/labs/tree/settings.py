@@ -19,7 +19,12 @@ from engine.models.tree.pessimistic_error import lambda_of
 
 ALGORITHM = Knob("algorithm", "How splits are chosen", str, words=ALGORITHMS, key="a")
 DEPTH = Knob(
-    "depth", "The most tests on the way to a leaf (default: no limit)", int, low=1, key="d"
+    "depth",
+    "The most tests on the way to a leaf (default: no limit)",
+    int,
+    low=1,
+    key="d",
+    stops=(1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 64),
 )
 PRUNING = Knob(
     "pruning",

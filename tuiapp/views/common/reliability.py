@@ -13,20 +13,20 @@ _FEW = 4.5  # a bin with fewer rows says little, so it is drawn hollow and left 
 _WORLD_ROWS = 500  # a world's bins are judged as if they shared this many rows
 
 
-def reliability_picture(scene: Scene[Any], found: Reliability, when: str = "") -> Picture:
+def reliability_picture(scene: Scene[Any], found: Reliability) -> Picture:
     """Points below the diagonal are overconfident. The bars show where the predictions fall."""
     ink = "true" if found.rows is None else "validation"
     edges, filled = found.edges, found.share * (found.rows or _WORLD_ROWS) > _FEW
     stated, right = found.confidence[filled], found.accuracy[filled]
     series = [
-        binned(edges, found.share, "ghost", "cases"),
-        Series(edges, edges, "faint", "ideal"),
+        binned(edges, found.share, "ghost", "how many"),
+        Series(edges, edges, "faint", "as said"),
         Series(found.confidence, found.accuracy, "faint", marker="○", style="points"),
         Series(stated, right, f"{ink} bold"),
         Series(stated, right, f"{ink} bold", "right", "●", "points"),
     ]
-    lines = chart(scene, series, Axis("stated chance", edges[0], 1), Axis("share", 0, 1))
-    return Picture("Reliability" + when, lines, legend=legend(series[::-1]))
+    lines = chart(scene, series, Axis("how sure", edges[0], 1), Axis("how often right", 0, 1))
+    return Picture("Reliability", lines, legend=legend(series[::-1]))
 
 
 def reliability_sentence(found: Reliability) -> Line:

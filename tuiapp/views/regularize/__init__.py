@@ -1,48 +1,54 @@
 """Linear, polynomial and logistic fits along lambda."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from engine.evaluation.calibration import Reliability
 from engine.labs.regularize.snapshot import Run
-from tuiapp.drawing.text import Line, Span, number
+from tuiapp.drawing.text import Line, Span, measure, number
 from tuiapp.views.common.cursors import measure_cursor
+from tuiapp.views.common.editing import CROSSHAIR, edit_page
+from tuiapp.views.common.editing import HELP as EDITING
 from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import data_title, verdict_sentence
-from tuiapp.views.regularize import fit, meaning, paths
+from tuiapp.views.common.words import VERDICTS, problem_title, verdict_sentence
+from tuiapp.views.regularize import bayes, choosing, fit, paths
 
-ABOUT = """
+ABOUT = f"""
 A flexible model fitted to few examples follows their noise. Press L: the penalty pulls the weights
-in, the training error rises, and the true error falls. Go too far and the model underfits. Press j
-to let the data choose lambda. The top line shows the objective's two terms.
+in, the training error rises, and the true error falls. Go too far and the model underfits. Press d
+for a lower degree, or j to let the data choose lambda.
 
-Fit: the model over the data, and its errors at every lambda. "min" marks the lowest held-out error,
-and "one-se" the largest lambda within one standard error of it. Every fold is imputed and
-standardised on its own training rows. True error is measured against noisy labels, so it has a
-floor.
+{VERDICTS}
+
+Fit: the model over the data, and its errors at every lambda. On a curve, the red area is how far
+the model is from the truth. Validation is by cross-validation, and every fold is imputed and
+standardised on its own training rows. From degree 2, inputs are also multiplied by each other.
 
 Weights: each weight's path. L2 shrinks them all; L1 (press P) sets them exactly to the prior mean,
 one after another. The table gives each weight as the penalty sees it, and as a coefficient in the
 data's own units.
 
-Bits: a penalty is a prior, and the best weights make the shortest message: first the weights, then
-the targets given the weights. Each number is sent only as finely as it is known.
+Bits: a penalty is a prior. By Bayes' rule, the likeliest weights make the shortest message: first
+the weights, then the targets given the weights. Each number is sent only as finely as it is known.
+
+Choose: the rules that learn lambda, and the same objective in scikit-learn's and glmnet's terms.
+For classes the rules go by the loss, since with a rare class every lambda has the same error rate.
 
 Confidence: as lambda falls, a classifier grows sure of itself long before its error rate moves. In
 the reliability plot, points below the diagonal claim more than they deliver.
-
-Choose: the rules that learn lambda, and the same objective in scikit-learn's and glmnet's terms.
 """
+_TITLE_ROOM = 64  # columns that the usual window has after the lab's name
 
 
 def title(run: Run) -> Line:
-    return [
-        data_title(run.settings.data, run.shown, run.world),
-        Span(" · ", "faint"),
-        f"loss {number(run.point.loss_term)} + penalty {number(run.point.penalty_term)}",
-    ]
+    problem = problem_title(run.settings.data, run.shown, run.world)
+    terms = f"loss {number(run.point.loss_term)} + penalty {number(run.point.penalty_term)}"
+    whole: Line = [problem, Span(" · ", "faint"), terms]
+    return whole if measure(whole) <= _TITLE_ROOM else problem
 
 
 def sentence(scene: Scene[Run]) -> Line:
@@ -53,15 +59,19 @@ def sentence(scene: Scene[Run]) -> Line:
 
 def weights_sentence(scene: Scene[Run]) -> Line:
     run, m = scene.run, scene.run.settings.prior_mean
-    weights = run.weights
-    largest, free = (number(np.abs(weights[at] - m).max()) for at in (run.at, 0))
-    reach = f"the largest weight is {largest}" + (f" from {m:g}" if m else "")
+    distances = np.abs(run.weights - m)
+    largest, free = (number(distances[at].max()) for at in (run.at, 0))
+    reach = (
+        f"the furthest weight from {m:g} is {largest} away"
+        if m
+        else f"the largest weight is ±{largest}"
+    )
     if not run.point.lam:
         return f"With no penalty {reach}. Press L and watch them shrink."
-    at_rest = f"Exactly {m:g}: {np.sum(weights[run.at] == m):,} of {weights[0].size:,} weights"
-    if run.settings.penalty == "l2":
-        at_rest = f"L2 shrinks weights but never makes one exactly {m:g}"
-    return f"{at_rest}. Now {reach}; with no penalty it was {free}."
+    count = int(np.sum(distances[run.at] == 0))
+    zeros = f"Exactly {m:g}: {count:,} of {distances[0].size:,} weights"
+    advice = ". L2 only shrinks them; press P for L1" if run.settings.penalty == "l2" else ""
+    return f"Now {reach}, against {free} with no penalty. {zeros}{advice}."
 
 
 def reliability(scene: Scene[Run]) -> Picture:
@@ -77,37 +87,50 @@ def next_rule(scene: Scene[Run]) -> dict[str, Any]:
     return {"lam": scene.run.next_rule}
 
 
-FIT, ERRORS = Pane(fit.the_fit), Pane(paths.errors)
-PATHS, TABLE = Pane(paths.weight_paths, share=6), Pane(fit.coefficients, share=7)
-BITS, PRIOR = Pane(paths.bits, share=3), Pane(meaning.prior, share=2)
+def _starts_with_loss(run: Run) -> int:
+    """With a rare class the error rate is flat, and only the loss shows anything."""
+    return 1 if run.verdict and run.verdict.measure == "Brier score" else 0
+
+
+FIT, ERRORS = Pane(fit.the_fit, share=6), Pane(paths.errors, share=6)
+PATHS, TABLE = Pane(paths.weight_paths, share=6), Pane(fit.coefficients, share=6)
+BITS, BAYES, PRIOR = Pane(paths.bits, 6), Pane(bayes.bayes_rule, 6), Pane(bayes.prior, 6)
 RELIABILITY, CHANCES, CONFIDENCE = Pane(reliability), Pane(fit.chances), Pane(paths.confidence)
-CHOICES, LIBRARIES = Pane(meaning.choices), Pane(meaning.other_libraries)
+CHOICES, LIBRARIES = Pane(choosing.choices), Pane(choosing.other_libraries, share=6)
+RULES = Pane(partial(paths.errors, every_rule=True), share=6)
 
 VIEW = View(
     title,
     sentence,
     [
-        Page("Fit", [Row([FIT, ERRORS])], large=[Row([FIT, ERRORS], 4), Row([PATHS, TABLE], 3)]),
-        Page("Weights", [Row([PATHS, TABLE])], sentence=weights_sentence),
+        Page("Fit", [Row([FIT, ERRORS])], large=[Row([FIT, ERRORS], 5), Row([PATHS, TABLE], 3)]),
+        Page(
+            "Weights",
+            [Row([PATHS, TABLE])],
+            large=[Row([PATHS, FIT], 5), Row([TABLE, PRIOR], 3)],
+            sentence=weights_sentence,
+        ),
         Page(
             "Bits",
-            [Row([BITS, PRIOR])],
-            large=[Row([BITS, ERRORS], 3), Row([PRIOR])],
-            sentence=meaning.bits_sentence,
+            [Row([BITS, BAYES])],
+            large=[Row([BITS, BAYES]), Row([PRIOR, ERRORS])],
+            sentence=bayes.sentence,
         ),
         Page(
             "Choose",
-            [Row([CHOICES], 7), Row([LIBRARIES, ERRORS], 12)],
-            large=[Row([ERRORS], 3), Row([CHOICES, LIBRARIES])],
+            [Row([CHOICES], 7), Row([LIBRARIES, RULES], 12)],
+            large=[Row([replace(CHOICES, share=6), LIBRARIES], 2), Row([RULES, FIT], 7)],
         ),
         Page(
             "Confidence",
-            [Row([RELIABILITY, CONFIDENCE], 11), Row([CHANCES], 8)],
+            [Row([RELIABILITY, CONFIDENCE])],
+            large=[Row([RELIABILITY, CONFIDENCE], 3), Row([CHANCES, replace(ERRORS, share=1)], 2)],
             sentence=lambda scene: reliability_sentence(_held_out(scene.run)),
             when=lambda run: bool(run.shown.classes),
         ),
+        edit_page(fit.model_fit, lambda run: run.shown, ERRORS),
     ],
-    ABOUT,
+    ABOUT + "\n" + EDITING,
     [
         Cursor(
             "unit",
@@ -116,7 +139,8 @@ VIEW = View(
             key="u",
             help="Of many classes, the one whose weights are shown",
         ),
-        measure_cursor(lambda run: bool(run.shown.classes)),
+        replace(measure_cursor(lambda run: bool(run.shown.classes)), start=_starts_with_loss),
+        *CROSSHAIR,
     ],
     [Action("j", "auto", "Learn lambda by the next rule: cv, one-se or evidence", next_rule)],
 )

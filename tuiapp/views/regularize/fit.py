@@ -1,51 +1,97 @@
 """The fit at the current lambda: over the data, and as a table of coefficients."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from engine.errors import counted
 from engine.labs.regularize.path import CHANCE_EDGES
 from engine.labs.regularize.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.bars import sparkline
-from tuiapp.drawing.chart import Series, chart, legend
+from tuiapp.drawing.chart import Series, band, chart, legend
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
+from tuiapp.views.common.bits import bits_map, is_bits
 from tuiapp.views.common.histograms import binned
-from tuiapp.views.common.plane import Fit, fit_picture, numeric_inputs
+from tuiapp.views.common.plane import Fit, fit_picture, input_axis, numeric_inputs
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.regularize.paths import TAGS, drawn_terms
+
+_HEADROOM = 0.25  # of the targets' range, above and below, for a curve's swings
+_SAMPLES_A_COLUMN = 4
+_BITS_WIDTH = 70  # columns, for the map of all inputs and its title
+
+
+def model_fit(scene: Scene[Run]) -> Fit:
+    run = scene.run
+    before = scene.ghost.predict if scene.ghost else None
+    return Fit(run.shown, run.predict, run.extent, run.world, "model", before)
 
 
 def the_fit(scene: Scene[Run]) -> Picture:
     run, data = scene.run, scene.run.shown
     if numeric_inputs(data) == 1 and data.outputs <= 2:
-        before = scene.ghost.predict if scene.ghost else None
-        return fit_picture(scene, Fit(data, run.predict, data, run.world, "fit", before))
+        return _polynomial(scene, model_fit(scene))
     if numeric_inputs(data) == 2 and data.classes:
-        return fit_picture(scene, Fit(data, run.predict, data, run.world, "model"))
+        return fit_picture(scene, model_fit(scene))
+    if is_bits(run.world) and scene.width >= _BITS_WIDTH:
+        return bits_map(scene, model_fit(scene))
     if data.classes:
         return chances(scene)
     ends = [data.y.min(), data.y.max()]
     series = [
         Series(ends, ends, "faint", "exact"),
-        Series(run.predict(data.X)[:, 0], data.y, "train", "train", style="points"),
+        Series(run.predict(data.X)[:, 0], data.y, "train", "examples", style="points"),
     ]
-    lines = chart(scene, series, Axis("fitted"), Axis(data.target))
-    return Picture("The fit", lines, legend=legend(series))
+    lines = chart(scene, series, Axis("predicted"), Axis(data.target))
+    return Picture("Predicted against real", lines, legend=legend(series[::-1]))
+
+
+def _polynomial(scene: Scene[Run], model: Fit) -> Picture:
+    """The curve through the examples, with its distance from the truth shaded."""
+    data, x = model.data, input_axis(model.extent, 0)
+    xs = np.linspace(x.low or 0, x.high or 0, _SAMPLES_A_COLUMN * scene.width)
+    ys, (low, high) = model.predict(xs[:, None])[:, -1], model.extent.y
+    room = 0 if data.classes else _HEADROOM * (high - low)
+    series = [
+        Series(xs, ys, "accent bold", "model"),
+        Series(data.X[:, 0], data.y, "train bold", "examples", style="points"),
+    ]
+    missed = None
+    if model.world:
+        true = model.world.rule(xs[:, None])[:, -1]
+        series.insert(0, Series(xs, true, "true", "true"))
+        if scene.look.colour:
+            missed = band(xs, np.minimum(ys, true), np.maximum(ys, true), "lost")
+    if model.before:
+        series.insert(0, Series(xs, model.before(xs[:, None])[:, -1], "ghost"))
+    label = f"chance of {data.classes[-1]}" if data.classes else data.target
+    lines = chart(
+        scene, series, x, Axis(label, low - room, high + room, tight=True), backdrop=missed
+    )
+    title = f"Degree {scene.run.settings.degree} through {counted(len(data), 'example')}"
+    if len(data) < (scene.run.settings.n or 0) - len(scene.run.settings.edits):
+        title = f"Degree {scene.run.settings.degree}, and some examples"
+    miss: Line = [Span(" ", "lost"), " miss"] if missed else ""
+    return Picture(title, lines, legend=joined([legend(series[::-1]), miss], " "))
 
 
 def chances(scene: Scene[Run]) -> Picture:
     """A confident mistake is a row at the far left."""
     found = scene.run.point.confidence
     assert found
-    held_out = binned(CHANCE_EDGES, found.held_out_chances, "validation", "held out")
+    held_out = binned(CHANCE_EDGES, found.held_out_chances, "validation", "validation")
     series = [
-        replace(held_out, marker="█"),
+        held_out,
         Series(held_out.x, found.train_chances, "train bold", "train", "•", "points"),
     ]
-    lines = chart(scene, series, Axis("chance", 0, 1), Axis("share of rows", 0))
-    return Picture("Chance given to the label", lines, legend=legend(series))
+    lines = chart(scene, series, Axis("chance given to the right class", 0, 1), Axis("rows", 0))
+    return Picture(
+        "Sure and wrong at left, sure and right at right"
+        if scene.width > 54
+        else "How sure, and how right",
+        lines,
+        legend=legend(series),
+    )
 
 
 def coefficients(scene: Scene[Run]) -> Picture:

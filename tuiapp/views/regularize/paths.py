@@ -13,32 +13,44 @@ from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Line, number
 from tuiapp.views.common.clicks import along
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import error_name
+from tuiapp.views.common.words import error_figure, error_name, readout
 
 TAGS = "abcdefghijklmnopqrstuvwxyz"
 _MOST_CURVES = 20
+_ROOMY = 70  # columns
+_LONGEST_SHOWN = 2.5  # times the shortest message, so that the dip in their sum shows
 _WIDE_RANGE = 8  # errors that reach this many times the lowest get a log axis
 _REACH = 30  # times a typical value: what lies further would flatten the rest of a chart
 
 
-def errors(scene: Scene[Run]) -> Picture:
+def errors(scene: Scene[Run], every_rule: bool = False) -> Picture:
     run = scene.run
     loss = "_loss" if run.shown.classes and scene.at["measure"] else ""
-    series = _by_source(run, [run.curve(name + loss) for name in ("train", "cv", "true")])
-    # Where the two rules choose the same lambda, it is marked as the minimum.
-    chosen = {run.learned["one-se"]: "one-se"} | {run.learned["cv"]: "min"}
-    rules = [] if loss else [Rule(name, x=lam, ink="validation") for lam, name in chosen.items()]
-    values = np.array([each.y for each in series])
-    y = Axis(
-        f"{run.settings.loss} loss" if loss else error_name(run.shown), 0, ceiling(values.max())
-    )
-    if (best := values[1].min()) > 0 and values.max() > _WIDE_RANGE * best:
+    fields = {"train": "train", "validation": "cv"} | ({"true": "true"} if run.world else {})
+    curves = {name: run.curve(field + loss) for name, field in fields.items()}
+    series = [Series(run.curve("lam"), values, name) for name, values in curves.items()]
+    validation = "validation" if scene.width > _ROOMY else "val."
+    best = f"least {validation} loss" if run.shown.classes else f"best on {validation}"
+    rules = [Rule(best, x=run.learned["cv"], ink="validation")]
+    if every_rule and scene.width > _ROOMY:
+        rules = [Rule(name, x=lam, ink="validation") for name, lam in run.learned.items()]
+    if run.world and not loss:
+        rules.append(Rule("noise floor", y=run.world.floor))
+    y = _error_axis(f"{run.settings.loss} loss" if loss else error_name(run.shown), curves)
+    is_rate = bool(run.shown.classes) and not loss
+    now = {name: error_figure(values[run.at], is_rate) for name, values in curves.items()}
+    title = "Loss" if loss else "Error"
+    if scene.width > _ROOMY:
+        title += f", validated {held_out_name(run)}"
+    return _picture(scene, *readout(title, now, scene.width), series, y, rules)
+
+
+def _error_axis(label: str, curves: dict[str, Floats]) -> Axis:
+    values = np.array([*curves.values()])
+    if (best := curves["validation"].min()) > 0 and values.max() > _WIDE_RANGE * best:
         low = max(values.min() * 0.8, best / _REACH)
-        high = min(values.max(), _REACH * values[:, -1].max())
-        y = Axis(y.label, low, high, log=True)
-    elif values.min() > values.max() / 2:
-        y = Axis(y.label)
-    return _picture(scene, "Loss" if loss else "Error", legend(series), series, y, rules)
+        return Axis(label, low, min(values.max(), _REACH * values[:, -1].max()), log=True)
+    return Axis.around(label, values)
 
 
 def weight_paths(scene: Scene[Run]) -> Picture:
@@ -46,11 +58,11 @@ def weight_paths(scene: Scene[Run]) -> Picture:
     # Weights soar as lambda nears 0, so past a typical size the axis turns logarithmic.
     typical = np.abs(weights[np.searchsorted(run.curve("lam"), run.learned["one-se"])]).max()
     knee = 10.0 ** math.floor(math.log10(typical or np.median(np.abs(weights).max(1)) or 1))
-    weights = np.where(np.abs(weights) > 3 * np.abs(weights[1:]).max(), np.nan, weights)
+    largest = np.abs(weights[run.at]).max()
     y = Axis("weight")
-    if (reach := np.nanmax(np.abs(weights))) > _REACH * knee:
+    if (reach := np.abs(weights).max()) > _REACH * knee:
         decades = math.ceil(math.log10(reach / knee))
-        powers = range(0, decades, 2 if decades > 5 else 1)
+        powers = range(0, decades, math.ceil(decades / max(scene.height // 5, 2)))
         marks = [0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
         y = Axis("weight", ticks={math.asinh(3 * mark): number(mark * knee) for mark in marks})
         weights = np.arcsinh(3 * weights / knee)
@@ -58,11 +70,10 @@ def weight_paths(scene: Scene[Run]) -> Picture:
         Series(run.curve("lam"), weights[:, term], class_ink(place), marker=TAGS[place])
         for place, term in enumerate(drawn_terms(scene))
     ]
-    count = (
-        f"the largest {len(series)} of {len(run.names):,}" if len(series) < len(run.names) else ""
-    )
-    title = "Weights" if run.settings.no_scale else "Standardised weights"
-    return _picture(scene, title, count, series, y)
+    title = "Each weight, as lambda grows"
+    if len(series) < len(run.names):
+        title = f"The largest {len(series)} of {len(run.names):,} weights"
+    return _picture(scene, title, f"now up to ±{number(largest)}", series, y)
 
 
 def drawn_terms(scene: Scene[Run]) -> list[int]:
@@ -72,51 +83,54 @@ def drawn_terms(scene: Scene[Run]) -> list[int]:
 
 
 def bits(scene: Scene[Run]) -> Picture:
-    run = scene.run
+    run, total = scene.run, scene.run.bits("total")
     series = [
-        Series(run.curve("lam"), run.bits(name), ink, label, marker)
-        for name, ink, label, marker in (
-            ("data", "train", "data", "d"),
-            ("model", "class3", "model", "m"),
-            ("total", "bold", "sum", "s"),
+        Series(
+            run.curve("lam"),
+            run.bits(name),
+            ink,
+            f"{label} {in_bits(run.bits(name)[run.at])}",
+            label[0],
+        )
+        for name, ink, label in (
+            ("data", "train", "data"),
+            ("model", "class3", "model"),
+            ("total", "bold", "sum"),
         )
     ]
-    total = run.bits("total")
     rules = [Rule("shortest", x=run.points[total.argmin()].lam)]
-    y = Axis("bits", 0, ceiling(min(total[1:].max(), 4 * total.min())))
-    return _picture(scene, "Description length", legend(series), series, y, rules)
+    y = Axis("bits", 0, ceiling(min(total[1:].max(), _LONGEST_SHOWN * total.min())))
+    title, key = ["Bits to send  ", legend(series[2:])], legend(series[:2])
+    return _picture(scene, title, key, series, y, rules)
+
+
+def in_bits(value: float) -> str:
+    return number(value) if math.isfinite(value) else "endless"
 
 
 def confidence(scene: Scene[Run]) -> Picture:
     found = [point.confidence.held_out for point in scene.run.points if point.confidence]
-    lambdas = scene.run.curve("lam")
+    sure, right = np.array([(each.mean_confidence, each.mean_accuracy) for each in found]).T
+    lambdas, at = scene.run.curve("lam"), scene.run.at
     series = [
-        Series(lambdas, [float(f.mean_confidence) for f in found], "class3", "says", "s"),
-        Series(lambdas, [float(f.mean_accuracy) for f in found], "validation", "is right"),
+        Series(lambdas, sure, "class3", f"sure {sure[at]:.0%}", "s"),
+        Series(lambdas, right, "validation", f"right {right[at]:.0%}"),
     ]
-    return _picture(scene, "On held-out rows", legend(series), series, Axis("share", high=1))
+    y = Axis.around("share", sure, right)
+    return _picture(scene, "On held-out rows", legend(series), series, y)
 
 
 def held_out_name(run: Run) -> str:
     if run.shown.time is not None:
-        return "forward"
+        return "forward in time"
     if run.settings.folds == "loo":
-        return "leave-one-out" if run.shown.groups is None else "by group"
-    return f"{run.settings.folds}-fold"
-
-
-def _by_source(run: Run, curves: Sequence[Floats]) -> list[Series]:
-    names = {"train": "train", "validation": held_out_name(run), "true": "true"}
-    series = [
-        Series(run.curve("lam"), values, ink, name)
-        for (ink, name), values in zip(names.items(), curves, strict=True)
-    ]
-    return series if run.world else series[:2]
+        return "by leave-one-out" if run.shown.groups is None else "by group"
+    return f"on {run.settings.folds} folds"
 
 
 def _picture(
     scene: Scene[Run],
-    title: str,
+    title: Line,
     key: Line,
     series: Sequence[Series],
     y: Axis,
@@ -130,6 +144,6 @@ def _picture(
     ticks = {zero: "0"} | Axis(low=low, high=high, log=True).fitted([]).ticks(most)
     here = Rule(f"λ {number(run.point.lam)} ", x=run.point.lam, ink="accent bold")
     x = Axis("lambda", zero, high, log=True, ticks=ticks)
-    lines = chart(scene, series, x, y, [*rules, here])
+    lines = chart(scene, series, x, y, [here, *rules])
     rounded = [float(f"{lam:.3g}") for lam in lambdas]
     return Picture(title, lines, legend=key, click=along(lines, "lam", lambdas, rounded))

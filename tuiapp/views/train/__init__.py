@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.labs.train.snapshot import Run
 from tuiapp.drawing.text import Line
+from tuiapp.views.common.bits import bits_map, is_bits
 from tuiapp.views.common.cursors import measure_cursor, step_cursor
 from tuiapp.views.common.editing import CROSSHAIR, edit_page
 from tuiapp.views.common.editing import HELP as EDITING
@@ -13,7 +14,6 @@ from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import VERDICTS, diverged_sentence, problem_title, verdict_sentence
 from tuiapp.views.train import network
-from tuiapp.views.train.bits import bits_map, is_bits
 from tuiapp.views.train.curves import error_curves, loss_curves
 from tuiapp.views.train.regions import network_fit, plain_inputs, regions, responses
 from tuiapp.views.train.units import columns_wanted, unit_table
@@ -76,7 +76,7 @@ CURVES = Pane(error_curves, cursor="step")
 UNITS = Pane(unit_table, wants=columns_wanted, cursor="step")
 TRACE = Pane(trace, cursor=HELD)
 FIT, RESPONSES = Pane(regions, share=3, cursor="step"), Pane(responses, share=2, cursor="step")
-BITS = Pane(bits_map, cursor="step")
+BITS = Pane[Run](lambda scene: bits_map(scene, network_fit(scene)), cursor="step")
 DIAGRAM = Pane(network.diagram, share=3, cursor="step", selects=network.EXAMPLE)
 INSIDE = Pane(network.inside_unit, wants=lambda run: 31, cursor="step", selects=network.EXAMPLE)
 GROWTH = Pane(network.growth, cursor="step")
@@ -87,7 +87,12 @@ VIEW = View(
     sentence,
     [
         Page("Errors", [Row([CURVES, UNITS], 14), Row([TRACE], 5)]),
-        Page("Regions", [Row([BITS])], large=[Row([BITS]), Row([CURVES])], when=is_bits),
+        Page(
+            "Regions",
+            [Row([BITS])],
+            large=[Row([BITS]), Row([CURVES])],
+            when=lambda run: is_bits(run.sample.world),
+        ),
         Page(
             "Regions",
             [Row([FIT, RESPONSES])],

@@ -1,22 +1,34 @@
 """Decision trees."""
 
+from dataclasses import replace
+from functools import partial
+
+from engine.data.dataset import join
 from engine.errors import counted
+from engine.labs.common.edits import can_edit
 from engine.labs.tree.snapshot import Run
 from tuiapp.drawing.text import Line
+from tuiapp.views.common.bits import bits_map, is_bits
+from tuiapp.views.common.editing import CROSSHAIR, edit_page
+from tuiapp.views.common.editing import HELP as EDITING
+from tuiapp.views.common.plane import Fit, fit_picture, numeric_inputs
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import data_title, error_figure, verdict_sentence
-from tuiapp.views.tree import examples, rules
+from tuiapp.views.common.words import VERDICTS, error_figure, problem_title, verdict_sentence
+from tuiapp.views.tree import examples, rules, shape
 from tuiapp.views.tree.curves import error_curves
 from tuiapp.views.tree.examples import EXAMPLE
-from tuiapp.views.tree.outline import NODE, STEP, outline, places
+from tuiapp.views.tree.outline import NODE, STEP, outline, places, tree_at
 from tuiapp.views.tree.reasons import reasons
 
-ABOUT = """
+ABOUT = f"""
 A tree grows one split at a time, the most informative first. Its training error keeps falling, but
 the later splits fit noise, and its true error rises. Then it is pruned from the leaves up. Press l
 to prune less and L to prune more: lambda 0 does not prune, and 1 is C4.5's usual confidence, 0.25.
+Press d to limit its depth.
+
+{VERDICTS}
 
 Tree: each line is a branch, with the training cases that take it and, at a leaf, how many of those
 it gets wrong. The up and down arrows select a node, and Enter collapses it. Once all has played,
@@ -29,10 +41,11 @@ adds a column that names each row.
 
 Pruning: pessimistic pruning expects more errors on new cases than a leaf made in training, and
 relatively more the smaller the leaf. Reduced-error pruning sets a third of the training rows aside
-and counts errors there. The curve that runs back to the left is the true error while pruning or, on
-a file, the held-out error.
+and counts errors there. Log-loss pruning values a split for the chances that it changes, as a rare
+class needs. The curve that runs back to the left is the true error while pruning or, on a file, the
+held-out error.
 
-On a file the tree uses every row, so the curve named "folds" comes from other trees, ten unless the
+On a file the tree uses every row, so the validation curve comes from other trees, ten unless the
 file is large. Each is grown without one fold of the rows, and tested on that fold.
 
 Rules: each leaf gives a rule. Post-pruning drops any test that does not lower the rule's expected
@@ -40,12 +53,15 @@ error, and puts the most accurate rules first.
 
 Examples: choose a row to see its path. Where its value is missing it takes every branch, in parts.
 Below, a new tree is grown and pruned without each row in turn, and tested on that row.
+Examples whose label the world flipped are marked !.
+
+Regions: the class that the tree gives each input, at the step shown. Each test cuts along one
+input, and an overfit tree cuts out small boxes around the flipped examples.
 """
 
 
 def title(run: Run) -> Line:
-    where = data_title(run.settings.data, run.sample.train, run.sample.world)
-    return f"{where} · {run.settings.algorithm.upper()}"
+    return problem_title(run.settings.data, run.sample.train, run.sample.world)
 
 
 def sentence(scene: Scene[Run], arrows: bool = True) -> Line:
@@ -73,9 +89,31 @@ def trace(scene: Scene[Run]) -> Picture:
     return trace_picture(scene, scene.run.trace, scene.run.sample.world, when=how)
 
 
+def tree_fit(scene: Scene[Run]) -> Fit:
+    sample, tree = scene.run.sample, tree_at(scene.run.history, scene.at[STEP])
+    extent = join([sample.train, sample.validation])
+    return Fit(sample.train, tree.answer, extent, sample.world, "tree")
+
+
+def regions(scene: Scene[Run]) -> Picture:
+    draw = bits_map if is_bits(scene.run.sample.world) else fit_picture
+    return draw(scene, tree_fit(scene))
+
+
+def has_map(run: Run) -> bool:
+    return is_bits(run.sample.world) and not run.settings.identifier
+
+
+def has_plane(run: Run) -> bool:
+    inputs = numeric_inputs(run.sample.train)
+    return inputs == 2 or (inputs == 1 and run.sample.train.outputs == 2)
+
+
 TREE = Pane(outline, share=9, cursor=STEP, selects=NODE, places=places)
 CURVES, REASONS = Pane(error_curves, share=11, cursor=STEP), Pane(reasons, cursor=STEP)
-EXAMPLES, PATH = Pane(examples.examples, share=3, selects=EXAMPLE), Pane(examples.path, share=5)
+REGIONS, SHAPE = Pane(regions, share=14, cursor=STEP), Pane(shape.growing, share=14, cursor=STEP)
+LEAF_RULES, RULE_LIST = Pane(rules.leaf_rules), Pane(rules.rule_list)
+EXAMPLES, PATH = Pane(examples.examples, share=4, selects=EXAMPLE), Pane(examples.path, share=5)
 TRACE = Pane(trace, cursor=HELD)
 
 VIEW = View(
@@ -85,25 +123,48 @@ VIEW = View(
         Page(
             "Tree",
             [Row([TREE, CURVES], 12), Row([REASONS], 7)],
-            large=[Row([TREE, CURVES], 3), Row([REASONS, TRACE])],
+            large=[Row([TREE, CURVES], 17), Row([SHAPE], 14), Row([REASONS, TRACE], 10)],
         ),
         Page(
             "Rules",
-            [Row([Pane(rules.leaf_rules)]), Row([Pane(rules.rule_list)])],
+            [Row([LEAF_RULES]), Row([RULE_LIST])],
+            large=[Row([LEAF_RULES, RULE_LIST]), Row([Pane(shape.final)])],
             sentence=rules.sentence,
         ),
         Page(
             "Examples",
             [Row([EXAMPLES, PATH], 12), Row([TRACE], 7)],
+            large=[
+                Row([EXAMPLES, Pane(shape.with_path, share=10)], 3),
+                Row([PATH, replace(TRACE, share=6)]),
+            ],
             sentence=examples.sentence,
         ),
+        Page(
+            "Regions",
+            [Row([REGIONS])],
+            large=[Row([REGIONS], 3), Row([SHAPE, CURVES], 2)],
+            when=has_map,
+        ),
+        Page(
+            "Regions",
+            [Row([REGIONS, CURVES])],
+            large=[Row([REGIONS, CURVES], 2), Row([SHAPE])],
+            when=has_plane,
+        ),
+        replace(
+            edit_page(tree_fit, lambda run: run.sample.train, CURVES),
+            sentence=partial(sentence, arrows=False),
+            when=lambda run: has_plane(run) and can_edit(run.sample.train),
+        ),
     ],
-    ABOUT,
+    ABOUT + "\n" + EDITING,
     [
         Cursor(STEP, count=lambda run: run.history.last + 1, label=step_label, seconds=8),
         Cursor(NODE, count=lambda run: len(run.history.order), label=lambda run, at: ""),
         Cursor(EXAMPLE, count=lambda run: len(run.sample.train), label=lambda run, at: ""),
         trace_cursor(lambda run: run.trace),
+        *CROSSHAIR,
     ],
     [
         Action(

@@ -1,47 +1,72 @@
 """Error against the size of the tree, out as it grows and back as it is pruned."""
 
-from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.labs.tree.snapshot import Run
 from tuiapp.drawing.axis import Axis
-from tuiapp.drawing.chart import Rule, Series, chart, legend
+from tuiapp.drawing.chart import Rule, Series, chart
+from tuiapp.drawing.inks import MARKERS
 from tuiapp.views.common.clicks import along
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import error_figure, readout
 from tuiapp.views.tree.outline import STEP
+
+_LEAST_RANGE = 0.01
 
 
 def error_curves(scene: Scene[Run]) -> Picture:
-    run, ghosts = scene.run, [scene.ghost] if scene.ghost else []
+    run, curves = scene.run, scene.run.curves
+    ghosts = [scene.ghost] if scene.ghost and _by_chances(scene.ghost) == _by_chances(run) else []
     low, high = _error_range([run, *ghosts])
     series = _series(run, scene.at[STEP], high)
     before = [Series(g.curves.size, _clipped(_most_honest(g), high), "ghost") for g in ghosts]
-    single = [replace(each, style="points") for each in series if np.size(each.x) == 1]
     x = Axis("nodes", 0, max(5, *(each.curves.size.max() for each in (run, *ghosts))))
-    rules = [Rule("noise floor", y=run.sample.world.floor)] if run.sample.world else []
-    lines = chart(scene, [*before, *series, *single], x, Axis("error rate", low, high), rules)
-    growing = slice(run.curves.index(len(run.history.splits)) + 1)
-    click = along(lines, STEP, run.curves.size[growing], run.curves.step[growing].tolist())
-    key = legend(sorted(series, key=lambda each: each.ink == "accent"))
-    return Picture("Error", lines, legend=key, click=click)
+    y = Axis("Brier score" if _by_chances(run) else "error rate", low, high, tight=True)
+    now, top = curves.index(scene.at[STEP]), curves.index(len(run.history.splits))
+    rules = [
+        Rule(
+            "pruned" if curves.size[now] < curves.size[top] and now > top else "now",
+            x=curves.size[now],
+            ink="accent",
+        )
+    ]
+    if run.sample.world:
+        rules.append(Rule("noise floor", y=run.sample.world.floor))
+    lines = chart(scene, [*before, *series], x, y, rules)
+    click = along(lines, STEP, curves.size[: top + 1], curves.step[: top + 1].tolist())
+    figures = {
+        name: error_figure(each[now], not _by_chances(run)) for name, each in _known(run).items()
+    }
+    title, key = readout("Brier score" if _by_chances(run) else "Error", figures, scene.width)
+    return Picture(title, lines, legend=key, click=click)
 
 
 def _series(run: Run, step: int, high: float) -> list[Series]:
     curves = run.curves
     now, top = curves.index(step), curves.index(len(run.history.splits))
-    out, back = slice(min(now, top) + 1), slice(top if now > top else now + 1, now + 1)
-    names = {} if len(run.sample.validation) else {"validation": "folds"}
+    out = slice(min(now, top) + 1)
+    style: Literal["line", "points"] = "line" if out.stop > 1 else "points"
     series = [
-        Series(curves.size[out], _clipped(errors, high)[out], name, names.get(name, name))
+        Series(
+            curves.size[out], _clipped(errors, high)[out], name, marker=MARKERS[name], style=style
+        )
         for name, errors in _known(run).items()
     ]
-    if run.history.cuts:  # pruning retraces the same sizes, so only one of its errors is drawn
-        size, errors = curves.size[back], _most_honest(run)[back]
-        series.insert(-1, Series(size, errors, "accent", "pruned", marker="◀"))
-        series.append(Series(size[-1:], errors[-1:], "accent bold", marker="◀"))
+    if (
+        now > top and run.history.cuts
+    ):  # pruning retraces the same sizes, so only one of its errors is drawn
+        size, errors = curves.size[top : now + 1], _most_honest(run)[top : now + 1]
+        series.insert(-1, Series(size, errors, "accent", marker="◀"))
+        series.append(Series(size[-1:], errors[-1:], "accent bold", marker="◀", style="points"))
     return series
+
+
+def _by_chances(run: Run) -> bool:
+    """With a rare class the error rate is flat, so the chart shows what the verdict goes by."""
+    return any(verdict.measure == "Brier score" for verdict in run.verdicts[:1])
 
 
 def _clipped(errors: Floats, high: float) -> Floats:
@@ -54,6 +79,9 @@ def _most_honest(run: Run) -> Floats:
 
 
 def _known(run: Run) -> dict[str, Floats]:
+    if _by_chances(run):
+        train, validation = np.array([(each.train, each.error) for each in run.verdicts]).T
+        return {"train": train, "validation": validation}
     named = {name: getattr(run.curves, name) for name in ("train", "validation", "true")}
     return {name: errors for name, errors in named.items() if np.isfinite(errors).any()}
 
@@ -65,5 +93,5 @@ def _error_range(runs: list[Run]) -> tuple[float, float]:
     )
     floors = [run.sample.world.floor for run in runs if run.sample.world]
     low, high = min([np.nanmin(errors), *floors]), max([np.nanmax(errors), *floors])
-    spare = max(high - low, 0.1) / 10
+    spare = max(high - low, high / 4, _LEAST_RANGE) / 10
     return max(low - spare, 0), high + spare

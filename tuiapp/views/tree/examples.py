@@ -1,12 +1,15 @@
 """The training examples, and the path that one of them takes through the tree."""
 
+import numpy as np
+
 from engine.data.dataset import Dataset
+from engine.data.worlds import flipped
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.rules import Condition
 from tuiapp.drawing.text import Line, Span, apart, fit, inked, measure
 from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import example, tick
+from tuiapp.views.common.words import FLIPPED, example, tick
 from tuiapp.views.tree.outline import GUIDES, branch_line, entries, label, labels_of
 
 EXAMPLE = "example"
@@ -15,10 +18,11 @@ EXAMPLE = "example"
 def examples(scene: Scene[Run]) -> Picture:
     run, data = scene.run, scene.run.sample.train
     digits = len(str(data.row_numbers.max() + 1))
+    noisy = flipped(run.sample.world, data)
     names = min(max(map(measure, data.classes)), 12)
 
     def draw(row: int) -> Line:
-        number = Span(f" {data.row_numbers[row] + 1:>{digits}}  ", "faint")
+        number = Span(f"{data.row_numbers[row] + 1:>{digits}}  ", "faint")
         ending: Line = [
             " ",
             fit(label(data, data.y[row]), names),
@@ -26,13 +30,16 @@ def examples(scene: Scene[Run]) -> Picture:
             tick(not run.wrong[row]),
             " ",
         ]
-        line = apart([number, example(data, row)], ending, scene.width)
-        return inked(line, "selected") if row == scene.at[EXAMPLE] else line
+        line = apart([number, example(data, row)], ending, scene.width - 1)
+        chosen = inked(line, "selected") if row == scene.at[EXAMPLE] else line
+        return [FLIPPED if noisy[row] else " ", chosen]
 
     room = max(scene.height, 1)
     rows = range(len(data))[scene.at[EXAMPLE] // room * room :][:room]
     title = f"Examples {rows[0] + 1:,} to {rows[-1] + 1:,} of {len(data):,}"
-    hint = Span(f"{run.wrong.sum():,} wrong; ↑↓ choose", "faint")
+    hint: Line = Span(f"{run.wrong.sum():,} wrong; ↑↓ choose", "faint")
+    if noisy.any():
+        hint = [FLIPPED, f" flipped: {np.sum(noisy & ~run.wrong):,} of {noisy.sum():,} learned"]
     return Picture(title, [*map(draw, rows)], legend=hint, click=by_line(EXAMPLE, rows))
 
 
@@ -46,7 +53,7 @@ def path(scene: Scene[Run]) -> Picture:
     for entry, value in zip(steps, values, strict=True):
         guides = " " * (entry.depth - 1) + "└ " if entry.depth else ""
         corner = entry._replace(guides=guides[-GUIDES:])
-        branch = branch_line(data, run.tree, labels, corner, scene.width - column - 3)
+        branch = branch_line(run, run.tree, labels, corner, scene.width - column - 3)
         lines.append([" ", fit(Span(value, "accent"), column), " ", branch])
     header = apart(f" {'value':<{column}} branch", "cases/wrong ", scene.width)
     return Picture(f"The path of row {data.row_numbers[row] + 1}", lines, [inked(header, "faint")])
@@ -58,8 +65,11 @@ def sentence(scene: Scene[Run]) -> Line:
     return [
         f"For row {data.row_numbers[row] + 1} the tree says ",
         label(data, answer),
-        f" ({run.chances[row, answer]:.2f}), and the label is ",
-        [label(data, data.y[row]), " ", tick(not run.wrong[row])],
+        f" ({run.chances[row, answer]:.0%} sure), and the label is ",
+        [label(data, data.y[row]), " ", tick(not run.wrong[row]), "."],
+        " The world flipped that label."
+        if flipped(run.sample.world, data.take(slice(row, row + 1)))[0]
+        else "",
         " Where its value is missing, it takes every branch in part." if divided else "",
     ]
 

@@ -83,7 +83,7 @@ def outline(scene: Scene[Run]) -> Picture:
     collapsed, labels = run.history.order[list(scene.marks)], labels_of(tree)
 
     def draw(at: int) -> Line:
-        line = branch_line(run.sample.train, tree, labels, listed[at], scene.width - 2, collapsed)
+        line = branch_line(run, tree, labels, listed[at], scene.width - 2, collapsed)
         chosen = at == selected and (selected > 0 or active is None)
         mark = Span("▶" if at == active else " ", "accent")
         return [mark, inked(line, "selected") if chosen else line]
@@ -92,7 +92,10 @@ def outline(scene: Scene[Run]) -> Picture:
     leaves = sum(not tree.width[entry.node] for entry in nodes)
     below = int(tree.width[listed[active].node]) if active is not None else 0
     return Picture(
-        f"{counted(len(nodes), 'node')}, {counted(leaves, 'leaf', 'leaves')}",
+        [
+            f"{run.settings.algorithm.upper()}: ",
+            f"{counted(len(nodes), 'node')}, {counted(leaves, 'leaf', 'leaves')}",
+        ],
         Lazy(len(listed), draw),
         legend=Span("cases/wrong · ↑↓, enter hides", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,
@@ -106,18 +109,18 @@ def labels_of(tree: FlatTrees) -> list[int]:
 
 
 def branch_line(
-    data: Dataset,
+    run: Run,
     tree: FlatTrees,
     labels: list[int],
     entry: Entry,
     width: int,
     collapsed: Collection[int] = (),
 ) -> Line:
-    node, counts = entry.node, tree.counts[entry.node]
+    data, node, counts = run.sample.train, entry.node, tree.counts[entry.node]
     name = data.features[entry.condition.feature].name if entry.condition else "root"
     words: list[Line] = [
         name,
-        entry.condition.show(data.features)[len(name) :] if entry.condition else "",
+        run.thresholds.show(entry.condition)[len(name) :] if entry.condition else "",
     ]
     tally = cases(counts.sum())
     if not tree.width[node]:

@@ -2,7 +2,6 @@
 
 import math
 
-from engine.data.dataset import Dataset
 from engine.errors import counted
 from engine.labs.tree.history import Candidate, Cut
 from engine.labs.tree.snapshot import Run
@@ -38,9 +37,9 @@ def reasons(scene: Scene[Run]) -> Picture:
     return _gains(scene, tree, node) if tree.width[node] else _leaf(scene, tree, node)
 
 
-def _place(data: Dataset, tree: FlatTrees, node: int) -> str:
+def _place(run: Run, tree: FlatTrees, node: int) -> str:
     condition = next(entry.condition for entry in entries(tree) if entry.node == node)
-    return condition.show(data.features) if condition else "the root"
+    return run.thresholds.show(condition) if condition else "the root"
 
 
 def _mixture(tree: FlatTrees, node: int) -> Line:
@@ -55,7 +54,7 @@ def _gains(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
     chosen = Span("◀ highest " + ("gain ratio" if c45 else "gain"), "accent")
     rows: list[list[Line]] = [
         [
-            Span(_test(data, each), "" if i else "bold"),
+            Span(_test(run, each), "" if i else "bold"),
             f"{max(each.gain, 0):.4f}",
             f"{max(each.ratio, 0):.4f}",
             bar(score / max(*scores, 1e-9), scene.width // 6, "faint" if i else "accent"),
@@ -73,16 +72,16 @@ def _gains(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
         )
         lines.append([" ", Span(f"{counted(others, 'other')}: {why}", "faint")])
     origin = run.history.origin(tree, node)
-    title = f"Gains at {_place(data, tree, node)}"
+    title = f"Gains at {_place(run, tree, node)}"
     if origin != node:
         title += ", before it was raised"
     return Picture(title, lines, [head], _mixture(run.history.grown, origin))
 
 
-def _test(data: Dataset, candidate: Candidate) -> str:
+def _test(run: Run, candidate: Candidate) -> str:
     if math.isnan(candidate.threshold):
-        return data.features[candidate.feature].name
-    return Condition(candidate.feature, "<=", candidate.threshold).show(data.features)
+        return run.sample.train.features[candidate.feature].name
+    return run.thresholds.show(Condition(candidate.feature, "<=", candidate.threshold))
 
 
 def _leaf(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
@@ -93,12 +92,14 @@ def _leaf(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
         why = "No training case comes here, so it answers as its parent would."
     elif mistakes(counts) < EPSILON:
         why = "Its cases are all of one class, so there is nothing to split."
+    elif next(each.depth for each in entries(tree) if each.node == node) == run.history.limit:
+        why = "The tree may grow no deeper. Press D."
     else:
         why = "No split is allowed here, or none gets more training cases right."
     mixture = joined(
         ([label(data, i), f": {cases(count)}"] for i, count in enumerate(counts) if count), "   "
     )
-    title = f"The leaf at {_place(data, tree, node)}"
+    title = f"The leaf at {_place(run, tree, node)}"
     return Picture(title, _text(scene, [why, mixture]), legend=_mixture(tree, node))
 
 
@@ -108,7 +109,9 @@ def _cut(scene: Scene[Run], cut: Cut) -> Picture:
     saved = len(entries(before)) - len(entries(after))
     test = data.features[before.feature[cut.node]].name
     simpler = "as one leaf" if cut.raised < 0 else "with only its largest branch"
-    if run.confidence is None:
+    if run.settings.pruning == "log-loss":
+        measure = "Bits of log loss, with a charge for each leaf"
+    elif run.confidence is None:
         charge = (float(run.settings.lam or 0) - 1) / 2
         measure = "Errors on the rows set aside"
         if charge:
@@ -126,7 +129,7 @@ def _cut(scene: Scene[Run], cut: Cut) -> Picture:
         *table(["", "", ""], rows, scene.width - 2, "<>")[1:],
         f"The simpler tree is {ending}, so the test goes: {counted(saved, 'node')} fewer.",
     ]
-    title = f"{'Cut' if cut.raised < 0 else 'Raise'} at {_place(data, before, cut.node)}"
+    title = f"{'Cut' if cut.raised < 0 else 'Raise'} at {_place(run, before, cut.node)}"
     return Picture(title, _text(scene, lines), legend=_mixture(before, cut.node))
 
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
-from engine.data.dataset import Dataset
 from engine.errors import counted
 from engine.labs.tree.snapshot import Run
 from engine.models.tree.rules import Rule
+from tuiapp.drawing.bars import bar
+from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Line, Span, inked, joined, wrap
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
@@ -15,6 +16,7 @@ from tuiapp.views.common.words import error_figure
 from tuiapp.views.tree.outline import cases, label
 
 MOST_SHOWN = 500
+_ROOMY = 70  # columns, which leave room for a bar of each rule's cases
 
 
 def leaf_rules(scene: Scene[Run]) -> Picture:
@@ -34,14 +36,12 @@ def sentence(scene: Scene[Run]) -> Line:
         return "Each leaf gives one rule: the tests on the way down to it."
     measures = {"true": "True", "validation": "Held-out", "train": "Training"}
     name = next(name for name in measures if math.isfinite(getattr(errors, name)))
-    by_list, by_tree = (
-        error_figure(each, True) for each in (getattr(errors, name), getattr(run.curves, name)[-1])
-    )
+    by_list, by_tree = getattr(errors, name), getattr(run.curves, name)[-1]
     return [
         f"{_size(run.rules)} became {_size(run.rule_list[:-1])} and a default. ",
         Span(f"{measures[name]} error: ", f"{name} bold"),
-        f"{by_list} by the list, {by_tree} by the tree.",
-        "" if run.settings.lam else " Lambda 0 drops no test.",
+        f"{error_figure(by_list, True)} by the list, {error_figure(by_tree, True)} by the tree.",
+        "" if run.settings.lam else " Press L to shorten them.",
     ]
 
 
@@ -52,14 +52,16 @@ def _size(rules: Sequence[Rule]) -> str:
 
 @lru_cache(maxsize=4)
 def _picture(run: Run, width: int, listed: bool) -> Picture:
-    rules, data = run.rule_list if listed else run.rules, run.sample.train
+    rules = run.rule_list if listed else run.rules
+    strip, most = width // 8 if width > _ROOMY else 0, max(rule.coverage for rule in rules)
     lines: list[Line] = []
     for rule in rules[:MOST_SHOWN]:
         right = f"{rule.accuracy:.0%}" if rule.coverage else "-"
-        first, *rest = wrap(_words(rule, data, alone=len(rules) == 1), width - 17, 3)
+        covers = bar(rule.coverage / most, strip, class_ink(rule.label)) if strip else ""
+        first, *rest = wrap(_words(rule, run, alone=len(rules) == 1), width - 17 - strip, 3)
         lines += [
-            [f"{cases(rule.coverage):>8} {right:>5}  ", first],
-            *([" " * 16, r] for r in rest),
+            [f"{cases(rule.coverage):>8} ", covers, f"{right:>5}  ", first],
+            *([" " * (16 + strip), r] for r in rest),
         ]
     if len(rules) > MOST_SHOWN:
         lines.append(
@@ -68,11 +70,12 @@ def _picture(run: Run, width: int, listed: bool) -> Picture:
     title = (
         "Post-pruned rules: the first that matches decides" if listed else "One rule for each leaf"
     )
-    return Picture(title, lines, [inked(f"{'covers':>8} {'right':>5}  rule", "faint")])
+    return Picture(title, lines, [inked(f"{'covers':>8} {'right':>{5 + strip}}  rule", "faint")])
 
 
-def _words(rule: Rule, data: Dataset, alone: bool) -> Line:
+def _words(rule: Rule, run: Run, alone: bool) -> Line:
+    data = run.sample.train
     if not rule.conditions:
         return [Span("always " if alone else "otherwise ", "faint"), label(data, rule.label)]
-    tests = joined((each.show(data.features) for each in rule.conditions), Span(" and ", "faint"))
+    tests = joined(map(run.thresholds.show, rule.conditions), Span(" and ", "faint"))
     return [Span("if ", "faint"), tests, Span(" then ", "faint"), label(data, rule.label)]

@@ -1,11 +1,12 @@
 """All 256 inputs of the world `bits` on one map, so that its regions can be drawn too."""
 
+from typing import Any
+
 import numpy as np
 
-from engine.data.worlds import flipped
-from engine.labs.train.snapshot import Run
+from engine.data.worlds import World, flipped
 from tuiapp.drawing.text import Line, Span, fit, joined
-from tuiapp.views.common.plane import class_cells, example_mark, examples_key
+from tuiapp.views.common.plane import Fit, class_cells, example_mark, examples_key
 from tuiapp.views.common.view import Picture, Scene
 
 # The first three bits decide the label: the four patterns with a majority of ones come first.
@@ -14,14 +15,14 @@ _COLUMNS = 32  # patterns of the other five bits, which do not matter
 _MARGIN = 5  # for a row's name
 
 
-def is_bits(run: Run) -> bool:
-    return run.sample.world is not None and run.sample.world.name == "bits"
+def is_bits(world: World | None) -> bool:
+    return world is not None and world.name == "bits"
 
 
-def bits_map(scene: Scene[Run]) -> Picture:
-    run, data, world = scene.run, scene.run.sample.train, scene.run.sample.world
+def bits_map(scene: Scene[Any], model: Fit) -> Picture:
+    data, world = model.data, model.world
     assert world
-    predictions = run.networks[scene.at["step"]].predict(world.population)  # in counting order
+    predictions = model.predict(world.population.X)  # in counting order
     cells = class_cells(scene, predictions)
     codes = (data.X @ 2 ** np.arange(7, -1, -1)).astype(int)
     examples = sorted(
@@ -44,5 +45,5 @@ def bits_map(scene: Scene[Run]) -> Picture:
     rows.insert(len(rows) // 2, fit([" " * _MARGIN, boundary], scene.width))
     wrong = int((predictions.argmax(1) != world.population.y).sum())
     axes = Span("↕ the first 3 bits  ↔ the other 5", "faint")
-    title = f"What the network says for each input: {wrong} of 256 break the rule"
+    title = f"What the {model.name} says for each input: {wrong} of 256 break the rule"
     return Picture(title, rows, legend=joined([examples_key(data, world), axes]))
