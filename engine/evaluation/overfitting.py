@@ -35,6 +35,7 @@ _RESOLUTION = 0.22  # to rule out a gain, the rows must know guessing's own erro
 
 Kind = Literal["overfit", "underfit", "fits", "falls-short", "guessing", "cannot-tell"]
 Way = tuple[tuple[str, bool], ...]  # to another hypothesis: each setting, and whether it goes up
+_GO_ON: Way = (("step", True),)
 _UP_IS_SIMPLER = {"lam": True, "hidden": False, "degree": False, "depth": False}
 
 
@@ -137,6 +138,8 @@ class _Referee:
         alone: dict[str, Way] = {}
         for way in (each for each in ways if len(each) == 1):
             alone.setdefault(way[0][0], way)
+        if alone.get("step") == _GO_ON:  # the other settings are judged by how their runs end
+            return (_GO_ON,)
         return tuple(alone.values()) or tuple(ways[:1])
 
     def _moves(self, own: int, rival: int) -> Way:

@@ -4,29 +4,37 @@ from typing import Any
 
 from engine.evaluation.calibration import Reliability
 from tuiapp.drawing.axis import Axis
-from tuiapp.drawing.chart import Series, chart, legend
+from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.text import Line, Span
-from tuiapp.views.common.histograms import binned
 from tuiapp.views.common.view import Picture, Scene
 
 _FEW = 4.5  # a bin with fewer rows says little, so it is drawn hollow and left off the curve
+_BELOW = 0.15  # room under the diagonal and the lowest point
+_BEYOND = 0.02  # room past certainty, where an overfit model's answers all lie
 _WORLD_ROWS = 500  # a world's bins are judged as if they shared this many rows
 
 
 def reliability_picture(scene: Scene[Any], found: Reliability) -> Picture:
-    """Points below the diagonal are overconfident. The bars show where the predictions fall."""
-    ink = "true" if found.rows is None else "validation"
+    """A point for each bin of predictions, and its gap from the diagonal."""
+    ink = "true bold" if found.rows is None else "validation bold"
     edges, filled = found.edges, found.share * (found.rows or _WORLD_ROWS) > _FEW
     stated, right = found.confidence[filled], found.accuracy[filled]
+    has_few = (found.share[~filled] > 0).any()
     series = [
-        binned(edges, found.share, "ghost", "how many"),
-        Series(edges, edges, "faint", "as said"),
-        Series(found.confidence, found.accuracy, "faint", marker="○", style="points"),
-        Series(stated, right, f"{ink} bold"),
-        Series(stated, right, f"{ink} bold", "right", "●", "points"),
+        *(
+            Series([at, at], [at, to], "bad")
+            for at, to in zip(stated, right, strict=True)
+            if to < at
+        ),
+        Series(edges, edges, "faint", "ideal"),
+        Series(found.confidence, found.accuracy, "faint", "few" if has_few else "", "○", "points"),
+        Series(stated, right, ink),
+        Series(stated, right, ink, "answers", "●", "points"),
     ]
-    lines = chart(scene, series, Axis("how sure", edges[0], 1), Axis("how often right", 0, 1))
-    return Picture("Reliability", lines, legend=legend(series[::-1]))
+    low = max(right.min(initial=edges[0]) - _BELOW, 0)
+    sides = [Rule("below: too sure", y=low + (1 - low) / 8, ink="bad", line=False)]
+    x, y = Axis("how sure", edges[0], 1 + _BEYOND), Axis("how often right", low, 1, tight=True)
+    return Picture("Reliability", chart(scene, series, x, y, sides), legend=legend(series[::-1]))
 
 
 def reliability_sentence(found: Reliability) -> Line:

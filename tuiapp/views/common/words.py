@@ -172,6 +172,8 @@ def _remark(verdict: Verdict, rival: str) -> str:
     lost = verdict.error - verdict.rival_error
     is_behind = lost > ROUNDING * verdict.rival_error
     if verdict.kind == "fits":
+        if is_behind and _figure(verdict, verdict.rival_error) == _figure(verdict, verdict.error):
+            return " The best rival has about the same."
         return f"{best}, but not by much." if is_behind else " Nothing else tried has less."
     if verdict.kind == "cannot-tell":
         is_far = is_behind and lost >= verdict.margin

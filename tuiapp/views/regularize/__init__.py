@@ -68,10 +68,10 @@ def weights_sentence(scene: Scene[Run]) -> Line:
     )
     if not run.point.lam:
         return f"With no penalty {reach}. Press L and watch them shrink."
-    count = int(np.sum(distances[run.at] == 0))
-    zeros = f"Exactly {m:g}: {count:,} of {distances[0].size:,} weights"
-    advice = ". L2 only shrinks them; press P for L1" if run.settings.penalty == "l2" else ""
-    return f"Now {reach}, against {free} with no penalty. {zeros}{advice}."
+    zeros = f"Exactly {m:g}: {np.sum(distances[run.at] == 0):,} of {distances[0].size:,} weights"
+    if run.settings.penalty == "l2" and distances[run.at].all():
+        zeros = f"L2 makes none exactly {m:g}; press P for L1"
+    return f"Now {reach}, against {free} with no penalty. {zeros}."
 
 
 def reliability(scene: Scene[Run]) -> Picture:
@@ -93,7 +93,7 @@ def _starts_with_loss(run: Run) -> int:
 
 
 FIT, ERRORS = Pane(fit.the_fit, share=6), Pane(paths.errors, share=6)
-PATHS, TABLE = Pane(paths.weight_paths, share=6), Pane(fit.coefficients, share=6)
+PATHS, TABLE = Pane(paths.weight_paths, share=6), Pane(fit.coefficients, share=7)
 BITS, BAYES, PRIOR = Pane(paths.bits, 6), Pane(bayes.bayes_rule, 6), Pane(bayes.prior, 6)
 RELIABILITY, CHANCES, CONFIDENCE = Pane(reliability), Pane(fit.chances), Pane(paths.confidence)
 CHOICES, LIBRARIES = Pane(choosing.choices), Pane(choosing.other_libraries, share=6)
@@ -103,11 +103,15 @@ VIEW = View(
     title,
     sentence,
     [
-        Page("Fit", [Row([FIT, ERRORS])], large=[Row([FIT, ERRORS], 5), Row([PATHS, TABLE], 3)]),
+        Page(
+            "Fit",
+            [Row([FIT, ERRORS])],
+            large=[Row([FIT, ERRORS], 3), Row([PATHS, replace(TABLE, share=6)], 2)],
+        ),
         Page(
             "Weights",
             [Row([PATHS, TABLE])],
-            large=[Row([PATHS, FIT], 5), Row([TABLE, PRIOR], 3)],
+            large=[Row([PATHS, FIT], 3), Row([replace(TABLE, share=6), PRIOR], 2)],
             sentence=weights_sentence,
         ),
         Page(

@@ -108,6 +108,6 @@ def _belief(run: Run) -> str:
         f"a Laplace of scale {number(bits.laplace)}" if bits.laplace else "",
     ]
     if not any(shapes):
-        return "flat at lambda 0: spread over all values, it leaves no chance for any one"
+        return "spread endlessly thin at lambda 0"
     shape = " times ".join(filter(None, shapes))
     return f"{shape} around {run.settings.prior_mean:g}, for each weight"

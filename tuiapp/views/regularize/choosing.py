@@ -21,13 +21,14 @@ def choices(scene: Scene[Run]) -> Picture:
         *((_RULES[r], lam) for r, lam in run.learned.items()),
     ]
     shown = {"train": "train", "validation": "cv"} | ({"true": "true"} if run.world else {})
+    loss = "_loss" if run.shown.classes and scene.at["measure"] else ""
     is_rate = bool(run.shown.classes)
     rows: list[list[Line]] = [
         [
             name,
             number(lam),
             *(
-                Span(error_figure(getattr(by_lambda[lam], field), is_rate), ink)
+                Span(error_figure(getattr(by_lambda[lam], field + loss), is_rate and not loss), ink)
                 for ink, field in shown.items()
             ),
         ]
@@ -41,9 +42,9 @@ def choices(scene: Scene[Run]) -> Picture:
     if run.fixed_design_loo is not None:
         loo += f" (fixed design: {number(run.fixed_design_loo, 7)})"
     return Picture(
-        "Ways to choose lambda, and their errors",
+        f"Ways to choose lambda, and their {'losses' if loss else 'errors'}",
         inset(table(["chosen by", "lambda", *shown], rows, scene.width - 2, "<>>>>")),
-        legend=[Span("leave-one-out now: ", "faint"), loo],
+        legend=[Span("leave-one-out error: ", "faint"), loo],
         click=lambda _, line: {"lam": [*run.learned][line - 2]} if 2 <= line <= len(rows) else {},
     )
 

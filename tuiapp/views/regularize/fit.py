@@ -11,7 +11,6 @@ from tuiapp.drawing.chart import Series, band, chart, legend
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
 from tuiapp.views.common.bits import bits_map, is_bits
-from tuiapp.views.common.histograms import binned
 from tuiapp.views.common.plane import Fit, fit_picture, input_axis, numeric_inputs
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.regularize.paths import TAGS, drawn_terms
@@ -24,7 +23,7 @@ _BITS_WIDTH = 70  # columns, for the map of all inputs and its title
 def model_fit(scene: Scene[Run]) -> Fit:
     run = scene.run
     before = scene.ghost.predict if scene.ghost else None
-    return Fit(run.shown, run.predict, run.extent, run.world, "model", before)
+    return Fit(run.shown, run.predict, run.extent, run.world, "fit", before)
 
 
 def the_fit(scene: Scene[Run]) -> Picture:
@@ -53,7 +52,7 @@ def _polynomial(scene: Scene[Run], model: Fit) -> Picture:
     ys, (low, high) = model.predict(xs[:, None])[:, -1], model.extent.y
     room = 0 if data.classes else _HEADROOM * (high - low)
     series = [
-        Series(xs, ys, "accent bold", "model"),
+        Series(xs, ys, "accent bold", "fit"),
         Series(data.X[:, 0], data.y, "train bold", "examples", style="points"),
     ]
     missed = None
@@ -72,23 +71,23 @@ def _polynomial(scene: Scene[Run], model: Fit) -> Picture:
     if len(data) < (scene.run.settings.n or 0) - len(scene.run.settings.edits):
         title = f"Degree {scene.run.settings.degree}, and some examples"
     miss: Line = [Span(" ", "lost"), " miss"] if missed else ""
-    return Picture(title, lines, legend=joined([legend(series[::-1]), miss], " "))
+    return Picture(title, lines, legend=joined([legend(series[::-1]), miss]))
 
 
 def chances(scene: Scene[Run]) -> Picture:
     """A confident mistake is a row at the far left."""
     found = scene.run.point.confidence
     assert found
-    held_out = binned(CHANCE_EDGES, found.held_out_chances, "validation", "validation")
-    series = [
-        held_out,
-        Series(held_out.x, found.train_chances, "train bold", "train", "•", "points"),
-    ]
-    lines = chart(scene, series, Axis("chance given to the right class", 0, 1), Axis("rows", 0))
+    middles = (CHANCE_EDGES[1:] + CHANCE_EDGES[:-1]) / 2
+    shares = {"train": found.train_chances, "validation": found.held_out_chances}
+    series = [Series(middles, each, name, name) for name, each in shares.items()]
+    lines = chart(
+        scene, series, Axis("chance given to the right class", 0, 1), Axis("share of rows", 0)
+    )
     return Picture(
         "Sure and wrong at left, sure and right at right"
         if scene.width > 54
-        else "How sure, and how right",
+        else "← sure and wrong · right →",
         lines,
         legend=legend(series),
     )

@@ -19,6 +19,7 @@ TAGS = "abcdefghijklmnopqrstuvwxyz"
 _MOST_CURVES = 20
 _ROOMY = 70  # columns
 _LONGEST_SHOWN = 2.5  # times the shortest message, so that the dip in their sum shows
+_LEAST_GAP_SHOWN = 0.1  # so that a gap of a point or two does not look wide
 _WIDE_RANGE = 8  # errors that reach this many times the lowest get a log axis
 _REACH = 30  # times a typical value: what lies further would flatten the rest of a chart
 
@@ -105,7 +106,7 @@ def bits(scene: Scene[Run]) -> Picture:
 
 
 def in_bits(value: float) -> str:
-    return number(value) if math.isfinite(value) else "endless"
+    return number(round(value, 1)) if math.isfinite(value) else "endless"
 
 
 def confidence(scene: Scene[Run]) -> Picture:
@@ -116,7 +117,7 @@ def confidence(scene: Scene[Run]) -> Picture:
         Series(lambdas, sure, "class3", f"sure {sure[at]:.0%}", "s"),
         Series(lambdas, right, "validation", f"right {right[at]:.0%}"),
     ]
-    y = Axis.around("share", sure, right)
+    y = Axis.around("share", sure, right, sure.max() - _LEAST_GAP_SHOWN)
     return _picture(scene, "On held-out rows", legend(series), series, y)
 
 

@@ -14,18 +14,20 @@ from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import error_figure, readout
 from tuiapp.views.tree.outline import STEP
 
-_LEAST_RANGE = 0.01
+_LEAST_RANGE, _HEADROOM = 0.01, 1.05
 
 
 def error_curves(scene: Scene[Run]) -> Picture:
     run, curves = scene.run, scene.run.curves
     ghosts = [scene.ghost] if scene.ghost and _by_chances(scene.ghost) == _by_chances(run) else []
+    now, top = curves.index(scene.at[STEP]), curves.index(len(run.history.splits))
     low, high = _error_range([run, *ghosts])
+    if any(each[now] > high for each in _known(run).values()):  # the cursor is among the first
+        high = _HEADROOM * max(each.max() for each in _known(run).values())
     series = _series(run, scene.at[STEP], high)
     before = [Series(g.curves.size, _clipped(_most_honest(g), high), "ghost") for g in ghosts]
     x = Axis("nodes", 0, max(5, *(each.curves.size.max() for each in (run, *ghosts))))
     y = Axis("Brier score" if _by_chances(run) else "error rate", low, high, tight=True)
-    now, top = curves.index(scene.at[STEP]), curves.index(len(run.history.splits))
     rules = [
         Rule(
             "pruned" if curves.size[now] < curves.size[top] and now > top else "now",
