@@ -80,12 +80,12 @@ def ask_sentence(scene: Scene[Run]) -> Line:
         return listed(_strongest(run, outputs, which), _MOST_NAMED)
 
     yes = outputs > YES
-    missed, invented = names(true & ~yes), names(yes & ~true)
+    missed, invented = names(true & ~yes), int((yes & ~true).sum())
     return [
         Span(f"Asked '{run.questions[asked]}': ", "bold"),
         f"the network answers {names(yes) or 'nothing'}.",
+        f" It is wrong about {invented} of those." if invented else "",
         f" It misses {missed}." if missed else "",
-        f" It is wrong about {invented}." if invented else "",
         "" if missed or invented else " That is just what the facts say.",
     ]
 

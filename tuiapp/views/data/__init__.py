@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from engine.data.catalogue import WORLDS
 from engine.data.summary import MOST_VALUES
+from engine.data.worlds import WORLDS
 from engine.errors import counted
 from engine.labs.data import LAB, Run
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Cursor, Page, Pane, Row, Scene, View
+from tuiapp.views.common.words import problem_title
 from tuiapp.views.data.keys import ACTIONS, MISSING
 from tuiapp.views.data.panes import (
     column_list,
@@ -39,9 +40,8 @@ a decimal point or comma. On the Values page, Enter makes a value missing, or re
 
 def title(run: Run) -> Line:
     size = f"{counted(run.rows, 'row')}, {counted(len(run.columns), 'column')}"
-    name = run.settings.data.casefold()
-    if name in WORLDS:
-        return f"{name}: {WORLDS[name]}"
+    if world := WORLDS.get(run.settings.data.casefold()):
+        return problem_title(world.name, world.population, world)
     return f"{Path(run.settings.data).name} → {run.settings.target} · {size}"
 
 

@@ -112,6 +112,7 @@ CURVES = Pane(scores.curves, cursor="step")
 CONFUSION = Pane(scores.confusion)
 INPUTS = Pane(gallery.inputs, share=2)
 MISTAKE = Pane(mistakes.picture, cursor="mistake")
+EVERY_MISTAKE, NEW_PEOPLE = Pane(mistakes.every), Pane(unseen_groups.picture, share=2)
 MISTAKES = Pane(mistakes.listing, wants=lambda run: 27, cursor="mistake", selects="mistake")
 
 VIEW = View(
@@ -125,20 +126,26 @@ VIEW = View(
             when=_few_classes,
         ),
         Page("Units", [Row([UNITS])], when=_many_classes),
-        Page("Errors", [Row([CURVES, CONFUSION])], when=_few_classes),
+        Page(
+            "Errors",
+            [Row([CURVES, CONFUSION])],
+            [Row([CURVES, CONFUSION], 21), Row([EVERY_MISTAKE], 18)],
+            when=_few_classes,
+        ),
         Page("Errors", [Row([CURVES])], when=_many_classes),
         Page("Confusion", [Row([CONFUSION])], sentence=verdict, when=_many_classes),
         Page(
             "Mistakes",
             [Row([MISTAKES, MISTAKE])],
-            [Row([MISTAKES, MISTAKE, CONFUSION]), Row([Pane(mistakes.every, cursor="mistake")])],
+            [Row([MISTAKES, MISTAKE, CONFUSION]), Row([EVERY_MISTAKE])],
             sentence=mistakes.sentence,
             when=_loaded,
         ),
         Page("Inputs", [Row([INPUTS])], sentence=gallery.inputs_sentence, when=_loaded),
         Page(
             "Strangers",
-            [Row([Pane(unseen_groups.picture)])],
+            [Row([NEW_PEOPLE])],
+            [Row([NEW_PEOPLE, CONFUSION], 21), Row([EVERY_MISTAKE], 18)],
             sentence=verdict,
             when=lambda run: _loaded(run) and bool(run.settings.group),
             short="New people",

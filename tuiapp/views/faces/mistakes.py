@@ -59,12 +59,16 @@ def picture(scene: Scene[Run]) -> Picture:
 
 
 def every(scene: Scene[Run]) -> Picture:
-    """The mistakes that come after the one selected."""
-    score, classes, title = scene.run.score, scene.run.problem.classes, "The next mistakes"
-    later = score.mistakes[scene.at["mistake"] + 1 :] if score else ()
+    """The mistakes from the selected one on."""
+    score, classes, title = (
+        scene.run.score,
+        scene.run.problem.classes,
+        "Test pictures that it got wrong",
+    )
+    later = score.mistakes[scene.at["mistake"] :] if score else ()
     drawn = [(each, each.pixels) for each in later if each.pixels is not None]
     if not drawn:
-        return message(scene, title, "There are no more." if score else SEALED)
+        return message(scene, title, "There are none to draw." if score else SEALED)
 
     def tile(i: int, width: int, _: int) -> list[Line]:
         wrong, pixels = drawn[i]

@@ -8,6 +8,8 @@ from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.faces.words import group_name, with_interval
 
+_BEFORE_BARS = 28  # columns
+
 
 def picture(scene: Scene[Run]) -> Picture:
     found, kind = scene.run.unseen, group_name(scene.run)
@@ -17,6 +19,8 @@ def picture(scene: Scene[Run]) -> Picture:
     columns = 2 if scene.width >= 70 and len(found.by_group) > scene.height - 4 else 1
     width = (scene.width + 2) // columns - 2
     gutter = min(max(map(measure, found.by_group)), width // 3)
+    if columns == 1:  # so that every bar has the same scale
+        gutter = _BEFORE_BARS - 8
     lines: list[Line] = [
         [
             fit(name, gutter),
@@ -33,11 +37,9 @@ def picture(scene: Scene[Run]) -> Picture:
         Span(f"Each {scene.run.settings.group}, when held out of training:", "faint"),
     ]
     body = beside([lines[:half], lines[half:]], 2)
-    if 2 * len(body) <= scene.height - len(header):
-        body = [each for line in body for each in ([], line)]
     return Picture(title, body, header, "• in this run's test set")
 
 
 def _overall(name: str, accuracy: Interval, width: int, ink: str) -> Line:
     figure = Span(f"{name:10}{with_interval(accuracy):18}", "bold")
-    return [figure, bar(accuracy.error, width - 28, ink)]
+    return [figure, bar(accuracy.error, width - _BEFORE_BARS, ink)]

@@ -34,7 +34,7 @@ def sentence(scene: Scene[LeaksRun]) -> Line:
         "The leaks report ",
         Span(wrong, "bad bold"),
         "; done right, ",
-        Span(right, "good bold"),
+        Span(right, "validation bold"),
         ".",
     ]
 
