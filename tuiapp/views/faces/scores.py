@@ -12,7 +12,7 @@ from tuiapp.views.faces.frames import frame_at, is_result
 from tuiapp.views.faces.words import SEALED
 
 # The errors of the first steps would flatten the rest, so the axis stops short of them.
-_ABOVE_THE_END, _LEAST_TOP = 3, 0.2
+_ABOVE_THE_END, _LEAST_TOP, _HEADROOM = 3, 0.2, 1.05
 
 
 def curves(scene: Scene[Run]) -> Picture:
@@ -28,7 +28,9 @@ def curves(scene: Scene[Run]) -> Picture:
     ghosts = [Series(before.steps, before.validation, "ghost")] if before else []
     rules = [Rule(f"kept step {training.kept.step}", x=training.kept.step)] if done else []
     after = training.validation[training.validation.argmin() :]
-    highest = min(max(_ABOVE_THE_END * after.max(), _LEAST_TOP), training.validation.max() + 0.02)
+    highest = max(_ABOVE_THE_END * after.max(), _LEAST_TOP)
+    if training.validation[shown].min() > highest or highest > 1:  # there is no rest to see
+        highest = min(_HEADROOM * max(training.train.max(), training.validation.max()), 1)
     x, y = Axis("step", 0, run.settings.steps), Axis("error rate", 0, highest, tight=True)
     lines = chart(scene, ghosts + series, x, y, rules)
     click = along(lines, "step", [frame.step for frame in training.frames])
