@@ -169,7 +169,7 @@ def test_a_lab_is_found_as_it_was_left_so_looks_at_a_test_set_still_count(opened
 def test_the_palette_finds_labs_pages_settings_and_exports(opened, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     user = opened("coin")
-    assert "For each m" in user.choose("page bias")
+    assert "Learning a coin" in user.choose("page bias")
     user.choose("set flips")
     assert "5 flips" in user.press(*"HHHTT", "enter")
     assert "Wrote" in user.choose("export json")
@@ -256,7 +256,7 @@ def test_a_state_folder_that_cannot_be_written_gives_a_notice(opened, state_fold
     state_folder.write_text("a file is in the way")
     user = opened("coin")
     assert "Cannot write" in user.text
-    assert "For each m" in user.press("2")
+    assert "Learning a coin" in user.press("2")
 
 
 @pytest.mark.parametrize(("lab", "name"), [("tree", "xor"), ("data", "playtennis")])
