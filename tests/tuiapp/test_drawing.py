@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pyte
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tuiapp.drawing.ascii import to_ascii
@@ -40,6 +40,7 @@ def test_wrap_stays_within_the_width_and_loses_nothing(text, width):
     st.booleans(),
     st.none() | st.floats(),
 )
+@example([(1e79, 0), (1e-250, 0)], "line", True, None)
 def test_no_value_can_break_a_chart(points, kind, log, limit):
     x, y = np.reshape(points, (-1, 2)).T
     rules = [Rule("rule", x=limit), Rule("rule", y=limit)]

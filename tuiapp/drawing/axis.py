@@ -53,7 +53,8 @@ class Scale:
         at = np.asarray(values, dtype=float)
         with np.errstate(over="ignore"):
             if self.axis.log:
-                return np.log(np.maximum(at / self.low, 1)) / math.log(self.high / self.low)
+                low, high = math.log(self.low), math.log(self.high)  # their ratio could overflow
+                return (np.log(np.maximum(at, self.low)) - low) / (high - low)
             return (at - self.low) / (self.high - self.low)
 
     def value(self, places: ArrayLike) -> Floats:

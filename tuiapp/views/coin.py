@@ -65,7 +65,7 @@ def trace(scene: Scene[Run]) -> Picture:
     e = running[seen - 1]
     total: Line = [f"e/m = {e:g}/{seen} = ", Span(_rate(e / seen), "validation bold")]
     lines, click = Lazy(seen, line), by_line("flip", range(seen))
-    title = "Leave one out: hide each flip in turn"
+    title = "Hide each flip in turn: leave one out"
     return Picture(title, lines, legend=total, follow=seen - 1, click=click)
 
 

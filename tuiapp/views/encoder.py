@@ -31,6 +31,11 @@ _NAMES = "12345678b"
 _ONE_UNIT = "One unit puts the patterns on a line, and an output can single out only its ends."
 
 
+def title(run: Run) -> Line:
+    units = run.settings.hidden
+    return f"{SIZE}-{units}-{SIZE}: copy {SIZE} patterns through {counted(units, 'hidden unit')}"
+
+
 def sentence(scene: Scene[Run]) -> Line:
     run, frame = scene.run, scene.at["step"]
     correct, codes = run.correct(frame), len(set(run.codes(frame)))
@@ -146,7 +151,7 @@ ERRORS, WEIGHTS = Pane(errors, 9, cursor="step"), Pane(weights, 9, cursor="step"
 HIDDEN = Pane(hidden_values, 11, cursor="step", selects="input")
 
 VIEW = View(
-    lambda run: f"copy {SIZE} patterns through {counted(run.settings.hidden, 'hidden unit')}",
+    title,
     sentence,
     [
         Page(
