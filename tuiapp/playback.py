@@ -17,14 +17,17 @@ class Playback:
         self.paused = set(paused_at)
         self._places: dict[str, float] = dict(paused_at)
         self._last: dict[str, int] = {}
+        self._starts: dict[str, int] = {}
 
     def follow(self, run: Snapshot) -> None:
         """Learn how far each cursor can go in this snapshot."""
         for name, cursor in self.cursors.items():
             self._last[name] = max(cursor.count(run) - 1, 0)
-            if name not in self._places:
-                start = cursor.start(run) if callable(cursor.start) else cursor.start
+            start = cursor.start(run) if callable(cursor.start) else cursor.start
+            has_moved = start != self._starts.get(name, start)  # a setting has named another place
+            if name not in self._places or has_moved:
                 self._places[name] = _END if start < 0 else start
+            self._starts[name] = start
 
     @property
     def at(self) -> dict[str, int]:

@@ -152,7 +152,7 @@ class Display(Screen[None]):
         last = joined(always)
         self._tabs.styles.max_width = width - measure(last)
         room = max(width - self._tabs.wanted, measure(last))
-        keys = joined([chrome.as_many_as_fit(optional, room - measure(last) - 2), last])
+        keys = joined([chrome.as_many_as_fit(optional, room - measure(last) - 3), last])
         lines: dict[str, list[Line]] = {
             "title": [chrome.title_line(self.session, self.heading(), self.page.cursors, width)],
             "words": words,

@@ -28,7 +28,7 @@ from tuiapp.widgets.pane import PaneView
 from tuiapp.widgets.screenshot import screen_lines
 
 _SCREEN_LETTERS = "bcmoqxz"  # the other letters are each lab's own
-_SIGNS = "+-*/[]<>#%!()"  # and so are these
+_SIGNS = "+-*/[]<>#%!"  # and so are these
 _START_OVER = "Put this lab back to its own example and settings"
 
 

@@ -19,6 +19,7 @@ SAMPLES = Knob(
     stops=(20, 50, 100, 200, 500, 1000, 2000),
 )
 _CLEAR = 3  # standard errors; at 2, one unbiased estimator in twenty would be called biased
+FEWEST_TO_JUDGE = 10  # samples; with fewer, the standard error is itself too uncertain
 
 
 class Mean(NamedTuple):
@@ -68,8 +69,10 @@ class Estimates:
 
     @property
     def verdict(self) -> str:
+        if len(self.misses) < FEWEST_TO_JUDGE:
+            return "cannot tell"
         squares = np.square(self.misses)
-        ruled_by_one = len(squares) < 2 or squares.max() > squares.sum() / 2
+        ruled_by_one = squares.max() > squares.sum() / 2
         unclear = "cannot tell" if ruled_by_one else "no clear bias"
         return {0: unclear, 1: "pessimistic", -1: "optimistic"}[self.bias.sign]
 
