@@ -100,6 +100,8 @@ class _MLP(_Estimator):
         penalty_version: int = MLP.penalty_version,
         l1_share: float = MLP.l1_share,
         scale: bool = MLP.scale,
+        dropout: float = MLP.dropout,
+        input_noise: float = MLP.input_noise,
         random_state: Any = MLP.seed,
     ) -> None:
         self._keep(locals())

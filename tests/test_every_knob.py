@@ -50,6 +50,8 @@ TRIED = {
     "prior_mean": (L1, 0.25),
     "penalty_version": (L1, 1),
     "batch": ({}, 5),
+    "dropout": ({}, 0.5),
+    "input_noise": ({}, 0.5),
     "folds": ({}, 3),
     "no_scale": (L1, True),
     ("regularize", "loss"): ({"data": "circle"}, "squared"),

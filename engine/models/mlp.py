@@ -11,10 +11,11 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.models.learner import Fold
-from engine.models.network.backprop import descend
+from engine.models.network.backprop import Dropout, Unit, descend
 from engine.models.network.blocks import Outcome, train_folds
 from engine.models.network.examples import Examples, batch_rows
 from engine.models.network.network import RUNAWAY, Architecture, Network
+from engine.models.network.noise import input_noise, kept_units
 from engine.models.network.settings import Settings
 from engine.models.network.stack import Stack
 
@@ -41,6 +42,8 @@ class MLP(Settings):
     soft_targets     0.1 trains toward 0.1 and 0.9 in place of 0 and 1
     late_inputs      how many of the last inputs skip the first hidden layer and join the second
     record           steps at which to record the network, besides the last
+    dropout          the chance that a hidden unit is left out, for one example in one update
+    input_noise      the deviation of the normal noise that each update adds to the scaled inputs
 
     >>> from engine import cross_validate
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]] * 5, ["same", "differ", "differ", "same"] * 5
@@ -66,7 +69,7 @@ class MLP(Settings):
         architecture, table = examples.architecture, np.zeros((examples.columns, 1, n))
         ((_, scaling),) = examples.fill(table, [_all_rows(data, self.lam)])
         x, t = table[: architecture.inputs, 0], table[architecture.inputs + 1 :, 0]
-        batches = ((x[:, rows], t[:, rows]) for rows in batch_rows(self, n))
+        batches = _batches(architecture, x, t)
 
         # A step is on the objective divided by n, for which each batch stands in.
         rate = self.rate * self.batches(n) / n
@@ -101,6 +104,21 @@ class MLP(Settings):
     def train_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Outcome]:
         """As `predict_folds`, each with (lambdas,): which of the fold's networks diverged."""
         return train_folds(Examples.of(self, data), folds)
+
+
+def _batches(
+    architecture: Architecture, inputs: Floats, targets: Floats
+) -> Iterator[tuple[Floats, Floats, list[Unit]]]:
+    """Without end, each update's inputs, targets and kinds of unit."""
+    net = architecture.net
+    for update, rows in enumerate(batch_rows(net, inputs.shape[1])):
+        x, (*hidden, output) = inputs[:, rows], architecture.kinds
+        if net.input_noise:
+            x = x + input_noise(net, update, len(rows), len(x))
+        if net.dropout:
+            layers = zip(hidden, kept_units(net, update, len(rows)), strict=True)
+            hidden = [Dropout(unit, kept, 1 - net.dropout) for unit, kept in layers]
+        yield x, targets[:, rows], [*hidden, output]
 
 
 def _all_rows(data: Dataset, lam: float) -> Fold:

@@ -48,6 +48,10 @@ def test_the_gradient_matches_finite_differences(activation, kind, loss, hidden)
         (MLP(4, "tanh", batch=7, lam=1, soft_targets=0.1, rate=0.03), 31, 3),
         (MLP(3, loss="squared", batch=1, momentum=0, seed=5), 8, 3),
         (MLP(4, "tanh", lam=1, rate=0.01), 20, 200),
+        (MLP(12, "tanh", dropout=0.5, lam=1), 200, 2),
+        (MLP((5, 4), dropout=0.3, input_noise=0.4, batch=7, rate=0.03), 31, 3),
+        (MLP(4, "relu", dropout=0.2, rate=0.01), 20, 200),
+        (MLP(4, "tanh", input_noise=0.5, rate=0.01), 20, 200),
     ],
 )
 def test_the_fast_trainer_follows_the_plain_one(net, rows, inputs, kind):

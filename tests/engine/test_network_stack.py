@@ -24,6 +24,7 @@ NETS = [
     MLP((4, 3), "relu", steps=30, late_inputs=1, penalty_version=1, rate=0.02),
     MLP(4, loss="squared", steps=8, batch=7, penalty="elastic", scale=False),
     MLP(3, steps=3, batch=1, rate=0.02),
+    MLP((6, 3), "tanh", steps=20, dropout=0.4, input_noise=0.3, rate=0.05),
 ]
 
 

@@ -18,6 +18,10 @@ ACTIVATION = Knob(
 )
 LAYERS = Knob("layers", "Hidden layers, each of --hidden units", int, low=1, high=8)
 BATCH = Knob("batch", "Examples per update (default: all)", int, low=1)
+DROPOUT = Knob("dropout", "The chance that a hidden unit is left out in training", low=0, high=0.95)
+INPUT_NOISE = Knob(
+    "input-noise", "The deviation of noise added to the scaled inputs in training", low=0, high=100
+)
 
 _RECORDED_STEPS = 80
 _USUAL = {"hidden": 4, "activation": "sigmoid", "rate": 0.5, "steps": 1000}
@@ -53,6 +57,8 @@ class Settings(WorldOrFile):
     batch: int | None = BATCH.at(None)
     no_scale: bool = knobs.NO_SCALE.at(False)
     folds: int | str | None = knobs.FOLDS.at(None)
+    dropout: float = DROPOUT.at(0.0)
+    input_noise: float = INPUT_NOISE.at(0.0)
     edits: tuple[str, ...] = EDITS.at(())
 
     def suited(self, data: Dataset) -> dict[str, Any]:
@@ -71,6 +77,8 @@ class Settings(WorldOrFile):
             record=tuple(
                 np.geomspace(1, self.steps or 1, _RECORDED_STEPS).round().astype(int).tolist()
             ),
+            dropout=self.dropout,
+            input_noise=self.input_noise,
             **{name: getattr(self, name) for name in same},
             **weight_options(self),
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 
 # Each kind of unit turns its summed input, `net`, into an output o. Its slope is do/dnet.
 
@@ -57,7 +57,24 @@ class Softmax:
         raise TypeError("Each output of a softmax depends on every net, so it has no one slope.")
 
 
-Unit = Sigmoid | Tanh | ReLU | Identity | Softmax
+class Dropout(NamedTuple):
+    """Units for one update: those that an example does not keep put out 0, and learn nothing.
+
+    The kept ones are scaled up, so that on average the layer puts out what it does in prediction.
+    """
+
+    unit: "Unit"
+    kept: Mask  # (units, examples)
+    keep: float  # the chance of being kept
+
+    def output(self, net: Floats) -> Floats:
+        return self.kept * self.unit.output(net) / self.keep
+
+    def slope(self, o: Floats) -> Floats:
+        return self.kept * self.unit.slope(o * self.keep) / self.keep
+
+
+Unit = Sigmoid | Tanh | ReLU | Identity | Softmax | Dropout
 
 
 class Layer(NamedTuple):
@@ -97,19 +114,21 @@ def backward(
 
 def descend(
     layers: Sequence[Layer],
-    batches: Iterable[tuple[Floats, Floats]],
+    batches: Iterable[tuple[Floats, Floats, Sequence[Unit]]],
     loss: str,
     rate: float,
     momentum: float,
     pull: Callable[[Floats], Floats] | None,
 ) -> Iterator[None]:
-    """Gradient descent. For each batch (x, t), change the layers' weights in place, and yield.
+    """Gradient descent. For each batch, change the layers' weights in place, and yield.
 
+    A batch is x, t, and the kind of unit in each layer, which under dropout changes every time.
     `pull` is the penalty's step, from `Penalty.proximal`. It spares the biases.
     """
     moves = [(np.zeros_like(w), np.zeros_like(b)) for w, b, _ in layers]  # the last changes
-    for x, t in batches:
-        gradients = backward(layers, forward(layers, x), t, loss)
+    for x, t, units in batches:
+        now = [Layer(w, b, unit) for (w, b, _), unit in zip(layers, units, strict=True)]
+        gradients = backward(now, forward(now, x), t, loss)
         for (w, b, _), (dw, db), (w_move, b_move) in zip(layers, gradients, moves, strict=True):
             w_move[...] = momentum * w_move - rate * dw
             b_move[...] = momentum * b_move - rate * db

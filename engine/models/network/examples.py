@@ -5,7 +5,7 @@ A held-out row is never copied, so it cannot influence the fold's networks and c
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby, islice, repeat
 from typing import Self
 
 import numpy as np
@@ -88,5 +88,7 @@ def deal(net: Settings, n: int) -> Iterator[Ints]:
 
 
 def batch_rows(net: Settings, n: int) -> Iterator[Ints]:
-    """Without end, the rows of each batch."""
+    """Without end, the rows of each batch. A batch of all the rows is not shuffled."""
+    if net.batches(n) == 1:
+        return repeat(np.arange(n))
     return (rows[rows < n] for batches in deal(net, n) for rows in batches)

@@ -70,6 +70,22 @@ class _ReLU:
         o[...] = o > 0
 
 
+@dataclass(frozen=True, eq=False)
+class _Dropout:
+    unit: _Tanh | _Sigmoid | _ReLU
+    factors: Floats  # 1/keep where a unit is kept, and 0 where it is dropped
+    keep: Floats
+
+    def output(self, net: Floats) -> None:
+        self.unit.output(net)
+        net *= self.factors
+
+    def slope(self, o: Floats) -> None:
+        o *= self.keep
+        self.unit.slope(o)
+        o *= self.factors
+
+
 _HIDDEN_UNITS: dict[type, _Tanh | _Sigmoid | _ReLU] = {
     Tanh: _Tanh(),
     Sigmoid: _Sigmoid(),
@@ -120,13 +136,15 @@ class _Layer:
     find_gradient: Call  # gradient = o @ xᵀ
     send_back: Call | None = None  # back = wᵀ @ o
     back: Floats = field(init=False)
+    unit: _Tanh | _Sigmoid | _ReLU | _Dropout = field(init=False)  # of a hidden layer
 
 
 class Gradient:
     """`compute` fills `gradients` from a tile: some rows of each fold, in an array that stays put.
 
     The tile is (columns, 1, folds, rows): the inputs, a 1 for the bias, late inputs, and targets.
-    If it is `padded`, a row without that 1 teaches nothing.
+    If it is `padded`, a row without that 1 teaches nothing. Under dropout, `kept` has what each
+    hidden layer's outputs are multiplied by, as (units, 1, 1, rows).
     """
 
     def __init__(
@@ -138,6 +156,7 @@ class Gradient:
         buffers: Buffers,
         padded: bool,
         in_span: bool,
+        kept: Sequence[Floats],
     ) -> None:
         x, late, self._t = np.split(tile, [weights[0].shape[-1], -len(weights[-1])])
         # What each later layer reads: the outputs of the one below, any late inputs, and ones.
@@ -163,16 +182,18 @@ class Gradient:
                 layer.back = back[: len(o[i - 1])]  # the ones and late inputs need no delta
         self._hidden, self._last = layers[:-1], layers[-1]
         self._downward = list(zip(layers[:0:-1], layers[-2::-1], strict=True))
-        self._unit = _HIDDEN_UNITS[type(architecture.kinds[0])]
+        unit, keep = _HIDDEN_UNITS[type(architecture.kinds[0])], _ONE - architecture.net.dropout
+        for i, layer in enumerate(self._hidden):
+            layer.unit = _Dropout(unit, kept[i], keep) if kept else unit
         self._output_delta = _OUTPUT_DELTAS[type(architecture.kinds[-1]), architecture.loss]
 
     def compute(self) -> None:
-        unit, last = self._unit, self._last
+        last = self._last
         if self._late:
             np.copyto(*self._late)
         for layer in self._hidden:
             layer.find_net()
-            unit.output(layer.o)
+            layer.unit.output(layer.o)
         last.find_net()
 
         self._output_delta(last.o, self._t, self._spare)
@@ -180,7 +201,7 @@ class Gradient:
             last.o *= self._is_row
         for layer, below in self._downward:
             layer.find_gradient()
-            unit.slope(below.o)
+            below.unit.slope(below.o)
             if layer.send_back:
                 layer.send_back()
                 below.o *= layer.back

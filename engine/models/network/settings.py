@@ -30,6 +30,8 @@ class Settings:
     soft_targets: float = 0.0
     late_inputs: int = 0
     record: tuple[int, ...] = ()
+    dropout: float = 0.0
+    input_noise: float = 0.0
 
     def __post_init__(self) -> None:
         for name in ("hidden", "record"):
@@ -51,6 +53,8 @@ class Settings:
         _check_number("lambda", self.lam)
         _check_number("init", self.init or 0)
         _check_number("soft_targets", self.soft_targets, below=0.5)
+        _check_number("dropout", self.dropout, below=1)
+        _check_number("input_noise", self.input_noise)
         self._check_together()
 
     def _check_together(self) -> None:

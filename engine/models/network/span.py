@@ -21,6 +21,8 @@ def pays(architecture: Architecture, n: int, lambdas: int) -> bool:
     net, (units, inputs) = architecture.net, architecture.shapes[0]
     if net.prior.r or net.prior_mean or net.batches(n) > 1 or n > _MOST_ROWS:
         return False
+    if net.input_noise:  # noisy rows leave the span
+        return False
     uses = net.steps * lambdas * units
     return n * inputs + uses * (n + units + 32) < 1.6 * uses * inputs
 

@@ -18,6 +18,7 @@ from engine.models.network.backprop import Sigmoid
 from engine.models.network.examples import Examples, deal
 from engine.models.network.gradient import Gradient, buffer, delta_factor, scale_of
 from engine.models.network.network import RUNAWAY, Architecture
+from engine.models.network.noise import input_noise, kept_units
 from engine.models.network.settings import Settings
 from engine.threads import check_cancelled, one_blas_thread
 
@@ -86,6 +87,11 @@ class Stack:
         if isinstance(architecture.kinds[-1], Sigmoid):  # `Gradient` takes its targets as 2t − 1
             table[architecture.inputs + 1 :] = 2 * table[architecture.inputs + 1 :] - 1
         self._next_batch = _shuffled(net, n, table, batch) if self._batches > 1 else repeat(None)
+        self._kept = [buffer(units, 1, 1, room) for units in net.widths if net.dropout]
+        if net.dropout:
+            self._next_batch = _with_dropout(self._next_batch, net, self._kept)
+        if net.input_noise:
+            self._next_batch = _with_noise(self._next_batch, architecture, batch, self._batches)
 
         # The starting weights, as (folds, units, inputs + 1) for each layer.
         drawn = {start: architecture.starting_weights(start) for start in {f.start for f in folds}}
@@ -168,6 +174,7 @@ class Stack:
                 buffers,
                 padded=at + rows > real,
                 in_span=self._basis is not None,
+                kept=[layer[..., at : at + rows] for layer in self._kept],
             )
             for at in range(0, batch.shape[-1], rows)
         ]
@@ -208,3 +215,26 @@ def _shuffled(net: Settings, n: int, table: Floats, batch: Floats) -> Iterator[N
             for rows in by_row.take(batches[i : i + at_once], 0).transpose(0, 2, 3, 1):
                 filled[...] = rows
                 yield
+
+
+def _with_dropout(batches: Iterator[None], net: Settings, kept: list[Floats]) -> Iterator[None]:
+    """With each batch, fill in what each hidden layer's outputs are to be multiplied by."""
+    scale = np.float32(1 / (1 - net.dropout))
+    for update, _ in enumerate(batches):
+        for layer, drawn in zip(kept, kept_units(net, update, kept[0].shape[-1]), strict=True):
+            np.multiply(drawn, scale, layer[:, 0, 0])
+        yield
+
+
+def _with_noise(
+    batches: Iterator[None], architecture: Architecture, batch: Floats, in_a_pass: int
+) -> Iterator[None]:
+    """Add fresh noise to each batch's inputs. A minibatch is clean when it is copied in."""
+    net, inputs, rows = architecture.net, architecture.inputs, batch.shape[-1]
+    clean, bias = batch if in_a_pass > 1 else batch.copy(), inputs - net.late_inputs
+    noise = buffer(len(batch), 1, rows)  # none on the bias or the targets
+    columns = np.delete(np.arange(inputs + 1), bias)
+    for update, _ in enumerate(batches):
+        noise[columns, 0] = input_noise(net, update, rows, inputs)
+        np.add(clean, noise, batch)
+        yield
