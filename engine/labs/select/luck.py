@@ -18,7 +18,6 @@ from engine.labs.common.sample import MOST_BY_DEFAULT, some_rows
 from engine.labs.select.search import MOST_INNER_ROWS, affordable
 from engine.labs.select.settings import Settings
 
-FEWEST_SAMPLES = 10  # with fewer, a standard error is itself too uncertain to judge by
 _USUAL_SAMPLES = 80  # which show the default's bias at five standard errors, in a few seconds
 _PARTS = 5  # of a file: each in turn stands in for the truth
 _MOST_ROWS, _MOST_JUDGES = 500, 2000  # of a file's rows in one sample: to search, and to judge

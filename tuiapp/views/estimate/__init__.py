@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from engine.labs.common.simulation import FEWEST_SAMPLES
 from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.text import Line
 from tuiapp.views.common.cursors import sample_cursor
@@ -9,7 +10,6 @@ from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Page, Pane, Picture, Row, Scene, View
 from tuiapp.views.common.words import problem_title
 from tuiapp.views.estimate import bias, doubling, questions
-from tuiapp.views.estimate.words import FEWEST_SAMPLES
 
 ABOUT = """
 A built-in world has a known true error, so an estimate can be checked. This lab draws many samples,

@@ -10,7 +10,7 @@ from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, fit, paragraphs
 from tuiapp.views.common.histograms import Histogram, average_key, misses_histograms
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.estimate.words import FEWEST_SAMPLES, amount, size, with_error
+from tuiapp.views.estimate.words import amount, size, with_error
 
 _MARGIN = 34  # columns for the words beside each histogram
 _MOST = 0.95  # squared errors have no bound, so an axis reaches to this share of them
@@ -38,7 +38,7 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
     each = []
     for key, name in _names(run).items():
         found = run.estimator(key)
-        verdict = found.verdict if run.done >= FEWEST_SAMPLES else "cannot tell"
+        verdict = found.verdict
         words: list[Line] = [
             [fit(Span(f" {name}", "bold"), 20), Span(verdict, _INKS.get(verdict, "bad bold"))],
             [Span("  bias         ", "faint"), with_error(run, found.bias, "+")],

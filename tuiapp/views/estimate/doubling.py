@@ -1,5 +1,6 @@
 """The lecture's third and fourth questions: what twice the rows do to the curves."""
 
+from engine.labs.common.simulation import FEWEST_SAMPLES
 from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.chart import Series, band, chart, legend
 from tuiapp.drawing.inks import MARKERS, tint
@@ -7,7 +8,7 @@ from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, number
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.estimate.curves import along_stages, around_the_dip
-from tuiapp.views.estimate.words import FEWEST_SAMPLES, amount, size, with_error
+from tuiapp.views.estimate.words import amount, size, with_error
 
 _TIMES = ("before", "after")
 _FIGURES = {

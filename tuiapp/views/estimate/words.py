@@ -5,7 +5,6 @@ from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.text import Line, Span, number
 from tuiapp.views.common.words import error_figure
 
-FEWEST_SAMPLES = 10  # with fewer, a standard error is itself too uncertain to judge by
 _LEAST_FIXED, _MOST_FIXED = 0.02, 10
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.labs.select.luck import FEWEST_SAMPLES
+from engine.labs.common.simulation import FEWEST_SAMPLES
 from engine.labs.select.snapshot import LuckRun
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, band, chart
