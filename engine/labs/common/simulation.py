@@ -19,7 +19,7 @@ SAMPLES = Knob(
     stops=(20, 50, 100, 200, 500, 1000, 2000),
 )
 _CLEAR = 3  # standard errors; at 2, one unbiased estimator in twenty would be called biased
-FEWEST_SAMPLES = 10  # samples; with fewer, the standard error is itself too uncertain
+FEWEST_SAMPLES = 10  # with fewer, the standard error is itself too uncertain
 
 
 class Mean(NamedTuple):

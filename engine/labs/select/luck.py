@@ -15,6 +15,7 @@ from engine.evaluation.metrics import row_errors
 from engine.evaluation.selection import nested
 from engine.evaluation.splitters import Split
 from engine.labs.common.sample import MOST_BY_DEFAULT, some_rows
+from engine.labs.common.simulation import FEWEST_SAMPLES
 from engine.labs.select.search import MOST_INNER_ROWS, affordable
 from engine.labs.select.settings import Settings
 
