@@ -8,7 +8,7 @@ win by a margin and, where held-out rows stand in for the truth, by more than lu
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, Literal
 
 import numpy as np
@@ -54,7 +54,7 @@ class Verdict:
     baseline: float  # the error of the best guess that ignores the inputs
     floor: float | None  # the least that is possible, on a world
     rows: int | None  # that were held out, on a file
-    cures: tuple[Way, ...]  # of a fault: each leads to a better hypothesis
+    cures: tuple[Way, ...]  # of a fault: each leads toward a better hypothesis
 
     def results(self) -> dict[str, Any]:
         same = (
@@ -129,18 +129,16 @@ class _Referee:
         )
 
     def _cures(self, own: int, rivals: list[int], fault: Kind) -> tuple[Way, ...]:
-        """Each setting that mends the fault by itself or, if none does, the way to the best."""
-        ways = [
-            way
-            for rival in takewhile(partial(self.loses, own), rivals)
-            if self.fault(own, rival) == fault and _suits(way := self._moves(own, rival), fault)
-        ]
+        """Each setting that mends the fault by itself or, if none does, the way toward the best."""
+        better = takewhile(partial(self.loses, own), rivals)
+        ways = [self._moves(own, rival) for rival in better if self.fault(own, rival) == fault]
         alone: dict[str, Way] = {}
-        for way in (each for each in ways if len(each) == 1):
+        for way in (each for each in ways if len(each) == 1 and _suiting(each, fault)):
             alone.setdefault(way[0][0], way)
         if alone.get("step") == _GO_ON:  # the other settings are judged by how their runs end
             return (_GO_ON,)
-        return tuple(alone.values()) or tuple(ways[:1])
+        toward = filter(None, (_suiting(way, fault) for way in ways))
+        return tuple(alone.values()) or tuple(islice(toward, 1))
 
     def _moves(self, own: int, rival: int) -> Way:
         here, there = (self.tried.hypotheses[at].settings for at in (own, rival))
@@ -225,11 +223,13 @@ class _ByHeldOutRows(_Referee):
         return gap.error > standard_errors / Z * (gap.error - gap.low)
 
 
-def _suits(way: Way, fault: Kind) -> bool:
-    """By luck, a simpler model can mend underfitting. That is no advice to give."""
+def _suiting(way: Way, fault: Kind) -> Way:
+    """The moves that simplify an overfit model, or free an underfit one. Others would mislead."""
     simplify = fault == "overfit"
-    return any(
-        name not in _UP_IS_SIMPLER or (up == _UP_IS_SIMPLER[name]) == simplify for name, up in way
+    return tuple(
+        (name, up)
+        for name, up in way
+        if name not in _UP_IS_SIMPLER or (up == _UP_IS_SIMPLER[name]) == simplify
     )
 
 

@@ -51,7 +51,7 @@ def test_a_cure_is_a_setting_that_helps_by_itself_and_suits_the_fault():
     more_lambda, fewer_units = ("lam", True), ("hidden", False)
     assert cures((1, 2, 0.16), (1, 4, 0.2), (0.1, 2, 0.25)) == ((more_lambda,), (fewer_units,))
     assert cures((1, 2, 0.16), (1, 4, 0.29)) == ((more_lambda, fewer_units),)
-    assert cures((0.1, 16, 0.16)) == ()
+    assert cures((0.1, 16, 0.16)) == () and cures((1, 16, 0.16)) == ((more_lambda,),)
 
 
 def held_out(seed, rights, rows=200):

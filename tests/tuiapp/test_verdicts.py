@@ -47,7 +47,7 @@ def said(lab, run, **at):
 
 
 def head(lab, **settings):
-    return said(lab, result(lab, **settings)).split(":")[0]
+    return said(lab, result(lab, **settings)).split(":")[0].split(" if it ")[0]
 
 
 def read(figure):
@@ -74,6 +74,8 @@ def check(text, train, error, errors):
     kind, _, own, guess, remark = OTHER.fullmatch(text).groups()
     if kind in ("Fits well", "Useful", "Falls short"):
         assert read(own) < read(guess), text
+    if " if it " in kind:
+        assert "maybe by luck" in remark and read(own) < read(guess), text
     if kind == "No better than guessing":
         assert read(own) > 0.94 * read(guess), text
         assert train == shown(re.search(NUMBER, remark[20:])[1].rstrip(",")), text
@@ -85,7 +87,7 @@ def check(text, train, error, errors):
         assert "Nothing else" not in remark or error <= errors.min() + 1e-9, text
         if kind in ("Fits well", "Useful", "Falls short"):
             assert error - errors.min() < max(0.03, error / 10), text
-    return kind
+    return kind.split(" if it ")[0]
 
 
 @cache
@@ -184,7 +186,7 @@ def test_too_little_capacity_underfits_at_every_frame_and_every_lambda(file):
                 head("regularize", data=data, degree=1, lam=lam, seed=seed) for lam in (0, 1, 1e4)
             }
             assert lines == {"Underfit"}
-        for data in ("xor", file("xor", 400, seed)):
+        for data in ("xor", file("xor", 400 if seed else 20_000, seed)):
             text = said("regularize", result("regularize", data=data, seed=seed))
             assert text.startswith("Underfit") and "needs products of inputs" in text
             assert "L" not in text
@@ -205,7 +207,9 @@ def test_pure_noise_never_fits_and_few_rows_cannot_tell(lab, settings, file):
     for seed in range(8):
         for kind in kinds:
             run = result(lab, data=file(kind, (60, 160, 400)[seed % 3], seed), **settings)
-            heads = {said(lab, run, **at).split(":")[0] for at, *_ in frames(lab, run)[0]}
+            heads = {
+                said(lab, run, **at).split(":")[0].split(" if")[0] for at, *_ in frames(lab, run)[0]
+            }
             assert heads <= {"No better than guessing", "Cannot tell", "Overfit"}
         assert head(lab, data=file("line", 16, seed), **settings) == "Cannot tell"
     assert head(lab, data="playtennis") == "Cannot tell"

@@ -1,6 +1,6 @@
 """The polynomials of other degrees that a fit is judged against."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -17,7 +17,7 @@ from engine.models.linear import Linear
 
 DEGREES = (1, 2, 3, 5, 8)  # besides the next above the fit's own
 # In the units of `plan.work`. The next degree says most, so it is tried at some cost.
-_FOR_EACH, _FOR_THE_NEXT, _TOO_COSTLY = plan.QUICK / 2, 3 * plan.QUICK, 12 * plan.QUICK
+_QUICK, _SLOW, _TOO_SLOW = plan.QUICK / 4, 3 * plan.QUICK, 12 * plan.QUICK
 _FEWEST_ROWS = 1000  # to fit a rival to, where all would take too long
 _FOLDS = 5  # for a rival, where the fit's own would take too long
 
@@ -41,11 +41,7 @@ def planned(path: Path) -> list[Rival]:
         if (size := len(model.terms(path.data))) in sizes:
             continue
         sizes.add(size)
-        is_wanted = is_next or degree == 1
-        for rival in _ever_cheaper(path, model, may_thin_rows=is_wanted):
-            if rival.work < (_FOR_THE_NEXT if is_wanted else _FOR_EACH):
-                break
-        if rival.work < (_TOO_COSTLY if is_wanted else _FOR_EACH):
+        if rival := _affordable(path, model, is_wanted=is_next or degree == 1):
             rivals.append(rival)
     return rivals
 
@@ -60,21 +56,27 @@ def other_degrees(path: Path) -> tuple[Tried, ...]:
     return tuple(tried)
 
 
-def _ever_cheaper(path: Path, model: Linear, may_thin_rows: bool) -> Iterator[Rival]:
+def _affordable(path: Path, model: Linear, is_wanted: bool) -> Rival | None:
+    """Tried in full if that is quick; else on fewer folds, then lambdas, then rows."""
     data, stops, folds = path.data, path.stops["lam"], path.settings.folds or "loo"
 
-    def rival(lambdas: Sequence[float], folds: int | str, rows: int) -> Rival:
+    def rival(lambdas: Sequence[float], folds: int | str, rows: int = len(data)) -> Rival:
         fits = 1 if path.contest.world else 1 + count_splits(data, folds)
         return Rival(model, lambdas, folds, rows, fits * plan.work(model, data, len(lambdas), rows))
 
-    yield rival(stops, folds, rows := len(data))
     # Other folds of rows in time order would test other rows.
-    if data.time is None and count_splits(data, folds) > _FOLDS:
-        yield rival(stops, folds := _FOLDS, rows)
-    yield rival(stops[1::2], folds, rows)
-    yield rival(few := stops[1::3], folds, rows)
-    while may_thin_rows and rows > _FEWEST_ROWS:
-        yield rival(few, folds, rows := max(round(rows // 2, -2), _FEWEST_ROWS))
+    fewer = _FOLDS if data.time is None and count_splits(data, folds) > _FOLDS else folds
+    plans = [
+        rival(stops, folds),
+        *(rival(each, fewer) for each in (stops, stops[1::2], stops[1::3])),
+    ]
+    quick = next((each for each in plans if each.work < _QUICK), None)
+    if quick or not is_wanted:
+        return quick
+    least = plans[-1]
+    while least.work > _SLOW and least.rows > _FEWEST_ROWS:
+        least = rival(least.lambdas, fewer, max(round(least.rows // 2, -2), _FEWEST_ROWS))
+    return least if least.work < _TOO_SLOW else None
 
 
 def _tried(path: Path, rival: Rival) -> Tried:

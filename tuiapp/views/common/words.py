@@ -116,7 +116,10 @@ def verdict_sentence(verdict: Verdict, settings: Settings, arrows: bool = True) 
         facts, endings = _fault(verdict), _advice(verdict, settings, arrows)
     else:
         is_slight = by_chances or verdict.error > SLIGHT * verdict.baseline
-        head = "Useful" if verdict.kind == "fits" and verdict.rows and is_slight else head
+        if verdict.kind == "fits" and verdict.rows and is_slight:
+            head = "Useful"
+        elif verdict.kind == "cannot-tell" and _is_far_behind(verdict) and not is_slight:
+            head += " if it underfits" if verdict.rival_train < verdict.train else " if it overfits"
         facts, endings = (
             _standing(verdict),
             [_remark(verdict, n) for n in (verdict.rival.name, "a rival")],
@@ -169,19 +172,22 @@ def _advice(verdict: Verdict, settings: Settings, arrows: bool) -> list[str]:
 def _remark(verdict: Verdict, rival: str) -> str:
     """What follows the figures, when no rival shows a fault."""
     best = f" {rival[0].upper()}{rival[1:]} does best ({_figure(verdict, verdict.rival_error)})"
-    lost = verdict.error - verdict.rival_error
-    is_behind = lost > ROUNDING * verdict.rival_error
+    is_behind = verdict.error > verdict.rival_error * (1 + ROUNDING)
     if verdict.kind == "fits":
         if is_behind and _figure(verdict, verdict.rival_error) == _figure(verdict, verdict.error):
             return " The best rival has about the same."
         return f"{best}, but not by much." if is_behind else " Nothing else tried has less."
     if verdict.kind == "cannot-tell":
-        is_far = is_behind and lost >= verdict.margin
+        is_far = _is_far_behind(verdict)
         return f"{best}, maybe by luck." if is_far else " It takes more rows to rule out luck."
     if verdict.kind == "guessing":
         return f" The training error, {_figure(verdict, verdict.train)}, proves nothing."
     floor = _figure(verdict, verdict.floor or 0)
     return f" The least possible is {floor}, and no rival gains much. Press N for more examples."
+
+
+def _is_far_behind(verdict: Verdict) -> bool:
+    return verdict.error - verdict.rival_error >= verdict.margin > 0
 
 
 def _figure(verdict: Verdict, value: float) -> str:
