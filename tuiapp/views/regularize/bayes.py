@@ -15,6 +15,7 @@ from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.regularize.paths import in_bits
 
 _SCALES_SHOWN = 3  # of the prior, on each side of its mean
+_FLAT = 0.1  # of the plot's height, for the prior that lambda 0 stands for
 _ROOMY = 60  # columns
 
 
@@ -49,22 +50,27 @@ def bayes_rule(scene: Scene[Run]) -> Picture:
 
 def prior(scene: Scene[Run]) -> Picture:
     """The chance that lambda gives each value of a weight, with the fitted weights on it."""
-    run, bits, m = scene.run, scene.run.point.bits, scene.run.settings.prior_mean
+    run, m, best = scene.run, scene.run.settings.prior_mean, _shortest(scene.run)
     weights = run.weights[run.at, scene.at["unit"]]
 
-    def height(w: np.ndarray) -> np.ndarray:
-        gaussian, laplace = bits.gaussian or math.inf, bits.laplace or math.inf
+    def height(point: Point, w: np.ndarray) -> np.ndarray:
+        if not point.lam:
+            return np.full(len(w), _FLAT)
+        gaussian, laplace = point.bits.gaussian or math.inf, point.bits.laplace or math.inf
         return np.exp(-np.square((w - m) / gaussian) / 2 - np.abs(w - m) / laplace)
 
-    scale = min(filter(None, (bits.gaussian, bits.laplace)), default=0)
+    scale = min(filter(None, (run.point.bits.gaussian, run.point.bits.laplace)), default=0)
     reach = max(_SCALES_SHOWN * scale, 1.1 * np.abs(weights - m).max()) or 1
-    values = m + reach * np.linspace(-1, 1, 2 * scene.width + 1)
+    values = m + reach * np.linspace(-1, 1, 2 * (scene.width - 1) - 1)
     series = [
-        Series(values, height(values), "class3", "the prior"),
-        Series(weights, height(weights), "accent bold", "fitted weights", style="points"),
+        Series(values, height(best, values), "faint", f"at lambda {number(best.lam)}"),
+        Series(values, height(run.point, values), "class3", "now"),
+        Series(
+            weights, height(run.point, weights), "accent bold", "fitted weights", style="points"
+        ),
     ]
     lines = chart(scene, series, Axis("weight"), Axis("likelier", 0, 1.1, ticks={}))
-    return Picture(f"P(h) at lambda {number(run.point.lam)}", lines, legend=legend(series))
+    return Picture("The prior, P(h)", lines, legend=legend(series[::-1]))
 
 
 def sentence(scene: Scene[Run]) -> Line:

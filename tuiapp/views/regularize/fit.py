@@ -1,5 +1,7 @@
 """The fit at the current lambda: over the data, and as a table of coefficients."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.errors import counted
@@ -17,6 +19,7 @@ from tuiapp.views.regularize.paths import TAGS, drawn_terms
 
 _HEADROOM = 0.25  # of the targets' range, above and below, for a curve's swings
 _SAMPLES_A_COLUMN = 4
+_MOST_LARGE = 150  # examples that are drawn as large points
 _BITS_WIDTH = 70  # columns, for the map of all inputs and its title
 
 
@@ -55,6 +58,8 @@ def _polynomial(scene: Scene[Run], model: Fit) -> Picture:
         Series(xs, ys, "accent bold", "fit"),
         Series(data.X[:, 0], data.y, "train bold", "examples", style="points"),
     ]
+    if len(data) > _MOST_LARGE:  # they would bury the curve
+        series = [replace(series[1], ink="train", marker="•"), replace(series[0], style="dots")]
     missed = None
     if model.world:
         true = model.world.rule(xs[:, None])[:, -1]
@@ -84,13 +89,7 @@ def chances(scene: Scene[Run]) -> Picture:
     lines = chart(
         scene, series, Axis("chance given to the right class", 0, 1), Axis("share of rows", 0)
     )
-    return Picture(
-        "Sure and wrong at left, sure and right at right"
-        if scene.width > 54
-        else "← sure and wrong · right →",
-        lines,
-        legend=legend(series),
-    )
+    return Picture("How well each row is predicted", lines, legend=legend(series))
 
 
 def coefficients(scene: Scene[Run]) -> Picture:

@@ -143,7 +143,7 @@ VIEW = View(
         Page(
             "Regions",
             [Row([REGIONS])],
-            large=[Row([REGIONS], 3), Row([SHAPE, CURVES], 2)],
+            large=[Row([REGIONS], 27), Row([SHAPE, CURVES], 14)],
             when=has_map,
         ),
         Page(
