@@ -1,7 +1,7 @@
 """Cross-validation of one learner, at every lambda and stage at once."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,13 +17,13 @@ from engine.errors import InputError
 from engine.evaluation.folds import fold_notes, split_rows, times_or_groups
 from engine.evaluation.intervals import Interval, cv_interval
 from engine.evaluation.metrics import row_errors
+from engine.evaluation.scoring import Metric, Score, score_of_folds
 from engine.evaluation.splitters import Split
 from engine.models.adapter import SklearnAdapter, as_learner
 from engine.models.learner import Fold, Learner, in_batches
 from engine.models.watched import Watched
 
 T = TypeVar("T")
-Measure = Callable[[Dataset, Floats], Floats]  # as row_errors is
 
 _BATCH = 1 << 16  # predictions that are scored together, since small folds cost mostly calls
 
@@ -59,6 +59,7 @@ class CrossValidation(Scores):
     row_errors: Floats  # (lambdas, rows), likewise
     fold_numbers: Ints  # (rows,): the last fold that tested each, from 0; or -1
     labels: Dataset
+    scores: tuple[Score, ...] = ()  # (lambdas,), if a metric was asked for
     notes: tuple[str, ...] = ()
 
     @property
@@ -87,7 +88,9 @@ class CrossValidation(Scores):
         return [cv_interval(self.labels, errors, self.fold_numbers) for errors in self.row_errors]
 
     def __repr__(self) -> str:
-        return f"CrossValidation(lambdas={self.lambdas}, errors={self.errors}, notes={self.notes})"
+        scores = f" scores={self.scores}," if self.scores else ""
+        found = f"errors={self.errors},{scores} notes={self.notes}"
+        return f"CrossValidation(lambdas={self.lambdas}, {found})"
 
 
 class HeldOut:
@@ -132,6 +135,8 @@ def cross_validate(
     lambdas: Any = None,
     groups: Any = None,
     *,
+    metric: str | None = None,
+    positive: Any = None,
     time: Any = None,
     task: str | None = None,
     seed: int = 0,
@@ -140,7 +145,8 @@ def cross_validate(
 
     `cv` is a splitter, or else a number of folds or "loo"; those two keep `groups` whole, run
     forward in `time`, stratify classes, and shuffle by `seed`. The model may also be a
-    scikit-learn estimator, or a function from lambda to one.
+    scikit-learn estimator, or a function from lambda to one. A `metric`, such as "auc" with its
+    `positive` label, is reported in `scores`.
 
     >>> from engine import KFold, Linear
     >>> X = np.linspace(0, 1, 40)[:, None]
@@ -150,7 +156,7 @@ def cross_validate(
     learner = as_learner(model, X, y)
     data = dataset_for([learner], X, y, groups, task, time)
     splits = splits_of(cv, data, seed, (X, y, groups if time is None else time))
-    result = validate(learner, data, splits, lambdas)
+    result = validate(learner, data, splits, lambdas, metric_for(data, metric, positive))
     return replace(result, notes=data.notes + notes_of(cv, data) + result.notes)
 
 
@@ -159,22 +165,26 @@ def validate(
     data: Dataset,
     splits: Iterable[Split],
     lambdas: Any = None,
-    measure: Measure = row_errors,
+    metric: Metric | None = None,
 ) -> CrossValidation:
     """Cross-validate on these splits."""
     lambdas = as_lambdas(learner, lambdas)
     requests = ((test, Fold(train, test, lambdas)) for train, test in splits)
     labels, held = data.without_inputs(), HeldOut(len(data), len(lambdas), data.outputs)
-    totals, watched = [], Watched(learner)
+    totals, watched, tested, finals = [], Watched(learner), list[Ints](), []
     for batch in in_batches(predict_each(watched, data, requests), lambda at: at[1].size, _BATCH):
         tests, answers = zip(*batch, strict=True)
         rows = np.concatenate(tests)
         predictions = np.concatenate(answers, axis=-2) if answers[1:] else answers[0]
-        errors = measure(labels.take(rows), predictions)
+        errors = row_errors(labels.take(rows), predictions)
         totals.append(np.add.reduceat(errors, np.cumsum([0, *map(len, tests[:-1])]), axis=-1))
         held.add(tests, predictions[:, -1], errors[:, -1])
+        if metric:
+            tested += tests
+            finals.append(predictions[:, -1].copy())
     if not (sizes := held.sizes):
         raise InputError("cv made no splits. Pass a splitter, such as KFold(5).")
+    by_lambda = np.hstack(finals) if finals else ()
     return CrossValidation(
         np.moveaxis(np.concatenate(totals, axis=-1) / sizes, -1, 0),
         np.array(sizes),
@@ -185,6 +195,7 @@ def validate(
         row_errors=held.errors,
         fold_numbers=held.fold_numbers,
         labels=labels,
+        scores=tuple(score_of_folds(metric, labels, tested, each) for each in by_lambda if metric),
         notes=watched.notes(),
     )
 
@@ -223,6 +234,12 @@ def dataset_for(
     task = task or next(filter(None, tasks), None)
     log_loss = any(getattr(learner, "loss", None) == "log" for learner in learners)
     return as_dataset(X, y, groups, task, time, expect_classes=log_loss)
+
+
+def metric_for(data: Dataset, name: str | None, positive: Any) -> Metric | None:
+    if name is None and positive is not None:
+        raise InputError("positive= is for a metric, such as metric='pr-auc'. Pass one.")
+    return None if name is None else Metric.of(data, name, positive)
 
 
 def as_lambdas(learner: Learner, given: Any) -> Floats:

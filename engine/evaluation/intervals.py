@@ -16,6 +16,7 @@ Z = NormalDist().inv_cdf(0.975)  # 95% of a normal distribution lies within this
 _DOWNWARD = 1.5  # how much further a cross-validation interval reaches down; set by simulation
 _LOTS = 5  # many folds are pooled into so many, since the best of tiny folds has no error at all
 _NORMAL_SQUARES = 2.0  # the variance of squared normal residuals, relative to their mean
+_NORMAL_SIZES = math.pi / 2 - 1  # the same of their absolute values
 _LARGEST_EXPONENT = 50  # an interval so wide says nothing, and a wider one could overflow
 
 
@@ -88,6 +89,24 @@ def cv_interval(data: Dataset, errors: Floats, folds: Ints) -> Interval:
     return error_interval(errors, folds, clusters(data), data.task)
 
 
+def mean_interval(data: Dataset, losses: Floats, folds: Ints) -> Interval:
+    """For the mean of another loss than the error, with every row tested."""
+    n = _effective_rows(losses, folds, clusters(data))
+    least = _NORMAL_SQUARES if data.classes else _NORMAL_SIZES
+    lower = _around(losses, n / _DOWNWARD**2, True, least)
+    return _around(losses, n, True, least)._replace(low=lower.low)
+
+
+def share_interval(
+    share: float, worth: float, data: Dataset, losses: Floats, folds: Ints
+) -> Interval:
+    """For a score from 0 to 1 that, on an untouched test set, would be `worth` so many rows.
+
+    The rows' `losses` show how far the folds and the groups reduce that.
+    """
+    return wilson(share, worth * _effective_rows(losses, folds, clusters(data)) / len(data))
+
+
 def clusters(data: Dataset) -> Ints | None:
     """Rows whose errors go together: those of one group, or of one stretch of time."""
     if data.groups is not None or data.time is None:
@@ -96,13 +115,13 @@ def clusters(data: Dataset) -> Ints | None:
     return earlier // math.isqrt(len(data))
 
 
-def _around(values: Floats, n: float, regression: bool) -> Interval:
+def _around(values: Floats, n: float, regression: bool, least: float = _NORMAL_SQUARES) -> Interval:
     mean = float(values.mean())
     if not regression or mean == 0:
         return wilson(mean, n)
     # Squared errors are skewed, and a small sample tends to miss their tail. So the interval is
     # made for the logarithm, leans upward, and assumes at least the spread of normal residuals.
-    variance = max(float(np.var(values / mean)), _NORMAL_SQUARES) / n
+    variance = max(float(np.var(values / mean)), least) / n
     reach = _student(max(len(values) - 1, 1)) * math.sqrt(variance)
     upward = min(reach + variance, _LARGEST_EXPONENT)
     return Interval(mean, mean * math.exp(-reach), mean * math.exp(upward))

@@ -1,6 +1,6 @@
 """How wrong predictions are. Predictions are (..., rows, outputs), as learners give them."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -68,7 +68,9 @@ def balanced_accuracy(data: Dataset, predictions: Floats) -> Figure:
     return Figure(float(np.mean(counts.diagonal()[sizes > 0] / sizes[sizes > 0])))
 
 
-def auc(data: Dataset, predictions: Floats, folds: Ints | None = None) -> Figure:
+def auc(
+    data: Dataset, predictions: Floats, folds: Ints | None = None, positive: int | None = None
+) -> Figure:
     """The chance that a row of a class is ranked above a row of another, averaged over classes.
 
     With each row's fold number, only rows of one fold are compared. Pooling would rank the
@@ -77,10 +79,36 @@ def auc(data: Dataset, predictions: Floats, folds: Ints | None = None) -> Figure
     if reason := _why_not_classes(data):
         return Figure(None, reason)
     fold = np.zeros(len(data), int) if folds is None else np.unique(folds, return_inverse=True)[1]
-    counts = [_ranked_pairs(predictions[:, k], data.y == k, fold) for k in np.unique(data.y)]
+    classes = np.unique(data.y) if positive is None else [positive]
+    counts = [_ranked_pairs(predictions[:, k], data.y == k, fold) for k in classes]
     if not (shares := [right / pairs for right, pairs in counts if pairs]):
         return Figure(None, "no fold tests rows of two classes, so there is nothing to rank")
     return Figure(float(np.mean(shares)))
+
+
+def average_precision(data: Dataset, predictions: Floats, positive: int | None = None) -> Figure:
+    """The area under the precision-recall curve, of one class or averaged over them all."""
+    if reason := _why_not_classes(data):
+        return Figure(None, reason)
+    areas = []
+    for k in np.unique(data.y) if positive is None else [positive]:
+        members = data.y == k
+        if not members.any():
+            return Figure(None, "no tested row is of the positive class")
+        caught, alarms = alarms_at(predictions[:, k], members, predictions[members, k], "left")
+        areas.append(np.mean(caught / alarms))
+    return Figure(float(np.mean(areas)))
+
+
+def alarms_at(
+    chances: Floats, members: Mask, thresholds: Floats, side: Literal["left", "right"] = "right"
+) -> tuple[Ints, Ints]:
+    """How many members, and how many rows, are above each threshold; or at it too, if "left"."""
+    caught, alarms = (
+        len(some) - np.searchsorted(np.sort(some), thresholds, side)
+        for some in (chances[members], chances)
+    )
+    return caught, alarms
 
 
 def _why_not_classes(data: Dataset) -> str:

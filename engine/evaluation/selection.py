@@ -21,20 +21,18 @@ from engine.evaluation.cross_validation import (
     Scores,
     as_lambdas,
     dataset_for,
+    metric_for,
     notes_of,
     predict_each,
     splits_of,
 )
 from engine.evaluation.intervals import Interval, cv_interval
-from engine.evaluation.metrics import row_errors, row_losses
+from engine.evaluation.metrics import row_errors
 from engine.evaluation.nesting import ALL_ROWS, NestedSplits
+from engine.evaluation.scoring import BY_CLASS, Metric, Score, score_of_folds
 from engine.models.adapter import as_learner, takes_lambda
 from engine.models.learner import Fold
 from engine.models.watched import Watched
-
-# What a choice can go by. The first two are proper scores, which judge the stated chances. The
-# error rate does not: with a rare class, every model has the same and the simplest would win.
-LOSSES = ("squared", "log", "error")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +47,7 @@ class Selection:
     row_errors: Floats  # (rows,)
     fold_numbers: Ints  # (rows,): from 0, or -1 for a row never tested
     classes: tuple[str, ...] = ()
+    score: Score | None = None  # nested, if a metric was asked for
     by_model: Mapping[str, "Selection"] = field(default_factory=dict)  # each learner on its own
     notes: tuple[str, ...] = ()
 
@@ -85,7 +84,8 @@ def select(
     *,
     inner: int | str | None = None,
     rule: str = "minimum",
-    loss: str = "squared",
+    metric: str | None = None,
+    positive: Any = None,
     time: Any = None,
     task: str | None = None,
     seed: int = 0,
@@ -93,8 +93,9 @@ def select(
     """Choose a model, lambda and stopping step, and estimate the error by nesting that choice.
 
     `models` is one model, a list with the simplest first, or a dict of them by name. `lambdas` is
-    a list for them all, or a dict by name. The choice goes by the held-out `loss`: "squared" (for
-    classes, the Brier score), "log" or "error". The rest is as in `cross_validate`.
+    a list for them all, or a dict by name. The choice goes by the `metric`, which `score` then
+    reports; by default, by the squared error or the Brier score.
+    The rest is as in `cross_validate`.
 
     >>> from engine import Linear
     >>> random = np.random.default_rng(0)
@@ -113,7 +114,8 @@ def select(
         own = lambdas.get(name) if isinstance(lambdas, Mapping) else shared
         candidates.append(Candidate(name, learner, as_lambdas(learner, own)))
     given = (X, y, groups if time is None else time)
-    found = nested(data, candidates, cv, inner=inner, rule=rule, loss=loss, seed=seed, given=given)
+    options = {"inner": inner, "rule": rule, "metric": metric_for(data, metric, positive)}
+    found = nested(data, candidates, cv, seed=seed, given=given, **options)
     return replace(found, notes=data.notes + found.notes)
 
 
@@ -133,24 +135,23 @@ def nest(
     *,
     inner: int | str | None = None,
     rule: str = "minimum",
-    loss: str = "squared",
+    metric: Metric | None = None,
     most_inner_rows: int | None = None,
     seed: int = 0,
     given: Sequence[Any] = (),
 ) -> Iterator[Nesting]:
     """Nested cross-validation of candidates (simplest first), reported after every fold.
 
-    Choices go by `loss`, and what is reported is the error.
+    Without a `metric`, choices go by a proper score, which judges the stated chances. The error
+    rate does not: with a rare class, every model has the same and the simplest would win.
     They are made on at most `most_inner_rows` rows a fold, but the chosen model gets all rows.
     `given` is for a splitter, as in `splits_of`.
     """
     check_rule(rule)
-    if loss not in LOSSES:
-        raise InputError(f"The loss to choose by is 'squared', 'log' or 'error', not {loss!r}.")
     if not candidates:
         raise InputError("There is nothing to choose from: pass at least one model.")
     plan = NestedSplits(data, splits_of(cv, data, seed, given), inner, most_inner_rows, seed)
-    work = _Work(plan, rule, loss)
+    work = _Work(plan, rule, metric)
     total, done = len(candidates) * (plan.count_trials() + len(plan.tests)), 0
     by_model: dict[str, Selection] = {}
     for candidate in candidates:
@@ -169,8 +170,8 @@ def nest(
 class _Work:
     """The scores and held-out predictions gathered so far. Its generators pause after each fit."""
 
-    def __init__(self, plan: NestedSplits, rule: str, loss: str) -> None:
-        self.plan, self.rule, self.loss = plan, rule, loss
+    def __init__(self, plan: NestedSplits, rule: str, metric: Metric | None) -> None:
+        self.plan, self.rule, self.metric = plan, rule, metric
         self.labels = plan.data.without_inputs()
         self.errors: dict[str, Scores] = {}
         self.losses: dict[str, Scores] = {}
@@ -199,7 +200,7 @@ class _Work:
             for fold, test in trial.tests.items():
                 own, predictions = np.split(predictions, [len(test)], axis=-2)
                 rows = self.labels.take(test)
-                inner_scores[fold].append((self._row_losses(rows, own).mean(-1), len(test)))
+                inner_scores[fold].append((self._losses(rows, own), len(test)))
                 if fold == ALL_ROWS:
                     errors.append((row_errors(rows, own).mean(-1), len(test)))
                     self.errors[candidate.name] = _scores(errors, self.plan.repeats)
@@ -209,10 +210,14 @@ class _Work:
             repeats = self.plan.repeats if fold == ALL_ROWS else 1
             self.inner_scores[fold, candidate] = _scores(means, repeats)
 
-    def _row_losses(self, rows: Dataset, predictions: Floats) -> Floats:
-        if self.loss == "error":
-            return row_errors(rows, predictions)
-        return row_losses(rows, predictions, self.loss)
+    def _losses(self, rows: Dataset, predictions: Floats) -> Floats:
+        metric = self.metric or Metric.squared(rows)
+        if metric.name in BY_CLASS and not np.ptp(rows.y):
+            raise InputError(
+                f"A fold tests rows of one class only, so its {metric.words} is undefined. "
+                "Use fewer folds, or stratified ones, or the metric brier."
+            )
+        return metric.losses(rows, predictions)
 
     def choice(self, fold: int, among: Sequence[Candidate]) -> Choice:
         return choose(among, [self.inner_scores[fold, each] for each in among], self.rule)
@@ -246,6 +251,7 @@ class _Work:
             held.errors[0],
             held.fold_numbers,
             data.classes,
+            score_of_folds(self.metric, self.labels, tests, answers[0]) if self.metric else None,
         )
 
 

@@ -14,6 +14,7 @@ from engine.evaluation.choice import Candidate, choose
 from engine.evaluation.cross_validation import Scores
 from engine.evaluation.folds import split_rows
 from engine.evaluation.nesting import ALL_ROWS, NestedSplits
+from engine.evaluation.scoring import Metric
 from engine.evaluation.selection import nest, nested
 
 XOR = WORLDS["xor"].sample(60, 0)
@@ -64,7 +65,9 @@ def test_on_noise_the_best_score_is_optimistic_and_the_nested_one_is_not():
     assert np.mean([run.nested_error for run in runs]) == pytest.approx(0.5, abs=0.025)
 
 
-@pytest.mark.parametrize("options", [{}, {"inner": 3, "rule": "one-se"}, {"loss": "log"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"inner": 3, "rule": "one-se"}, {"metric": Metric("log-loss")}]
+)
 def test_changing_a_folds_test_labels_changes_neither_its_choice_nor_its_predictions(options):
     cv = engine.KFold(4)
     _, test = next(cv.split(XOR.X))
@@ -148,19 +151,15 @@ def test_models_of_any_kind_compete_by_name():
 
 
 def test_a_rare_class_gets_a_useful_model_unless_the_choice_goes_by_the_error():
-    flattened = {"squared": 0, "log": 0, "error": 0}
+    flattened = {None: 0, "log-loss": 0, "error": 0}
     for seed in range(10):
         random = np.random.default_rng(seed)
         X = random.normal(size=(600, 3))
         y = random.logistic(size=600) < X[:, 0] - 3
-        for loss in flattened:
-            asked = {} if loss == "squared" else {"loss": loss}
-            flattened[loss] += (
-                engine.select(Linear(), X, y, lambdas=[1, 1e4], **asked).choice.lam > 1
-            )
-    assert flattened["squared"] == flattened["log"] == 0 and flattened["error"] >= 5
-    with pytest.raises(InputError, match="'log' or 'error'"):
-        engine.select(Linear(), X, y, loss="auc")
+        for metric in flattened:
+            found = engine.select(Linear(), X, y, lambdas=[1, 1e4], metric=metric)
+            flattened[metric] += found.choice.lam > 1
+    assert flattened[None] == flattened["log-loss"] == 0 and flattened["error"] >= 5
 
 
 def test_two_groups_are_too_few_to_nest():
