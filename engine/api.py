@@ -16,6 +16,7 @@ from engine.evaluation.splitters import (
     StratifiedKFold,
 )
 from engine.labs import run_lab
+from engine.labs.report.python import refit, report
 from engine.models.linear import Linear
 from engine.models.mlp import MLP
 from engine.models.tree import Tree
@@ -39,6 +40,8 @@ __all__ = [
     "limit_threads",
     "load_dataset",
     "paired_interval",
+    "refit",
+    "report",
     "run_lab",
     "select",
 ]

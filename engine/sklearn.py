@@ -5,6 +5,10 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_random_state, check_X_y
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engine.arrays import Floats
 from engine.data.coerce import check_levels, read_inputs
@@ -14,16 +18,6 @@ from engine.models.mlp import MLP
 from engine.models.tree import Tree
 from engine.models.tree.rules import leaf_rules, post_prune, predict_by_rules
 from engine.models.tree.thresholds import Thresholds
-
-try:
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-    from sklearn.utils import check_array, check_random_state, check_X_y
-    from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_is_fitted, validate_data
-except ImportError as error:
-    raise ImportError(
-        "engine.sklearn needs scikit-learn 1.9 or later: pip install 'overfit-tui[sklearn]'"
-    ) from error
 
 __all__ = ["C45Classifier", "MLPClassifier", "MLPRegressor"]
 

@@ -21,7 +21,7 @@ SMALL = {
     "select": {"steps": 12, "n": 30, "folds": 2, "samples": 2},
     "faces": {"steps": 30, "n": 120, "size": 24},
     "concepts": {"steps": 12},
-    "report": {"steps": 12, "n": 40, "folds": 2},
+    "report": {"steps": 12, "n": 40, "folds": 2, "only": "linear"},
 }
 FILE = {"data": "{folder}/t.csv", "n": None}
 FACTS = {"data": "{folder}/facts.csv"}
@@ -74,6 +74,13 @@ TRIED = {
     ("report", "predict_skip"): (FILE | {"predict": "{folder}/t.csv"}, "5"),
     ("report", "predict_sheet"): (FILE | {"predict": "{folder}/t.xlsx"}, "small"),
     ("report", "trust"): ({"data": "{folder}/leak.csv", "n": None}, "copy"),
+    ("report", "hidden"): ({"only": "network"}, 3),
+    ("report", "steps"): ({"only": "network"}, 3),
+    ("report", "only"): ({}, "tree"),
+    ("report", "positive"): ({}, "0"),
+    ("report", "cost"): ({}, 9),
+    ("report", "threshold"): ({}, 0.2),
+    ("report", "model"): ({}, "{folder}/mine.py:Tree"),
     ("report", "lambdas"): ({}, "0.5,50"),
     ("select", "looks"): ({"view": "test"}, lambda run: run.seal.stamp),
     ("select", "group"): (FILE | {"folds": 3}, "kind"),
@@ -121,6 +128,7 @@ def folder(tmp_path_factory):
     copies = (f"{row[-1]},{line}" for row, line in zip(rows[1:], lines[1:], strict=True))
     (folder / "leak.csv").write_text("\n".join([f"copy,{lines[0]}", *copies]))
     (folder / "facts.csv").write_text("item,relation,attribute\na,is,x\nb,is,y\nc,can,x\nc,is,z\n")
+    (folder / "mine.py").write_text("from sklearn.tree import DecisionTreeClassifier as Tree")
     (folder / "comma.csv").write_text("n;x\n1;1,234\n2;2,345\n")
     facts = [line.split(",") for line in (folder / "facts.csv").read_text().split()]
     for name, cells in (("t", rows), ("facts", facts)):
@@ -156,7 +164,8 @@ def test_a_knob_changes_the_result(folder, lab, name):
     def settings(changes):
         known = {key: value for key, value in changes.items() if key in defaults.knobs()}
         return defaults.changed(
-            {k: v.format(folder=folder) if isinstance(v, str) else v for k, v in known.items()}
+            {k: v.format(folder=folder) if isinstance(v, str) else v for k, v in known.items()},
+            may_run_code=True,
         )
 
     defaults = find_lab(lab).defaults

@@ -4,10 +4,11 @@ import errno
 import gc
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -17,12 +18,16 @@ from engine.labs import LABS, find_lab
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
 
+if TYPE_CHECKING:
+    from engine.labs.common.lab import Lab
+
 _HELP = """See, understand and prevent overfitting.
 
 With no LAB it opens `train`. DATA is a path or a built-in name: bits, circle, xor, spiral, sine,
 vowels. `overfit-tui LAB --help` lists all the options of a lab.
 """
 _INTERRUPTED, _READER_GONE = 130, 141  # as a shell reports Ctrl-C, and a pipe that was closed
+_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _CANNOT_PRINT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
 
 
@@ -109,13 +114,12 @@ def _output_options() -> list[click.Option]:
     def flag(*names: str, help: str) -> click.Option:
         return click.Option(names, is_flag=True, help=help)
 
-    file = click.Path(dir_okay=False, readable=False, path_type=Path)
     return [
         flag("--json", "as_json", help="Print the result as JSON"),
         flag("--text", "as_text", help="Print the result as plain text"),
-        click.Option(["--csv"], type=file, help="Write the run's main table to this file"),
-        click.Option(["--html"], type=file, help="Write the result as one self-contained page"),
-        flag("--overwrite", help="Let --csv and --html replace a file"),
+        click.Option(["--csv"], type=_FILE, help="Write the run's main table to this file"),
+        click.Option(["--html"], type=_FILE, help="Write the result as one self-contained page"),
+        flag("--overwrite", help="Let --csv, --html and --script replace a file"),
         flag("--resume", help="Bring back the lab and the settings that were last open"),
         click.Option(
             ["--at"], metavar="PAGE", help="Open the screen at a place, as the c key writes it"
@@ -131,8 +135,24 @@ def _output_options() -> list[click.Option]:
     ]
 
 
+def _own_output_options(lab: "Lab[Any, Any]") -> Iterator[click.Option]:
+    if lab.script:
+        about = "Write a script that refits the chosen model and predicts a file"
+        yield click.Option(["--script"], type=_FILE, help=about)
+    if lab.verdicts:
+        verdicts = Knob("fail-on", "", str, words=lab.verdicts, many=True)
+        yield click.Option(
+            ["--fail-on"],
+            multiple=True,
+            metavar="VERDICT,...",
+            callback=lambda _c, _p, typed: verdicts.read(",".join(typed)),
+            help=f"Exit with 3 on any of these verdicts: {', '.join(lab.verdicts)}",
+        )
+
+
 def _lab_command(name: str) -> click.Command:
-    defaults = find_lab(name).defaults
+    lab = find_lab(name)
+    defaults = lab.defaults
     declared = defaults.knobs()
 
     def run(**given: Any) -> None:
@@ -154,7 +174,7 @@ def _lab_command(name: str) -> click.Command:
         else _option(key, knob, getattr(defaults, key))
         for key, knob in declared.items()
     ]
-    params: list[click.Parameter] = [*options, *_output_options()]
+    params: list[click.Parameter] = [*options, *_own_output_options(lab), *_output_options()]
     return _version(click.Command(name, callback=run, params=params, help=LABS[name]))
 
 

@@ -15,7 +15,7 @@ from engine.data.catalogue import is_path
 from engine.errors import InputError
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
-from engine.labs.common.lab import Snapshot
+from engine.labs.common.lab import Lab, Snapshot
 from engine.threads import limit_threads
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look
@@ -24,6 +24,8 @@ from tuiapp.saving import files, formats
 from tuiapp.saving.inputs import is_read
 from tuiapp.saving.state import Store
 from tuiapp.terminal import has_screen, look_of
+
+_GATE_FAILED = 3  # the exit code
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Output:
     as_text: bool = False
     csv: Path | None = None
     html: Path | None = None
+    script: Path | None = None
+    fail_on: tuple[str, ...] = ()
     overwrite: bool = False
     resume: bool = False
     at: str | None = None
@@ -44,14 +48,18 @@ class Output:
     def __post_init__(self) -> None:
         if self.as_json and self.as_text:
             raise InputError("Give --json or --text, not both.")
-        if self.csv and self.html and os.path.realpath(self.csv) == os.path.realpath(self.html):
-            raise InputError("Give --csv and --html a file each.")
-        for path in filter(None, (self.csv, self.html)):
+        if len({*map(os.path.realpath, self.files)}) < len(self.files):
+            raise InputError("Give --csv, --html and --script a file each.")
+        for path in self.files:
             files.check_writable(path, self.overwrite)
 
     @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.csv, self.html, self.script) if path]
+
+    @property
     def on_screen(self) -> bool:
-        return not (self.as_json or self.as_text or self.csv or self.html) and has_screen()
+        return not (self.as_json or self.as_text or self.files or self.fail_on) and has_screen()
 
     @property
     def look(self) -> Look:
@@ -60,7 +68,7 @@ class Output:
     def protect(self, inputs: Iterable[str]) -> None:
         """Refuse to write over anything that the run reads."""
         for name in inputs:
-            for path in filter(None, (self.csv, self.html)):
+            for path in self.files:
                 if path.is_file() and is_read(path, name):
                     raise InputError(
                         f"{path} is an input of this run, or holds what was piped in. "
@@ -82,7 +90,7 @@ def launch_lab(lab: str | None, changes: dict[str, Any], output: Output) -> None
         lab, saved, place = state.lab, state.settings, state.place
         output = replace(output, theme=output.theme or state.theme)
     lab = lab or "train"
-    settings = find_lab(lab).defaults.changed(saved).changed(changes)
+    settings = find_lab(lab).defaults.changed(saved).changed(changes, may_run_code=True)
     for flag, name in settings.inputs().items():
         if flag in saved and flag not in changes:
             _require_still_there(flag, name)
@@ -90,14 +98,27 @@ def launch_lab(lab: str | None, changes: dict[str, Any], output: Output) -> None
         from tuiapp.fullscreen import show_lab
 
         return show_lab(lab, settings, output.at or place, output.look, output.threads, store)
-    output.protect(settings.inputs().values())
+    return _print_lab(find_lab(lab), settings, output)
+
+
+def _print_lab(lab: Lab[Any, Any], settings: Settings, output: Output) -> None:
+    output.protect([*settings.inputs().values(), *settings.code_files()])
+    if output.script and _is_piped(settings.inputs()["data"]):
+        raise InputError(
+            "--script reads the table again each time, so it needs a file, not a pipe."
+        )
     with limit_threads(output.threads):
-        run = _run_to_end(lab, settings)
+        run = _run_to_end(lab.name, settings)
     if output.csv:
         files.write_file(output.csv, formats.as_csv(run), output.overwrite)
     if output.html:
-        files.write_file(output.html, formats.as_html(lab, settings, run), output.overwrite)
-    return output.print(formats.as_json(lab, run) if output.as_json else as_text(lab, run))
+        files.write_file(output.html, formats.as_html(lab.name, settings, run), output.overwrite)
+    if output.script and lab.script:
+        files.write_file(output.script, lab.script(settings, run), output.overwrite)
+    output.print(formats.as_json(lab.name, run) if output.as_json else as_text(lab.name, run))
+    if (verdict := getattr(run, "verdict", None)) in output.fail_on:
+        click.echo(f"The verdict is {verdict}, which --fail-on names.", err=True)
+        sys.exit(_GATE_FAILED)
 
 
 def launch_lesson(source: str | None, output: Output) -> None:
@@ -152,6 +173,11 @@ def _require_still_there(flag: str, name: str) -> None:
             f"The saved work read {source}, which is no longer there. Pipe it in again, or name "
             f"the file: overfit-tui {how} --resume."
         )
+
+
+def _is_piped(name: str) -> bool:
+    path = Path(os.path.expanduser(name))
+    return name == "-" or (is_path(name) and path.exists() and not path.is_file())
 
 
 def _run_to_end(lab: str, settings: Settings) -> Snapshot:

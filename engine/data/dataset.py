@@ -1,6 +1,6 @@
 """Examples in the one form that every learner takes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -67,6 +67,11 @@ class Dataset:
             time=None if self.time is None else self.time[rows],
             source_rows=self.row_numbers[rows],
         )
+
+    def without(self, names: Collection[str]) -> Self:
+        """The same rows, without the inputs of these names."""
+        kept = [j for j, feature in enumerate(self.features) if feature.name not in names]
+        return replace(self, X=self.X[:, kept], features=tuple(self.features[j] for j in kept))
 
     def without_inputs(self) -> Self:
         """The same rows with no columns, from which `take` is cheap."""

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import Floats, Ints
 from engine.data.catalogue import is_path
 from engine.data.dataset import Dataset, Feature
 from engine.data.frames import frame_grid
@@ -22,7 +22,6 @@ from engine.data.tables.columns import to_table
 from engine.data.tables.files import read_bytes, read_grid
 from engine.data.tables.grid import Grid
 from engine.data.tables.hints import NO_HINTS, Hints, option
-from engine.data.tables.matching import match_columns
 from engine.data.tables.table import Column, Table
 from engine.errors import InputError, counted, suggest
 from engine.given import Given, name_of
@@ -58,38 +57,6 @@ def built_in_name(name: str) -> str | None:
     """The built-in data that a name means, if it means any."""
     short = name.casefold().replace("_", "-")
     return short if short in NAMES and not is_path(name) else None
-
-
-def load_new_rows(
-    name: str, first: Table, data: Dataset, hints: Hints = NO_HINTS
-) -> tuple[Dataset, Mask]:
-    """Every row of a second file, coded as `data` was from `first`, and which rows have a target.
-
-    Where the target is absent, or is a class that `data` lacks, y is 0 and the mask is False.
-    """
-    grid = load_grid(name, hints, tuple(c.name for c in first.columns if first.named))
-    names = [feature.name for feature in data.features]
-    table = match_columns(grid, first, names, data.target, hints)
-    *inputs, target = table.columns
-    y, notes = target.values, [note for column in table.columns for note in column.notes]
-    if data.classes:
-        codes = {label: index for index, label in enumerate(data.classes)}
-        y = np.array([codes.get(target.show(value), np.nan) for value in y], float)
-        if unseen := int((np.isnan(y) & ~target.missing).sum()):
-            notes.append(
-                f"In {target.name}, read {counted(unseen, 'unseen class label')} as missing."
-            )
-    rows = Dataset(
-        np.stack([column.values for column in inputs], 1),
-        np.nan_to_num(y).astype(data.y.dtype),
-        data.features,
-        data.task,
-        data.classes,
-        data.target,
-        source_rows=table.source_rows,
-        notes=(*table.notes, *notes),
-    )
-    return rows, ~np.isnan(y)
 
 
 def to_dataset(table: Table, roles: Roles, encoded: bool = False) -> Dataset:

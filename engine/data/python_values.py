@@ -5,7 +5,7 @@ Lists, masked arrays and the columns of pandas, polars and Arrow each have their
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
@@ -115,6 +115,15 @@ def days(times: NDArray[Any]) -> Floats:
     elif np.datetime_data(times.dtype)[0] in ("Y", "M"):  # which take their mean length
         times = times.astype("timedelta64[s]")
     return times / np.timedelta64(1, "D")
+
+
+def as_labels(classes: Sequence[str]) -> NDArray[Any]:
+    """Classes as Python would hold them: as whole numbers or booleans, if they all are."""
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in classes):
+        return np.array([*map(int, classes)], int)
+    if set(classes) <= {"True", "False"}:
+        return np.array(classes) == "True"
+    return np.array(classes, object)
 
 
 def _kind(value: Any) -> str:

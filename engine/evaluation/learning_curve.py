@@ -1,22 +1,26 @@
 """Error against the number of training rows: would more data help?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.evaluation.cross_validation import predict_each
+from engine.data.encoding import Training
 from engine.evaluation.intervals import Interval, clusters, paired_interval
 from engine.evaluation.metrics import row_errors
-from engine.evaluation.ranking import sampling_order
-from engine.evaluation.selection import Selection
+from engine.evaluation.ranking import first_rows, sampling_order
 from engine.evaluation.splitters import Split
+from engine.evaluation.stacking import Chosen, each_result
+from engine.evaluation.tested import Tested
+from engine.models.families.recipe import Recipe
 
-SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1)
+SHARES = (1 / 8, 1 / 4, 1 / 2)
 FEWEST_ROWS = 8
+_OWN_ROWS = 1000  # on which the training error is measured
 WORTHWHILE = 0.1  # of the error: a smaller gain would not repay twice the data
 _LEAST_WORTHWHILE = 0.01  # of the rows, however low an error rate already is
 
@@ -34,42 +38,54 @@ class LearningCurve:
 
 
 def learning_curve(
-    data: Dataset, splits: Sequence[Split], found: Selection, most_rows: int, seed: int
+    data: Dataset, splits: Mapping[int, Split], found: Chosen, whole: float, seed: int
 ) -> Iterator[LearningCurve | float]:
     """The share done, again and again, and at last the curve.
 
-    Each fold refits its own choice on parts of its own training rows, so the curve ends at the
-    nested error. No part has more than `most_rows` rows, except that last.
+    Each of these folds refits its own choice on parts of its own training rows. The last point is
+    the nested error, at the `whole` number of rows that a fold trains on. The others are above it
+    by as much as they are on these folds.
     """
-    largest = min(max(len(train) for train, _ in splits), most_rows)
-    shares = [share for share in SHARES if share * largest >= FEWEST_ROWS or share == 1]
-    sizes, train = np.zeros((2, len(shares), len(splits)))
-    held_out = np.full((len(shares), len(data)), np.nan)
-    labels, order = data.without_inputs(), sampling_order(data, np.random.default_rng([seed, 5]))
-    jobs = [(point, fold) for point in range(len(shares)) for fold in range(len(splits))]
+    shares = [share for share in SHARES if share * whole >= FEWEST_ROWS]
+    order = sampling_order(data, np.random.default_rng([seed, 5]))
+    tasks = [
+        (found.fold_recipes[fold], first_rows(train, order, round(share * whole)), test)
+        for share in shares
+        for fold, (train, test) in splits.items()
+    ]
+    threads, results = all(recipe.in_threads for recipe, _, _ in tasks), []
+    for result in each_result(partial(_errors, data), tasks, data, threads):
+        results.append(result)
+        yield len(results) / len(tasks)
+    held_out = np.full((len(shares) + 1, len(data)), np.nan)
+    rows, train = np.zeros((2, len(shares), len(splits)))
+    for index, ((_, part, test), (own, held)) in enumerate(zip(tasks, results, strict=True)):
+        rows.flat[index], train.flat[index], held_out[index // len(splits), test] = (
+            len(part),
+            own,
+            held,
+        )
+    tested = np.concatenate([test for _, test in splits.values()])
+    held_out[-1, tested] = found.tested.row_errors[tested]
+    means = held_out[:, tested].mean(1)
+    yield LearningCurve(
+        np.append(rows.mean(1), whole),
+        np.append(train.mean(1), found.train_error),
+        np.maximum(means - means[-1] + found.tested.estimate.error, 0),
+        *_trend(data, held_out, found.tested),
+    )
 
-    def request(point: int, fold: int) -> tuple[tuple[int, int, Ints], Any]:
-        rows, test = splits[fold]
-        count = max(round(shares[point] * min(len(rows), most_rows)), min(len(rows), 2))
-        part = np.sort(rows[order[rows].argsort(kind="stable")[:count]])
-        return (point, fold, part), found.fold_choices[fold].fold(part, np.append(part, test))
 
-    for candidate in dict.fromkeys(choice.candidate for choice in found.fold_choices):
-        own = (request(*job) for job in jobs if found.fold_choices[job[1]].candidate is candidate)
-        for (point, fold, part), answers in predict_each(candidate.learner, data, own):
-            test, stage = splits[fold][1], found.fold_choices[fold].cell[1]
-            errors = row_errors(labels.take(np.append(part, test)), answers[0, stage])
-            sizes[point, fold], train[point, fold] = len(part), errors[: len(part)].mean()
-            held_out[point, test] = errors[len(part) :]
-            yield np.count_nonzero(sizes) / sizes.size
-    rows, train = sizes.mean(1), train.mean(1)
-    if (whole := np.mean([len(each) for each, _ in splits])) > rows[-1]:
-        rows, train = np.append(rows, whole), np.append(train, np.nan)
-        held_out = np.vstack([held_out, found.row_errors])
-    yield LearningCurve(rows, train, np.nanmean(held_out, 1), *_trend(data, held_out, found))
+def _errors(data: Dataset, task: tuple[Recipe, Ints, Ints]) -> tuple[float, Floats]:
+    """The training error, and each test row's."""
+    recipe, train, test = task
+    own = train[:: len(train) // _OWN_ROWS + 1]
+    rows = data.take(np.append(own, test))
+    errors = row_errors(rows, recipe.votes(recipe.fit(Training.of(data, train))(rows)))
+    return float(errors[: len(own)].mean()), errors[len(own) :]
 
 
-def _trend(data: Dataset, errors: Floats, found: Selection) -> tuple[Interval | None, Any]:
+def _trend(data: Dataset, errors: Floats, found: Tested) -> tuple[Interval | None, Any]:
     """From (points, rows) held-out errors. A fall must be clear, and must not have ended."""
     if len(errors) < 2 or np.isinf(errors[-3:]).any():
         return None, "cannot-tell"

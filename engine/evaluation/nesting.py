@@ -53,8 +53,8 @@ class NestedSplits:
         self._priority = np.random.default_rng([seed, 1]).random(len(data))
         times_tested = np.bincount(np.concatenate(self.tests), minlength=len(data))
         self.repeats = float(times_tested.sum() / np.count_nonzero(times_tested))
-        partition = (times_tested == 1).all() and all(train is None for train in self._trains)
-        self._shares = inner is None and len(self.tests) in _SHARED_FOLDS and partition
+        self._is_partition = (times_tested == 1).all() and all(t is None for t in self._trains)
+        self._shares = inner is None and len(self.tests) in _SHARED_FOLDS and self._is_partition
         if data.time is None:
             self._detect_time_order()
 
@@ -67,6 +67,43 @@ class NestedSplits:
         for trial in self._whole_trials():
             tests = {fold: self._subsample(rows) for fold, rows in trial.tests.items()}
             yield Trial(self._subsample(trial.train), tests)
+
+    def shared_trials(self, thorough: bool) -> Iterator[Trial]:
+        """As few as will do, for models that are slow to fit: each fold's own, and then others.
+
+        A trial serves every fold that trains on all of its rows. Unless `thorough`, a fold makes
+        do with one trial or two. Only the rows that are scored are a sample.
+        """
+        trials = [Trial(self.train(i), {ALL_ROWS: test}) for i, test in enumerate(self.tests)]
+        if self._is_partition and len(self.tests) > 2:
+            trials += self._pairs_of_lots(thorough)
+        else:
+            for fold in range(len(self.tests)):
+                trials += self._earlier_or_inner(fold, trials, thorough)
+        for trial in trials:
+            yield Trial(trial.train, {i: self._subsample(rows) for i, rows in trial.tests.items()})
+
+    def _pairs_of_lots(self, thorough: bool) -> Iterator[Trial]:
+        """Many folds are dealt into a few lots, and the folds of a lot choose alike."""
+        count = min(len(self.tests), _INNER_FOLDS)
+        lots = [range(first, len(self.tests), count) for first in range(count)]
+        rows = [np.sort(np.concatenate([self.tests[fold] for fold in lot])) for lot in lots]
+        few = [(a, (a + 1) % count) for a in range(0, count, 2)]
+        for a, b in combinations(range(count), 2) if thorough else few:
+            tests = dict.fromkeys(lots[a], rows[b]) | dict.fromkeys(lots[b], rows[a])
+            yield Trial(self._without(*lots[a], *lots[b]), tests)
+
+    def _earlier_or_inner(self, fold: int, trials: list[Trial], thorough: bool) -> list[Trial]:
+        """Forward in time, the folds before this one serve it. Any other needs new trials."""
+        rows = trials[fold].train
+        for earlier in trials[max(fold + 1 - _INNER_FOLDS, 0) : fold]:
+            if np.isin(np.append(earlier.train, earlier.tests[ALL_ROWS]), rows).all():
+                earlier.tests[fold] = earlier.tests[ALL_ROWS]
+        if any(fold in earlier.tests for earlier in trials[:fold]):
+            return []
+        splits = [*self._inner_splits(self.data.without_inputs().take(rows))]
+        wanted = splits[-3:] if thorough else splits[-1:]
+        return [Trial(rows[train], {fold: rows[test]}) for train, test in wanted]
 
     def count_trials(self) -> int:
         k = len(self.tests)

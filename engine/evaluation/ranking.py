@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 
 
@@ -27,3 +27,8 @@ def sampling_order(data: Dataset, random: np.random.Generator) -> Floats:
         rows = np.flatnonzero(data.y == label)
         rank[rows] = (random.permutation(len(rows)) + 0.5 + rank[rows] / 2) / max(len(rows), 1)
     return rank
+
+
+def first_rows(rows: Ints, order: Floats, count: int) -> Ints:
+    """Up to so many of these rows, drawn by a `sampling_order`, and in rising order again."""
+    return np.sort(rows[order[rows].argsort(kind="stable")[:count]])

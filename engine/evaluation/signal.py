@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.evaluation.intervals import Interval, Z, clusters, error_interval, paired_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.ranking import ranks
-from engine.evaluation.selection import Selection
+from engine.evaluation.tested import Tested
 from engine.models.baseline import best_constant
 
 _RESOLUTION = 0.22  # "no signal" needs rows enough to know the constant's error to this share
@@ -29,7 +29,7 @@ class Signal:
         return self.gain.low > 0
 
 
-def find_signal(data: Dataset, found: Selection) -> Signal:
+def find_signal(data: Dataset, found: Tested) -> Signal:
     """The rival is the best constant in hindsight, since bad luck can spoil a fitted one."""
     tested = found.fold_numbers >= 0
     constant = np.tile(best_constant(data, data.y[tested]), (len(data), 1))

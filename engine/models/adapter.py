@@ -41,7 +41,8 @@ class SklearnAdapter:
                 continue
             X, y, test = self._rows(*whole, fold)
             fits = (clone(self.at(lam)).fit(X, y) for lam in fold.lambdas)
-            yield np.array([_predict(fit, test, data, fold.train) for fit in fits])[:, None]
+            seen = np.unique(data.y[fold.train])
+            yield np.array([predictions_of(fit, test, data, seen) for fit in fits])[:, None]
 
     def at(self, lam: float) -> Any:
         if takes_lambda(self):
@@ -123,8 +124,11 @@ def takes_lambda(learner: Learner) -> bool:
     return not (isinstance(learner, SklearnAdapter) and hasattr(learner.model, "fit"))
 
 
-def _predict(fit: Any, X: Any, data: Dataset, train: Ints) -> Floats:
-    """(rows, outputs). `predict` decides the class, even where `predict_proba` disagrees."""
+def predictions_of(fit: Any, X: Any, data: Dataset, seen: Ints) -> Floats:
+    """(rows, outputs). `predict` decides the class, even where `predict_proba` disagrees.
+
+    `seen` has the codes of the classes that it was fitted to, in its own order.
+    """
     guess = np.asarray(fit.predict(X))
     if data.task != "classification":
         return guess.reshape(len(guess), -1).astype(float)
@@ -134,5 +138,5 @@ def _predict(fit: Any, X: Any, data: Dataset, train: Ints) -> Floats:
     chances = fit.predict_proba(X) if hasattr(fit, "predict_proba") else certain
     agrees = chances.argmax(1) == certain.argmax(1)
     predictions = np.zeros((len(guess), data.outputs))
-    predictions[:, np.unique(data.y[train])] = np.where(agrees[:, None], chances, certain)
+    predictions[:, seen] = np.where(agrees[:, None], chances, certain)
     return predictions

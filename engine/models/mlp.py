@@ -1,7 +1,7 @@
 """The multilayer network. For the algorithm, read network/backprop.py."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
@@ -54,12 +54,18 @@ class MLP(Settings):
     def train(self, data: Dataset, lam: float | None = None) -> Iterator[Network]:
         """Train one network on all rows, and yield it at each of `stages`."""
         net = self if lam is None else replace(self, lam=lam)
-        examples = Examples.of(net, data)
-        stack = Stack(examples, [_all_rows(data, net.lam)])
-        scaling = stack.scalings[0][1].of_fold(0)
-        for step, layers in zip(net.stages, stack.stages(), strict=True):
-            weights, diverged = tuple(layer[0, 0] for layer in layers), bool(stack.diverged.any())
-            yield Network(step, weights, diverged, examples.architecture, scaling)
+        return (networks[0] for networks in net.train_each(data, [net.lam]))
+
+    def train_each(self, data: Dataset, lambdas: Sequence[float]) -> Iterator[list[Network]]:
+        """As `train`, with a network for each lambda."""
+        examples = Examples.of(self, data)
+        stack = Stack(examples, [_all_rows(data, *lambdas)])
+        shared = examples.architecture, stack.scalings[0][1].of_fold(0)
+        for step, layers in zip(self.stages, stack.stages(), strict=True):
+            yield [
+                Network(step, tuple(layer[i, 0] for layer in layers), bool(diverged), *shared)
+                for i, (diverged,) in enumerate(stack.diverged)
+            ]
 
     def train_plainly(self, data: Dataset) -> Iterator[Network]:
         """As `train`, but in float64, and by backprop.py alone. It is a few times slower."""
@@ -121,7 +127,7 @@ def _batches(
         yield x, targets[:, rows], [*hidden, output]
 
 
-def _all_rows(data: Dataset, lam: float) -> Fold:
+def _all_rows(data: Dataset, *lambdas: float) -> Fold:
     if not len(data):
         raise InputError("A network needs at least one training row.")
-    return Fold(np.arange(len(data)), np.arange(0), np.array([lam]))
+    return Fold(np.arange(len(data)), np.arange(0), np.array(lambdas))

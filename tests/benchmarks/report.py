@@ -1,74 +1,95 @@
-"""The report: its speed against scikit-learn, its cost on a large file, and how often it is right.
+"""The report: its models and its speed against scikit-learn's, and how often it is right.
 
-`python -m tests.benchmarks.report [speed] [large] [coverage] [noise]` runs the parts named, or all.
+`python -m tests.benchmarks.report [real] [large] [coverage] [noise]` runs the parts named, or all.
 """
 
+import json
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections import Counter
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 
+from engine.evaluation.metrics import row_losses
 from engine.labs.report import LAB
 from engine.labs.report.audit import audit
-from engine.labs.report.candidates import contest, without_rare_levels
+from engine.labs.report.plan import make_plan
+from engine.models.families.own import as_table
 from engine.threads import cores
+from tests.benchmarks.report_rivals import held_out, rivals
 from tests.benchmarks.timing import best_of, print_table
 from tests.engine import traps
 
 SAMPLES = 300
 FRESH = 5000  # rows that stand for the truth
-REAL = {"titanic_train.csv": "Survived", "Heart.csv": None, "crx.data": None}
+BIKES = {"target": "cnt", "ignore": "casual,registered"}
+REAL = {  # each without its known leaks
+    "adult_test": {},
+    "adult_train": {},
+    "bank": {},
+    "bike_day": BIKES,
+    "bike_hour": BIKES,
+    "cnae9": {"target": "X1"},
+    "insurance": {},
+    "life": {"target": "life expectancy"},
+    "mammography": {},
+    "oil": {},
+    "parkinsons": {"target": "total_UPDRS", "ignore": "motor_UPDRS"},
+    "sacramento": {"target": "price"},
+    "smarket": {"ignore": "Today"},
+    "sms": {"target": "type"},
+    "taxis": {"target": "tip", "ignore": "total"},
+    "telco": {},
+}
 
 
-def scikit_learn(settings):
-    """The nested error of the same search: models, lambdas, outer and inner folds.
-
-    Its network stops when it sees fit, and the choice of a stopping step is spared it.
-    """
-    from sklearn.impute import SimpleImputer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
-    from sklearn.neural_network import MLPClassifier
-    from sklearn.pipeline import Pipeline
-    from sklearn.preprocessing import StandardScaler
-    from sklearn.tree import DecisionTreeClassifier
-
-    data = without_rare_levels(audit(settings).data)
-    plan = contest(data, settings)
-    lambdas = {candidate.name: candidate.lambdas for candidate in plan.candidates}
-    network = MLPClassifier((16,), "tanh", max_iter=plan.steps, random_state=0)
-    grid = [
-        {"model": [LogisticRegression(max_iter=1000)], "model__C": 1 / (2 * lambdas["linear"])},
-        {"model": [DecisionTreeClassifier()], "model__ccp_alpha": lambdas["tree"] / 300},
-        {"model": [network], "model__alpha": 2 * lambdas["network"]},
-    ]
-    steps = [("fill", SimpleImputer()), ("scale", StandardScaler()), ("model", network)]
-    inner, outer = (StratifiedKFold(k, shuffle=True, random_state=0) for k in (4, 5))
-    search = GridSearchCV(Pipeline(steps), grid, cv=inner)
-    with warnings.catch_warnings(action="ignore"):
-        return 1 - cross_val_score(search, data.design(), data.y, cv=outer, n_jobs=cores()).mean()
+def rivals_problem(settings):
+    """The report's rows, inputs and folds. The rivals take a date as a number."""
+    data = audit(settings).data
+    frame = as_table(data)
+    for j, feature in enumerate(data.features):
+        if feature.is_date:
+            frame[feature.name] = data.X[:, j]
+    texts = [feature.name for feature in data.features if feature.is_text]
+    return data, frame, texts, make_plan(data, settings).splits
 
 
-def speed(folder):
-    made_up = traps.write(folder / "made-up.csv", traps.honest(np.random.default_rng(0), 500))
-    files = {Path(made_up): None}
-    if real := os.environ.get("OVERFIT_TEST_DATA"):
-        files = {Path(real, "tables", name): target for name, target in REAL.items()} | files
+def squared_error(data, predictions):
+    return float(row_losses(data, predictions, "squared").mean())
 
-    def measure(path, target):
-        settings = LAB.defaults.changed({"data": str(path), "target": target})
-        ours, report = best_of(lambda: LAB.finish(settings))
-        theirs, error = best_of(lambda: scikit_learn(settings), 1)
-        return path.name, report.outcome.estimate.error, error, ours, theirs, theirs / ours
 
-    header = ["File", "Our error", "Its error", "Our seconds", "Its seconds", "Times faster"]
-    rows = (measure(*file) for file in files.items())
-    print_table("The whole report against scikit-learn's nested search", header, rows)
+def real(folder):
+    if "OVERFIT_TEST_DATA" not in os.environ:
+        return print("Set OVERFIT_TEST_DATA to compare the report with scikit-learn.")
+
+    def measure(name, options):
+        path = Path(os.environ["OVERFIT_TEST_DATA"], "real", f"{name}.csv.gz")
+        data, frame, texts, splits = rivals_problem(LAB.defaults.changed({"data": path, **options}))
+        problem = data.y, splits, len(data.classes), cores()
+        models = rivals(frame, texts, len(data.classes)).values()
+        theirs = [squared_error(data, held_out(model, frame, *problem)) for model in models]
+        (folder / "problem").write_bytes(pickle.dumps((frame, texts, *problem)))
+        stack = [sys.executable, "-m", "tests.benchmarks.report_rivals", folder / "problem"]
+        slow, _ = best_of(lambda: subprocess.run(stack, check=True, capture_output=True), 1)
+        command = [sys.executable, "-c", "from tuiapp.cli import main; main()", "report", path]
+        command += ["--json", *(f"--{flag}={value}" for flag, value in options.items())]
+        seconds, printed = best_of(lambda: subprocess.check_output(command), 1)
+        held = json.loads(printed)["held_out"]
+        columns = [f"chance_{label}" for label in data.classes] or ["predicted"]
+        ours = squared_error(data, np.array([held[column] for column in columns]).T)
+        return name, len(data), ours, *theirs, ours / min(theirs), seconds, slow, slow / seconds
+
+    header = ["Table", "Rows", "Ours", "Boosting", "Forest", "Linear", "Ours / best"]
+    header += ["Our seconds", "The stack's", "Times faster"]
+    title = "Held-out squared error (Brier, for classes), and the whole command's time"
+    rows = print_table(title, header, (measure(*each) for each in REAL.items()))
+    errors, speeds = (geometric_mean(row[column] for row in rows) for column in (6, 9))
+    return print(f"\nGeometric means: {errors:.3f} of the error, and {speeds:.2f} times as fast.")
 
 
 TIMED = """
@@ -76,45 +97,41 @@ import time
 start = time.perf_counter()
 import resource, sys
 from engine.labs.report import LAB
-run = LAB.run(LAB.defaults.changed({"data": sys.argv[1]}))
-next(run)
-first = time.perf_counter() - start
-for last in run:
-    pass
-LAB.as_json(last)
-print(first, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+from tuiapp.saving.formats import as_json
+first = estimate = None
+for last in LAB.run(LAB.defaults.changed({"data": sys.argv[1]})):
+    first = first or time.perf_counter() - start
+    estimate = estimate or (last.entries[1:] and time.perf_counter() - start)
+as_json("report", last)
+used = resource.getrusage(resource.RUSAGE_SELF)
+print(first, estimate, time.perf_counter() - start, time.process_time(), used.ru_maxrss / 1024)
 """
 
 
-def large(folder):
-    random = np.random.default_rng(0)
-    x = traps.inputs(random, 100_000, 20)
-    y = (x["x1"] + x["x2"] * x["x3"] + random.normal(size=100_000)).round(4)
+def large(folder, sizes=(10_000, 100_000, 1_000_000)):
+    def measure(n, classes):
+        random = np.random.default_rng(0)
+        x = traps.inputs(random, n, 20)
+        y = (x["x1"] + x["x2"] * x["x3"] + random.normal(size=n)).round(4)
+        path = traps.write(folder / "large.csv", x | {"y": traps.labels(y > 0) if classes else y})
+        printed = subprocess.check_output([sys.executable, "-c", TIMED, path])
+        return f"{n:,}", "two classes" if classes else "a number", *map(float, printed.split())
 
-    def measure(name, target):
-        command = [
-            sys.executable,
-            "-c",
-            TIMED,
-            traps.write(folder / "large.csv", x | {"y": target}),
-        ]
-        return name, *map(float, subprocess.check_output(command).split())
-
-    targets = {"two classes": traps.labels(y > 0), "a number": y}
-    header = ["Target", "Seconds to findings", "Seconds in all", "Peak MB"]
-    print_table("A file of 100,000 × 20", header, (measure(*each) for each in targets.items()))
+    header = ["Rows", "Target", "Seconds to findings", "To an estimate", "In all", "CPU", "Peak MB"]
+    rows = (measure(n, classes) for n in sizes for classes in (True, False))
+    print_table("Files of 20 inputs", header, rows)
 
 
 def fitted(**settings):
-    """The first snapshot in which every model is refitted: the learning curve is not needed."""
+    """The first snapshot with an estimate and its truth: the rest is not needed."""
     run = LAB.run(LAB.defaults.changed(settings))
-    return next(report for report in run if report.entries and report.entries[-1].fit)
+    return next(each for each in run if (each.new_rows if "predict" in settings else each.outcome))
 
 
 def world(name, **settings):
     def sample(folder, n, seed):
         report = fitted(data=name, n=n, seed=seed, **settings)
-        return report, report.chosen.true
+        return report, report.outcome.scores.true
 
     return sample
 
@@ -192,7 +209,7 @@ def noise(folder):
 
 
 def main(*names):
-    parts = {part.__name__: part for part in (speed, large, coverage, noise)}
+    parts = {part.__name__: part for part in (real, large, coverage, noise)}
     with tempfile.TemporaryDirectory() as folder:
         for name in names or parts:
             parts[name](Path(folder))

@@ -1,10 +1,13 @@
 """A file to predict is read as the first was, and its predictions line up with it."""
 
+from dataclasses import replace
+
 import numpy as np
 import openpyxl
 import pytest
 
-from engine.data.loading import load_new_rows, to_dataset
+from engine.data.loading import to_dataset
+from engine.data.new_rows import load_new_rows
 from engine.data.roles import Roles
 from engine.data.tables.hints import Hints
 from engine.errors import InputError
@@ -17,7 +20,8 @@ def second(tmp_path):
     def second(first, text, **hints):
         (path := tmp_path / "new.csv").write_text(text, "utf-8")
         table = read(first, **hints)
-        return load_new_rows(str(path), table, to_dataset(table, Roles()), Hints(**hints))
+        new = load_new_rows(path, table, to_dataset(table, Roles()), Hints(**hints))
+        return new.data, new.labelled
 
     return second
 
@@ -30,10 +34,10 @@ def test_new_rows_are_coded_as_the_first_were(second):
     first = "d;size;site;y\n25/01/2024;1,5;arm;1\n26/01/2024;2,25;leg;2\n27/01/2024;1;leg;2\n"
     text = "extra\tSITE\tsize\td\n1\tLEG\t1,250\t01/02/2024\n2\thip\t?\t03/02/2024\n"
     new, labelled = second(first, text)
-    np.testing.assert_array_equal(new.X[:, 1:], [[1.25, 1], [np.nan, np.nan]])
+    np.testing.assert_array_equal(new.X[:, 1:], [[1.25, 1], [np.nan, 2]])
     assert read(first).column("d").show(new.X[0, 0]) == "2024-02-01"
     assert not labelled.any()
-    assert "1 value that the first table lacks as missing, such as 'hip' on line 3" in new.notes[0]
+    assert "the first table lacks 1 value, such as 'hip' on line 3" in new.notes[0]
 
     new, labelled = second(first, "d,size,site,y\n,1.234,arm,2.0\n,2,arm,3\n")
     assert (new.X[0, 1], new.y[0], labelled.tolist()) == (1.234, 1, [True, False])
@@ -69,14 +73,22 @@ def test_new_rows_are_coded_as_the_first_were(second):
         ),
         (["00101", "20300"] * 2, ["101", "20300.0"], ["00101", "20300"]),
         (["null", "effect"], ["null", "null"], ["null", "null"]),
-        (["AA", "Aa", "aa", "Bb"], ["aa", "BB", "aA"], ["aa", "Bb", "?"]),
+        (["AA", "Aa", "aa", "Bb"], ["aa", "BB", "aA"], ["aa", "Bb", "aA"]),
         (["yes", "no"], ["N", "TRUE"], ["no", "yes"]),
         (["✓", ""], ["", "✓"], ["(blank)", "✓"]),
     ],
 )
 def test_one_value_in_two_spellings(second, first, new, expected):
     rows, _ = second(table_of(first), table_of(new))
-    assert list(map(read(table_of(first)).column("x").show, rows.X[:, 0])) == expected
+    assert (
+        list(
+            map(
+                replace(read(table_of(first)).column("x"), levels=rows.features[0].levels).show,
+                rows.X[:, 0],
+            )
+        )
+        == expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -78,13 +78,12 @@ def test_a_network_that_diverges_says_so():
         MLPRegressor(activation="relu", rate=1e4).fit(data.X, data.y)
 
 
-def test_the_extra_loads_on_first_use_and_says_how_to_install_it():
+def test_scikit_learn_loads_only_on_first_use():
     script = (
-        "import sys, engine; engine.Tree; assert 'sklearn' not in sys.modules;"
-        "sys.modules['sklearn'] = None; engine.sklearn"
+        "import sys, engine, tuiapp.cli, tuiapp.views.report; engine.report;"
+        "assert not {'sklearn', 'scipy', 'joblib'} & set(sys.modules)"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "pip install 'overfit-tui[sklearn]'" in done.stderr
+    subprocess.run([sys.executable, "-c", script], check=True)
     assert engine.sklearn.C45Classifier is C45Classifier
 
 

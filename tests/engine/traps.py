@@ -5,6 +5,7 @@ import csv
 import numpy as np
 
 import engine
+from engine.labs.report import LAB
 
 
 def write(path, columns):
@@ -19,6 +20,12 @@ def write(path, columns):
 
 def report(folder, columns, **settings):
     return engine.run_lab("report", data=write(folder / "table.csv", columns), **settings)
+
+
+def estimated(folder, columns, **settings):
+    """The report's first snapshot with an estimate, which spares all that comes after."""
+    asked = LAB.defaults.changed({"data": write(folder / "table.csv", columns), **settings})
+    return next(snapshot for snapshot in LAB.run(asked) if snapshot.outcome)
 
 
 def inputs(random, n, count=4):

@@ -41,7 +41,8 @@ PROMISED = {
     "faces": "test_accuracy",
     "concepts": "snapshots.0.epoch snapshots.0.activations.canary",
     "data": "rows target task columns.0.name columns.0.kind columns.0.role columns.0.missing",
-    "report": "estimate.error estimate.low estimate.high baseline_error verdict findings",
+    "report": "estimate.error estimate.low estimate.high baseline_error verdict findings"
+    " score.metric score.value score.low score.high reliance.0.column reliance.0.error_without",
 }
 LOOKS = [Look(), Look(colours=256, theme="light"), Look(ascii=True, colours=0)]
 
@@ -134,7 +135,7 @@ def keys_of(name):
 def test_a_key_means_one_thing_and_a_thing_has_one_key():
     # Enter is each page's main action. The others are the words that labs have for one idea.
     ideas = ["model algorithm", "noise p", "flips values", "penalty pruning"]
-    ideas += ["rule auto", "degree depth", "group", "use identifier fix"]
+    ideas += ["rule auto", "degree depth", "group", "use identifier fix", "measure metric"]
     idea_of = {word: words for words in ideas for word in words.split()}
     taken = {each.key for each in LabScreen.BINDINGS if not each.action.startswith("press")}
     bound = {each.key for each in LabScreen.BINDINGS}

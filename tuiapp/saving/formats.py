@@ -85,13 +85,14 @@ def html_of_run(lab: str, asked: Settings, run: Snapshot, page: str | None = "")
 def _parts(every: Iterable[Section], about: list[Line]) -> Iterator[str]:
     for index, section in enumerate(every):
         sentence = inline(section.sentence, _LOOK)
+        pictures = [picture for picture in section.pictures if picture.lines]
         if index == 0:
             yield f'<p class="lead">{sentence}</p>'
             yield from (f"<p>{inline(line, _LOOK)}</p>" for line in about)
-        elif sentence or section.pictures:
+        elif sentence or pictures:
             yield f"<h2>{escape(section.name.capitalize())}</h2>"
             yield f"<p>{sentence}</p>" if sentence else ""
-        for picture in section.pictures:
+        for picture in pictures:
             title, legend = inline(picture.title, _LOOK), inline(picture.legend, _LOOK)
             caption = f"<figcaption><b>{title}</b> <small>{legend}</small></figcaption>"
             body = "\n".join(blocks(picture.lines, _PAGE_WIDTH, _LOOK))

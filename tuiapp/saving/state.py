@@ -48,13 +48,17 @@ class State:
 
 
 def saved_settings(settings: Settings, usual: Settings) -> dict[str, str | None]:
-    """As they would be typed, with paths in full, so that they can be resumed from any folder."""
+    """As they would be typed, with paths in full, so that they can be resumed from any folder.
+
+    What runs code is left out: only the command line can ask for that.
+    """
     paths = {
         flag: os.path.abspath(os.path.expanduser(name))
         for flag, name in settings.inputs().items()
         if is_path(name)
     }
-    return asked_for(settings, usual) | paths
+    code = {knob.flag for knob in settings.knobs().values() if knob.runs_code}
+    return {k: text for k, text in asked_for(settings, usual).items() if k not in code} | paths
 
 
 def _from_format_1(saved: dict[str, Any], when: float) -> dict[str, Any]:

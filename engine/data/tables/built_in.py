@@ -61,13 +61,8 @@ def _sample(name: str) -> Table:
 
 
 def _from_sklearn(name: str) -> Table:
-    try:
-        from sklearn import datasets
-    except ImportError:
-        raise InputError(
-            f"{name} comes with scikit-learn, which is not installed. "
-            "Install overfit-tui with its extra, overfit-tui[sklearn]."
-        ) from None
+    from sklearn import datasets
+
     options = {"scaled": False} if name == "diabetes" else {}
     data = getattr(datasets, f"load_{name.replace('-', '_')}")(**options)
     inputs = map(_column, map(str, data.feature_names), data.data.T)

@@ -29,7 +29,7 @@ def match_columns(
 
     The target comes last, and is all missing if the grid lacks it.
     """
-    found = _by_name(grid, first, target)
+    found = columns_by_name(grid, first, target)
     if absent := [name for name in inputs if name not in found]:
         raise InputError(
             f"The new rows lack {counted(len(absent), 'column')} that the model needs: "
@@ -52,7 +52,7 @@ def match_columns(
     return Table(tuple(columns), grid.named, grid.reading, grid.notes, grid.source_rows)
 
 
-def _by_name(grid: Grid, first: Table, target: str) -> dict[str, Cells]:
+def columns_by_name(grid: Grid, first: Table, target: str) -> dict[str, Cells]:
     """The grid's columns under the first table's names; by position if either has no header."""
     names = [column.name for column in first.columns]
     if grid.named and first.named:
@@ -121,7 +121,10 @@ def _factor(column: Column, first: Column) -> float:
 
 
 def _recoded(column: Column, cells: Cells, first: Column, context: Context) -> Column:
-    """Each cell as the first table's label: as it is written, or else loosely, if that is clear."""
+    """Each cell as the first table's label: as it is written, or else loosely, if that is clear.
+
+    Any other label becomes a level after the first table's.
+    """
     levels, texts = first.levels or (), cells.all()
     key = key_among(levels)
     codes = {text: np.nan for text in set(texts) if text.strip() not in context.na}
@@ -135,13 +138,16 @@ def _recoded(column: Column, cells: Cells, first: Column, context: Context) -> C
         for row in np.flatnonzero(np.isnan(values) & ~column.missing).tolist()
         if texts[row].strip() not in first.gaps
     ]
+    written = {row: " ".join(texts[row].split()) for row in unseen}
+    new = {label: code for code, label in enumerate(dict.fromkeys(written.values()), len(levels))}
+    values[unseen] = [new[label] for label in written.values()]
     notes = []
-    if unseen:
+    if unseen and first.kind != "text":
         notes.append(
-            f"In {column.name}, read {counted(len(unseen), 'value')} that the first table lacks "
-            f"as missing, such as {quoted(texts[unseen[0]])} on line {cells.lines[unseen[0]]}."
+            f"In {column.name}, the first table lacks {counted(len(unseen), 'value')}, "
+            f"such as {quoted(texts[unseen[0]])} on line {cells.lines[unseen[0]]}."
         )
-    return replace(column, values=values, levels=levels, notes=tuple(notes))
+    return replace(column, values=values, levels=(*levels, *new), notes=tuple(notes))
 
 
 def _as_number(code: str) -> str:

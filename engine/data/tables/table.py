@@ -121,8 +121,12 @@ class Table:
         return {column.name: column for column in self.columns}
 
 
+def seconds_since_epoch(years: Floats | float) -> Floats:
+    return np.round(np.subtract(years, EPOCH.year) * YEAR.total_seconds())
+
+
 def show_date(years: float) -> str:
-    seconds = round((years - EPOCH.year) * YEAR.total_seconds())
+    seconds = float(seconds_since_epoch(years))
     return (EPOCH + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
 
 

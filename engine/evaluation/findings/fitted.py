@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.data.dataset import Dataset
-from engine.evaluation.choice import Choice
-from engine.evaluation.cross_validation import Scores
 from engine.evaluation.findings.finding import Finding
-from engine.evaluation.selection import Selection
+from engine.evaluation.tested import Tested
+from engine.models.families.model import Model
 
 _FALLING = 0.8  # of the error at the neighbouring setting
 _LEAST_FALL = 0.02  # of the baseline's error, so that a tiny error's fall does not count
@@ -17,7 +17,7 @@ _EXACT = 1e-6  # of the baseline's error: what rounding in a file leaves of a fo
 _WORST = 50  # one row in so many should not make half of the squared error
 
 
-def residuals(data: Dataset, found: Selection, baseline: float) -> Iterator[Finding]:
+def residuals(data: Dataset, found: Tested, baseline: float) -> Iterator[Finding]:
     if data.classes:
         return
     errors = np.sort(found.row_errors[found.fold_numbers >= 0])
@@ -37,10 +37,12 @@ def residuals(data: Dataset, found: Selection, baseline: float) -> Iterator[Find
         yield Finding("heavy-tails", data.target, message)
 
 
-def lopsided_folds(data: Dataset, found: Selection, baseline: float) -> Iterator[Finding]:
+def lopsided_folds(
+    data: Dataset, found: Tested, guess: Tested, baseline: float
+) -> Iterator[Finding]:
     """Folds that cannot hold each class in proportion count against a model that only guesses."""
-    refitted = found.by_model["baseline"].nested_error
-    if data.classes and min(refitted, found.nested_error) > baseline + _LOPSIDED:
+    refitted = guess.estimate.error
+    if data.classes and min(refitted, found.estimate.error) > baseline + _LOPSIDED:
         message = (
             "Each fold takes away more of one class than of another, so a guess learned from the "
             f"other rows is wrong {refitted:.0%} of the time, not {baseline:.0%}. The estimate may "
@@ -49,25 +51,28 @@ def lopsided_folds(data: Dataset, found: Selection, baseline: float) -> Iterator
         yield Finding("lopsided-folds", None, message)
 
 
-def grid_edges(choice: Choice, scores: Scores, baseline: float, own: bool) -> Iterator[Finding]:
+def grid_edges(
+    model: Model, cell: int, curves: Floats, baseline: float, own: bool
+) -> Iterator[Finding]:
     """An edge counts if the error is still falling there, or if the lambdas are the user's own."""
-    lambdas, (row, stage), curves = choice.candidate.lambdas, choice.cell, scores.curves
+    lambdas, (row, stage) = model.lambdas, divmod(cell, len(model.steps))
+    lam, step = lambdas[row], model.steps[stage]
 
     def falling(before: float) -> bool:
         return bool(curves[row, stage] < min(_FALLING * before, before - _LEAST_FALL * baseline))
 
     if 0 < stage == curves.shape[1] - 1 and falling(curves[row, stage - 1]):
         message = (
-            f"The network was still improving at its last step, {choice.step:,}, so it may do "
-            f"better with more. Try --steps {4 * choice.step}."
+            f"The network was still improving at its last step, {step:,}, so it may do "
+            f"better with more. Try --steps {4 * step}."
         )
         yield Finding("grid-edge", None, message)
-    elif len(lambdas) > 1 and row in (0, len(lambdas) - 1) and choice.lam:
+    elif len(lambdas) > 1 and row in (0, len(lambdas) - 1) and lam:
         inner, side, factor = (-2, "largest", 10) if row else (1, "smallest", 0.1)
         if own or falling(np.fmin.reduce(curves[inner])):
-            wider = ",".join(f"{choice.lam * factor**power:g}" for power in range(-1, 3))
+            wider = ",".join(f"{lam * factor**power:g}" for power in range(-1, 3))
             message = (
-                f"The {choice.name} model did best at the {side} lambda tried, {choice.lam:g}, so "
+                f"The {model.name} model did best at the {side} lambda tried, {lam:g}, so "
                 f"one beyond it may be better still. Try --lambdas {wider}."
             )
             yield Finding("grid-edge", None, message)

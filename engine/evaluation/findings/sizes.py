@@ -45,6 +45,6 @@ def _classes(data: Dataset, counts: np.ndarray) -> Iterator[Finding]:
     if (share := counts.max() / len(data)) >= _IMBALANCED:
         message = (
             f"{share:.1%} of the rows are {data.classes[counts.argmax()]!r}, so always saying so "
-            "already has a low error. Judge the models by balanced accuracy and AUC."
+            "already has a low error. Judge the models by how many of the other rows they catch."
         )
         yield Finding("imbalance", data.target, message)

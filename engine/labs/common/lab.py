@@ -45,6 +45,8 @@ class Lab(Generic[S, R]):
     name: str
     defaults: S
     run: Callable[[S], Iterator[R]]
+    verdicts: tuple[str, ...] = ()  # that a snapshot's `verdict` can be, for --fail-on
+    script: Callable[[S, R], str] | None = None  # from what was asked and the result, for --script
 
     def result(self, **changes: Any) -> R:
         """Run to the end, with these settings changed by a caller in Python."""

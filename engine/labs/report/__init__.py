@@ -3,71 +3,199 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.dataset import Dataset, join
-from engine.evaluation.choice import Choice
-from engine.evaluation.cross_validation import Scores
+from engine.data.encoding import Training
+from engine.errors import InputError, listed
+from engine.evaluation.findings.finding import Finding
 from engine.evaluation.findings.fitted import grid_edges, lopsided_folds, residuals
-from engine.evaluation.folds import split_rows
+from engine.evaluation.findings.second_file import is_unexpected
 from engine.evaluation.learning_curve import LearningCurve, learning_curve
-from engine.evaluation.metrics import row_errors, row_losses
-from engine.evaluation.selection import Selection, nest
+from engine.evaluation.nesting import ALL_ROWS
+from engine.evaluation.quick import quick_estimate
+from engine.evaluation.ranking import first_rows, sampling_order
+from engine.evaluation.reliance import effect_of, influences, leading, without_each
+from engine.evaluation.scoring import FITTING
+from engine.evaluation.signal import find_signal
+from engine.evaluation.stacking import Chosen, Stacking
 from engine.labs.common.lab import Lab
 from engine.labs.report.audit import Audit, audit
-from engine.labs.report.candidates import Plan, make_plan, without_rare_levels
+from engine.labs.report.fitted import FittedModel
 from engine.labs.report.outcome import ModelScores, Outcome, judged
+from engine.labs.report.plan import Plan, make_plan, needed
+from engine.labs.report.script import script
 from engine.labs.report.settings import Settings
-from engine.labs.report.snapshot import NewRows, Report
+from engine.labs.report.snapshot import VERDICTS, Report
+from engine.models.families.model import Model
+from engine.models.families.own import Own
+from engine.models.families.recipe import BLEND, Recipe
 
-_NESTED, _REFITTED = 0.7, 0.85  # rough shares of the work
+# Rough shares of the work: of each model among them all, and of the stages after them.
+_COSTS = {"baseline": 1, "network": 8, "forest": 12, "boosted": 12, "own": 16}
+_NESTED, _EXPLAINED = 0.65, 0.88
+_STRAIGHT = ("baseline", "linear", "log-linear", "lasso")
+_WORTH_A_MODEL = 0.01  # of the loss: with no clear signal and less gain, new rows get the guess
+_QUICK_ROWS = 20_000  # that a quick estimate trains on, or tests
 
 
 def run(asked: Settings) -> Iterator[Report]:
     audited = audit(asked)
-    audited = replace(audited, data=without_rare_levels(audited.data))
-    data, plan = audited.data, make_plan(audited.data, asked)
-    report = _opening(asked, audited, plan)
-    # Squared loss on the chances tells models apart where errors tie, as with a rare class.
-    nesting = nest(
-        data,
-        plan.candidates,
-        plan.folds,
-        loss="squared",
-        most_inner_rows=plan.choosing_rows,
-        seed=asked.seed,
-    )
-    for so_far in nesting:
-        if len(so_far.by_model) > len(report.entries):
-            scored = so_far.by_model.items()
-            entries = (ModelScores.of(own, so_far.scores[name], data) for name, own in scored)
-            report = replace(report, entries=tuple(entries))
-        yield replace(report, progress=_NESTED * so_far.progress)
-    found = so_far.result
-    assert found
-    report = _concluded(report, data, found, so_far.scores[found.choice.name])
-    yield replace(report, progress=_NESTED)
+    work = _Work(asked, audited, make_plan(audited.data, asked))
+    yield work.report
+    for stage in (work.score_models, work.conclude, work.predict, work.explain, work.draw_curve):
+        for progress in stage():
+            yield replace(work.report, progress=round(progress, 4))
 
-    for done, entry in enumerate(report.entries, 1):
-        report = _refitted(report, entry, audited, found.by_model[entry.name].choice)
-        yield replace(report, progress=_NESTED + (_REFITTED - _NESTED) * done / len(report.names))
-    report = replace(report, entries=judged(report.entries, found, report.labels))
 
-    splits = list(split_rows(data, plan.folds, asked.seed))
-    for step in learning_curve(data, splits, found, plan.curve_rows, asked.seed):
-        if isinstance(step, LearningCurve):
+class _Work:
+    """Each stage adds to the report, and yields the share of all the work that is done."""
+
+    stacking: Stacking
+    found: Chosen
+
+    def __init__(self, asked: Settings, audited: Audit, plan: Plan) -> None:
+        self.audited, self.data, self.plan, self.seed = audited, audited.data, plan, asked.seed
+        self.singles: list[Chosen] = []
+        self.report = _opening(asked, audited, plan)
+
+    def score_models(self) -> Iterator[float]:
+        plan, data = self.plan, self.data
+        self.stacking = Stacking(data, plan.splits, plan.goal, self.seed, plan.thorough)
+        models = needed(plan.models, (data.y[each.rows] for each in self.stacking.trainings))
+        costs = [_COSTS.get(model.family, 2) for model in models]
+        for index, model in enumerate(models):
+            self._add(waiting=tuple(each.name for each in models[index:]))
+            try:
+                for done in self._enter(model):
+                    yield _NESTED * ((sum(costs[:index]) + done * costs[index]) / sum(costs))
+            except InputError as error:
+                if not isinstance(model, Own):
+                    raise
+                self._find(Finding("model", None, f"{error} The other models' results stand."))
+        self._add(waiting=())
+
+    def _enter(self, model: Model) -> Iterator[float]:
+        if isinstance(model, Own) and (model := model.suited_to(self.data)).encoded:
+            self._note(f"{model.name} cannot take the columns as they are, so it got them encoded.")
+        yield from (done for done in self.stacking.enter(model) if done < 1)
+        entry = self.stacking.entries[-1]
+        self.singles.append(found := self.stacking.alone(len(self.singles)))
+        scores = ModelScores.of_entry(entry, found, self.plan.headline)
+        self._add(entries=(*self.report.entries, scores), waiting=self.report.waiting[1:])
+        if entry.is_sampled and model.family != "baseline":
+            self._note(f"The {model.name} model learns from a sample of each fold's training rows.")
+        yield 1
+
+    def conclude(self) -> Iterator[float]:
+        data, metric, baseline = self.data, self.plan.headline, self.report.baseline_error
+        found = self.found = self.stacking.best()
+        signal = find_signal(found.tested.labels, replace(found.tested, favour=None))
+        if signal.kind != "signal" and not self._beats_baseline(found):
+            found = self.found = replace(found, recipe=self.singles[0].recipe)
+        tests = {each.recipe.name: each.tested for each in self.singles}
+        entries, every = self.report.entries, self.singles
+        if len(entries) > 1:
+            every = [*every, self.stacking.blend()]
+            entries += (ModelScores.of(BLEND, every[-1], metric),)
+        entries = judged(entries, [each.tested for each in every])
+        won = Counter(recipe.name for recipe in found.fold_recipes)
+        weights = {
+            m.name: w for m, w in zip(found.recipe.members, found.recipe.weights, strict=True)
+        }
+        entries = tuple(
+            replace(
+                e, folds_won=won[e.name], weight=weights.get(e.name), true=self._true(each.recipe)
+            )
+            for e, each in zip(entries, every, strict=True)
+        )
+        outcome = Outcome.of(data, found, signal, tests, metric, baseline)
+        scores = replace(outcome.scores, true=self._true(found.recipe))
+        self._add(entries=entries, outcome=replace(outcome, scores=scores))
+        self._find(*residuals(data, found.tested, baseline))
+        self._find(*lopsided_folds(data, outcome.tested, tests["baseline"], baseline))
+        self._find(*self._grid_edges(weights))
+        yield _NESTED
+
+    def _grid_edges(self, weights: dict[str, float]) -> Iterator[Finding]:
+        """Of the better model that has knobs, if it counts or the lambdas are the user's own."""
+        own = bool(self.report.settings.lambdas)
+        entries = [
+            each for each in self.stacking.entries if each.model.name in ("linear", "network")
+        ]
+        entry = min(entries, key=lambda each: each.errors.min(), default=None)
+        if entry and (own or weights.get(entry.model.name, 0) > 1 / 2):
+            baseline = self.report.baseline_error
+            yield from grid_edges(entry.model, entry.cells[ALL_ROWS], entry.errors, baseline, own)
+
+    def _beats_baseline(self, found: Chosen) -> bool:
+        metric = self.plan.goal.metric
+        ours, guess = (each.tested.score(metric).value for each in (found, self.singles[0]))
+        return bool(metric.loss_of(ours) < (1 - _WORTH_A_MODEL) * metric.loss_of(guess))
+
+    def _true(self, recipe: Recipe) -> float | None:
+        if (world := self.audited.world) is None:
+            return None
+        predict = recipe.fit(Training.of(self.data, np.arange(len(self.data))))
+        return float(world.true_error(recipe.votes(predict(world.population))))
+
+    def predict(self) -> Iterator[float]:
+        if self.audited.new_rows is None:
+            return
+        model = FittedModel(self.found.recipe, self.data, self.audited.table, self.report.settings)
+        new_rows = model.answer(self.audited.new_rows)
+        unexpected = new_rows.labelled.any() and is_unexpected(
+            self.found.tested, new_rows.errors, self.seed
+        )
+        self._add(new_rows=new_rows, is_unexpected=bool(unexpected))
+        if unexpected:
+            self._find(_unexpected(self.report))
+        yield _NESTED
+
+    def explain(self) -> Iterator[float]:
+        data, splits = self.data, [*self.plan.side_splits(self.data).values()]
+        train, test = splits[-1]
+        predict, held = self.found.recipe.fit(Training.of(data, train)), data.take(test)
+        self._add(influence=(influence := influences(predict, held, self.seed)))
+        columns, found = leading(influence), []
+        order = sampling_order(data, np.random.default_rng([self.seed, 5]))
+        few = [
+            (first_rows(a, order, _QUICK_ROWS), first_rows(b, order, _QUICK_ROWS))
+            for a, b in splits
+        ]
+        trees = not all(each.recipe.name in _STRAIGHT for each in self.singles)
+        estimate = partial(
+            quick_estimate, splits=few, seed=self.seed, goal=self.plan.goal, trees=trees
+        )
+        for each in without_each(data, columns, estimate, self.found.tested, self.plan.headline):
+            found.append(replace(each, effect=effect_of(predict, held, data, each.column)))
+            yield _NESTED + (_EXPLAINED - _NESTED) * len(found) / len(columns)
+        self._add(reliance=tuple(sorted(found, key=lambda each: -each.error_without)))
+        yield _EXPLAINED
+
+    def draw_curve(self) -> Iterator[float]:
+        whole = float(np.mean([len(train) for train, _ in self.plan.splits]))
+        splits = self.plan.side_splits(self.data)
+        for step in learning_curve(self.data, splits, self.found, whole, self.seed):
+            if not isinstance(step, LearningCurve):
+                yield _EXPLAINED + (0.99 - _EXPLAINED) * step
             # A flat curve says nothing while the model has found nothing.
-            found_nothing = step.more_data == "little" and report.verdict in (
-                "no-signal",
-                "cannot-tell",
-            )
-            yield replace(
-                report, curve=replace(step, more_data="cannot-tell") if found_nothing else step
-            )
-        else:
-            yield replace(report, progress=_REFITTED + (0.99 - _REFITTED) * step)
+            elif step.more_data == "little" and self.report.verdict in ("no-signal", "cannot-tell"):
+                self._add(curve=replace(step, more_data="cannot-tell"))
+            else:
+                self._add(curve=step)
+        yield 1
+
+    def _add(self, **parts: Any) -> None:
+        self.report = replace(self.report, **parts)
+
+    def _find(self, *findings: Finding) -> None:
+        self._add(findings=(*self.report.findings, *findings))
+
+    def _note(self, note: str) -> None:
+        self._add(notes=(*self.report.notes, note))
 
 
 def _opening(asked: Settings, audited: Audit, plan: Plan) -> Report:
@@ -84,48 +212,35 @@ def _opening(asked: Settings, audited: Audit, plan: Plan) -> Report:
     )
     return Report(
         settings=settings,
-        notes=(*data.notes, *(new.notes if new is not None else ()), *plan.notes),
+        progress=0,
+        notes=(*data.notes, *(new.data.notes if new else ()), *plan.notes),
+        stops={"metric": ("auto", *FITTING[data.task])},
         labels=data.without_inputs(),
         inputs=tuple(feature.name for feature in data.features),
-        names=tuple(candidate.name for candidate in plan.candidates),
+        metric=plan.headline,
+        chosen_by=plan.goal.metric,
+        waiting=tuple(model.name for model in plan.models if model.family != "log-linear"),
         findings=audited.findings,
         floor=world.floor if world else None,
     )
 
 
-def _concluded(report: Report, data: Dataset, found: Selection, scores: Scores) -> Report:
-    won = Counter(choice.name for choice in found.fold_choices)
-    report = replace(
-        report,
-        entries=tuple(replace(entry, folds_won=won[entry.name]) for entry in report.entries),
-        outcome=Outcome.of(data, found, report.baseline_error),
-        notes=report.notes + found.notes,
+def _unexpected(report: Report) -> Finding:
+    assert report.outcome and report.new_rows and report.new_rows.error is not None
+    errors = np.array([report.new_rows.error, *report.outcome.estimate[1:]])
+    error, low, high = (f"{each:.3f}" for each in errors)
+    if not report.labels.classes:
+        error, low, high = (f"{float(f'{each:.3g}'):,.10g}" for each in np.sqrt(errors))
+    moved = [repr(each.column) for each in report.findings if each.kind == "shift" and each.column]
+    cause = "No input moved by itself, so the target's own rule may have changed."
+    if any(each.kind == "overlap" for each in report.findings):
+        cause = "It shares rows with the training file."
+    message = (
+        f"On the rows to predict, the {'error rate' if report.labels.classes else 'RMSE'} is "
+        f"{error}, outside the interval of {low} to {high}. "
+        f"{f'These columns moved: {listed(moved, 4)}.' if moved else cause}"
     )
-    baseline = report.baseline_error
-    late = [*residuals(data, found, baseline), *lopsided_folds(data, found, baseline)]
-    if found.choice.name in ("linear", "network"):  # whose grids have knobs
-        own = bool(report.settings.lambdas)
-        late += grid_edges(found.choice, scores, baseline, own)
-    return replace(report, findings=(*report.findings, *late))
+    return Finding("shift", None, message)
 
 
-def _refitted(report: Report, entry: ModelScores, audited: Audit, choice: Choice) -> Report:
-    """With one model fitted to all rows: its training error, and what it says of other rows."""
-    world, chosen = audited.world, entry.name == report.chosen.name
-    others = world.population if world else audited.new_rows if chosen else None
-    own, predictions = _fit_all(choice, audited.data, others)
-    train = float(row_errors(report.labels, own).mean())
-    done = replace(entry, train=train, true=float(world.true_error(predictions)) if world else None)
-    done = replace(done, train_loss=float(row_losses(report.labels, own, "squared").mean()))
-    if others is not None and audited.labelled is not None:
-        new_rows = NewRows(others.without_inputs(), audited.labelled, predictions)
-        report = replace(report, new_rows=new_rows)
-    return replace(report, entries=tuple(done if e is entry else e for e in report.entries))
-
-
-def _fit_all(choice: Choice, data: Dataset, others: Dataset | None) -> list[Floats]:
-    both = data if others is None else join([data, others])
-    return np.split(choice.predict(both, np.arange(len(data)), np.arange(len(both))), [len(data)])
-
-
-LAB = Lab("report", Settings(), run)
+LAB = Lab("report", Settings(), run, VERDICTS, script)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Ints, Mask
+from engine.arrays import Ints
 from engine.data.dataset import Dataset
-from engine.data.loading import load_new_rows, load_table, require_classes, to_dataset
+from engine.data.loading import load_table, require_classes, to_dataset
+from engine.data.new_rows import NewRows, load_new_rows
 from engine.data.roles import assign_roles
 from engine.data.tables.table import Column, Table
 from engine.data.worlds import World
@@ -23,6 +24,7 @@ from engine.evaluation.findings.identifiers import (
 )
 from engine.evaluation.findings.near_duplicates import near_duplicates
 from engine.evaluation.findings.order import dates, sorted_rows
+from engine.evaluation.findings.second_file import overlap, shifts
 from engine.evaluation.findings.sizes import sizes
 from engine.evaluation.findings.target_leakage import target_leaks
 from engine.labs.common.sample import some_rows
@@ -37,10 +39,10 @@ FEWEST_GROUPS = 3
 class Audit:
     data: Dataset
     findings: tuple[Finding, ...]
+    table: Table  # in whose terms any other table is read
     world: World | None = None
     group: str | None = None  # the column that groups the rows, whoever chose it
-    new_rows: Dataset | None = None  # of the file to predict
-    labelled: Mask | None = None  # which of those have a target
+    new_rows: NewRows | None = None  # of the file to predict
 
 
 def audit(settings: Settings) -> Audit:
@@ -50,14 +52,14 @@ def audit(settings: Settings) -> Audit:
     if settings.predict or settings.trust:
         raise InputError(f"{world.name} is a built-in world: --predict and --trust apply to files.")
     data = _enough(world.sample(settings.n or WORLD_ROWS, settings.seed))
-    return Audit(data, tuple(sizes(data)), world)
+    return Audit(data, tuple(sizes(data)), load_table(settings.data), world)
 
 
 def _audit_table(settings: Settings) -> Audit:
     table = load_table(settings.data, settings.hints)
-    data = require_classes(to_dataset(table, settings.roles))
+    data = require_classes(to_dataset(table, settings.roles, encoded=True))
     data = _enough(some_rows(data, settings.n, settings.seed))
-    assigned = assign_roles(table, settings.roles)
+    assigned = assign_roles(table, settings.roles)  # to the checks, free text is unused
     trusted = {table.column(name).name for name in settings.trust}
     rows = np.searchsorted(table.row_numbers, data.row_numbers)
     inputs, unused = (
@@ -78,23 +80,24 @@ def _audit_table(settings: Settings) -> Audit:
     explained = any(each.suspect and each.kind in ("group", "date") for each in findings)
     if data.time is None and group is None and not explained and settings.repeats != "apart":
         findings += near_duplicates(_one_of_each_group(data)[0], settings.seed)
-    new = _new_rows(settings, table, data)
-    return Audit(data, (*findings, *sizes(data)), None, group.name if group else None, *new)
+    findings += sizes(data)
+    if new := _new_rows(settings, table, data):
+        constants = [table.column(n) for n, why in assigned.left_out.items() if why == "constant"]
+        findings += [*overlap(data, new.data), *shifts(data, new, constants)]
+    return Audit(data, tuple(findings), table, None, group.name if group else None, new)
 
 
-def _new_rows(
-    settings: Settings, table: Table, data: Dataset
-) -> tuple[Dataset, Mask] | tuple[None, None]:
+def _new_rows(settings: Settings, table: Table, data: Dataset) -> NewRows | None:
     if not settings.predict:
-        return None, None
+        return None
     hints = replace(
         settings.hints, sheet=settings.predict_sheet, header=None, skip=settings.predict_skip
     )
     try:
-        new, labelled = load_new_rows(settings.predict, table, data, hints)
+        new = load_new_rows(settings.predict, table, data, hints)
     except InputError as error:
         raise InputError(_about_new_rows(str(error))) from None
-    return replace(new, notes=tuple(map(_about_new_rows, new.notes))), labelled
+    return replace(new, data=replace(new.data, notes=tuple(map(_about_new_rows, new.data.notes))))
 
 
 def _about_new_rows(message: str) -> str:
@@ -120,9 +123,8 @@ def _take(column: Column, rows: Ints) -> Column:
 
 def _grouped_by(data: Dataset, column: Column) -> tuple[Dataset, Finding]:
     """An identifier is no input: each tested row has a value that its model has never seen."""
-    others = [j for j, feature in enumerate(data.features) if feature.name != column.name]
-    if 0 < len(others) < len(data.features):
-        data = replace(data, X=data.X[:, others], features=tuple(data.features[j] for j in others))
+    if len(data.features) > 1:
+        data = data.without([column.name])
     message = (
         f"{column.name!r} is an identifier that repeats: {column.distinct:,} values in "
         f"{len(data):,} rows. Rows that share one were kept in one fold, as "

@@ -2,10 +2,37 @@
 
 from dataclasses import dataclass
 
+from engine.errors import InputError
+from engine.evaluation.scoring import METRICS
 from engine.labs.common import knobs
 from engine.labs.common.knob import Knob
 from engine.labs.common.source import WorldOrFile
 
+METRIC = Knob(
+    "metric",
+    "What the headline measures, and the choice of a model goes by",
+    str,
+    words=("auto", *METRICS),
+    key="y",
+)
+POSITIVE = Knob("positive", "The class to look for (default: yes, or the rarer of two)", str)
+COST = Knob(
+    "cost",
+    "How many false alarms a missed positive is worth; sets the threshold",
+    low=1e-4,
+    high=1e6,
+)
+THRESHOLD = Knob(
+    "threshold", "Call a row positive if its chance is above this", low=1e-6, high=0.999999
+)
+MODEL = Knob("model", "Also try your own estimator: FILE.py:NAME", str, many=True, runs_code=True)
+ONLY = Knob(
+    "only",
+    "Try only these of the built-in models",
+    str,
+    words=("baseline", "linear", "log-linear", "lasso", "tree", "network", "forest", "boosted"),
+    many=True,
+)
 TRUST = Knob("trust", "Columns to accept as fair inputs, whatever they look like", str, many=True)
 REPEATS = Knob(
     "repeats",
@@ -20,7 +47,7 @@ LAMBDAS = Knob(
     high=1e12,
     many=True,
 )
-BOOSTED = Knob("boosted", "Also try gradient-boosted trees (needs scikit-learn)", bool)
+BOOSTED = Knob("boosted", "Try boosted trees even if --only leaves them out", bool)
 PREDICT = Knob(
     "predict", "Refit the chosen model on all rows, and predict this file", str, is_input=True
 )
@@ -32,13 +59,24 @@ PREDICT_SKIP = Knob("predict-skip", "As --skip, for the file to predict", str, m
 class Settings(WorldOrFile):
     data: str = knobs.DATA.at("circle")
     n: int | None = knobs.N.at(None, help="Use this many rows (default: all; 240 of a world)")
+    metric: str = METRIC.at("auto")
+    positive: str | None = POSITIVE.at(None)
+    cost: float | None = COST.at(None)
+    threshold: float | None = THRESHOLD.at(None)
     folds: int | str | None = knobs.FOLDS.at(None, key="k", stops=(3, 5, 10))
     trust: tuple[str, ...] = TRUST.at(())
     repeats: str = REPEATS.at("auto")
-    lambdas: tuple[float, ...] = LAMBDAS.at(())
-    hidden: int = knobs.HIDDEN.at(16)
-    steps: int | None = knobs.STEPS.at(None)
-    boosted: bool = BOOSTED.at(False)
     predict: str | None = PREDICT.at(None)
     predict_sheet: str | None = PREDICT_SHEET.at(None)
     predict_skip: tuple[str, ...] = PREDICT_SKIP.at(())
+    model: tuple[str, ...] = MODEL.at(())
+    only: tuple[str, ...] = ONLY.at(())
+    boosted: bool = BOOSTED.at(False)
+    lambdas: tuple[float, ...] = LAMBDAS.at(())
+    hidden: int = knobs.HIDDEN.at(16)
+    steps: int | None = knobs.STEPS.at(None)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.cost and self.threshold:
+            raise InputError("--cost chooses the threshold, so give it or --threshold, not both.")

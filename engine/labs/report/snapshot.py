@@ -5,42 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
 from engine.data.dataset import Dataset
 from engine.evaluation.findings.finding import Finding
 from engine.evaluation.learning_curve import LearningCurve
-from engine.evaluation.metrics import row_errors
+from engine.evaluation.reliance import Reliance
+from engine.evaluation.scoring import Metric
 from engine.labs.common.lab import Snapshot
+from engine.labs.report.fitted import Predictions, answers, where
 from engine.labs.report.outcome import ModelScores, Outcome
 from engine.labs.report.settings import Settings
 
-
-@dataclass(frozen=True, eq=False)
-class NewRows:
-    """The refitted model's predictions for a second file."""
-
-    labels: Dataset
-    labelled: Mask
-    predictions: Floats
-
-    @property
-    def error(self) -> float | None:
-        """On the rows that came with a target."""
-        errors = row_errors(self.labels, self.predictions)[self.labelled]
-        return float(errors.mean()) if errors.size else None
-
-    def table(self) -> dict[str, Any]:
-        """A line for each row of the file, so that the two can be set side by side."""
-        answered = np.ones(len(self.labels), bool)
-        columns = _answers(self.labels, self.labelled, self.predictions, answered)
-        if not self.labelled.any():
-            del columns["actual"]
-        rows = self.labels.row_numbers
-        spread = np.full((len(columns), rows[-1] + 1), None)  # an empty row has no prediction
-        spread[:, rows] = np.array(list(columns.values()), object)
-        return {"row": np.arange(rows[-1] + 1) + 1} | dict(
-            zip(columns, spread.tolist(), strict=True)
-        )
+VERDICTS = ("signal", "no-signal", "cannot-tell", "suspected-leak")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,13 +23,18 @@ class Report(Snapshot):
     settings: Settings
     labels: Dataset
     inputs: tuple[str, ...]
-    names: tuple[str, ...]  # of all the models to be tried
+    metric: Metric  # of the headline
+    chosen_by: Metric
+    waiting: tuple[str, ...]  # the names of the models that are yet to be scored
     findings: tuple[Finding, ...]
     floor: float | None  # a world's least possible error
-    entries: tuple[ModelScores, ...] = ()
+    entries: tuple[ModelScores, ...] = ()  # the baseline first, and at last the blend
     outcome: Outcome | None = None
+    new_rows: Predictions | None = None
+    is_unexpected: bool = False  # whether the second file's error is outside the interval
+    influence: dict[str, float] | None = None
+    reliance: tuple[Reliance, ...] | None = None  # the most relied on first
     curve: LearningCurve | None = None
-    new_rows: NewRows | None = None
 
     @property
     def lambda_meaning(self) -> str:
@@ -75,9 +55,12 @@ class Report(Snapshot):
         return self.entries[0].nested.error
 
     @property
-    def chosen(self) -> ModelScores:
-        assert self.outcome
-        return self.entries[self.names.index(self.outcome.model)]
+    def best_cv(self) -> float:
+        return min(entry.best_cv for entry in self.entries if entry.best_cv is not None)
+
+    @property
+    def positive(self) -> str | None:
+        return None if self.metric.positive is None else self.labels.classes[self.metric.positive]
 
     def table(self) -> dict[str, Any]:
         return self.new_rows.table() if self.new_rows else self._held_out()
@@ -85,55 +68,62 @@ class Report(Snapshot):
     def results(self) -> dict[str, Any]:
         outcome, data, new_rows = self.outcome, self.labels, self.new_rows
         assert outcome and self.curve
-        worst = outcome.worst
+        tested, worst = outcome.tested, outcome.worst_rows
         every = np.ones(len(worst), bool)
         undefined = {name: f.reason for name, f in outcome.figures.items() if f.value is None}
         return {
             "target": data.target,
             "task": data.task,
             "classes": data.classes,
+            "positive": self.positive,
             "rows": len(data),
             "inputs": self.inputs,
             "estimate": outcome.estimate._asdict(),
+            "score": outcome.scores.score._asdict(),
             "baseline_error": self.baseline_error,
             "verdict": self.verdict,
             "findings": [asdict(finding) for finding in self.findings],
             "gain": outcome.signal.gain._asdict(),
-            "best_cv_error": outcome.best_cv,
-            "true_error": self.chosen.true,
+            "best_cv_error": self.best_cv,
+            "true_error": outcome.scores.true,
             "noise_floor": self.floor,
-            "model": outcome.model,
+            "model": outcome.recipe.name,
+            "chosen_by": self.chosen_by.name,
+            "as_good": outcome.as_good,
+            "recipe": outcome.recipe.described(),
             "models": [entry.results() for entry in self.entries],
+            "folds": self._folds(outcome),
+            "threshold": outcome.alarms and outcome.alarms.results(),
+            "reliance": [each.results() for each in self.reliance or ()],
+            "influence": self.influence,
             **{name: figure.value for name, figure in outcome.figures.items()},
             "undefined": undefined,
             "confusion": outcome.confusion,
             "calibration": outcome.reliability and outcome.reliability.results(),
             "learning_curve": self.curve.results(),
-            "worst_rows": {"row": worst.row_numbers + 1}
-            | _answers(worst, every, outcome.worst_predictions, every),
+            "worst_rows": {"row": outcome.worst.row_numbers + 1}
+            | answers(outcome.worst, every, tested.predictions[worst], tested.votes[worst], every),
             "held_out": self._held_out(),
             "predictions": new_rows and new_rows.table(),
             "predictions_error": new_rows and new_rows.error,
         }
 
+    def _folds(self, outcome: Outcome) -> list[dict[str, Any]]:
+        sizes = np.bincount(outcome.tested.fold_numbers + 1)[1:]
+        each = zip(
+            sizes,
+            outcome.scores.fold_errors,
+            outcome.fold_scores,
+            outcome.fold_choices,
+            strict=True,
+        )
+        return [dict(zip(("rows", "error", "score", "model"), fold, strict=True)) for fold in each]
+
     def _held_out(self) -> dict[str, Any]:
         rows = {"row": self.labels.row_numbers + 1}
         if self.outcome is None:
             return rows
-        folds, every = self.outcome.folds, np.ones(len(self.labels), bool)
-        answers = _answers(self.labels, every, self.outcome.predictions, folds >= 0)
-        return rows | {"fold": _where(folds >= 0, folds + 1)} | answers
-
-
-def _answers(data: Dataset, labelled: Mask, predictions: Floats, answered: Mask) -> dict[str, Any]:
-    """Columns of the targets, the predictions and each class's chance. None is "not known"."""
-    actual, predicted, chances = data.y, predictions[:, 0], {}
-    if data.classes:
-        actual, predicted = np.array(data.classes, object)[[data.y, predictions.argmax(1)]]
-        pairs = zip(data.classes, predictions.T, strict=True)
-        chances = {f"chance_{name}": _where(answered, column) for name, column in pairs}
-    return {"actual": _where(labelled, actual), "predicted": _where(answered, predicted)} | chances
-
-
-def _where(known: Mask, values: np.ndarray) -> list[Any]:
-    return np.where(known, values.astype(object), np.array(None)).tolist()
+        tested, every = self.outcome.tested, np.ones(len(self.labels), bool)
+        known = tested.fold_numbers >= 0
+        columns = answers(self.labels, every, tested.predictions, tested.votes, known)
+        return rows | {"fold": where(known, tested.fold_numbers + 1)} | columns

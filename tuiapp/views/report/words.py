@@ -1,43 +1,131 @@
-"""The report's sentences."""
+"""The report's figures and its headline."""
 
+import math
+
+from engine.errors import listed
+from engine.evaluation.scoring import BY_CLASS, METRICS, Score
 from engine.labs.report.outcome import Outcome
+from engine.labs.report.plan import has_rare_class
 from engine.labs.report.snapshot import Report
+from engine.models.families.recipe import Recipe
 from tuiapp.drawing.text import Line, Span, number
 from tuiapp.views.common.prose import message
-from tuiapp.views.common.reliability import reliability_sentence
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import error_figure
 
-NAMES = {"linear": "linear model", "boosted": "boosted trees"}
-_WAIT = "The models are being scored."
+WAIT = "The models are being scored."
+SHORT = METRICS | {"mse": "MSE", "mae": "MAE", "error": "error", "brier": "Brier"}  # for a heading
+_NAMES = {
+    "baseline": "constant guess",
+    "linear": "linear model",
+    "log-linear": "log-linear model",
+    "boosted": "boosted trees",
+}
+_MOST_NAMED = 3
+
+
+def model_name(name: str) -> str:
+    return _NAMES.get(name, name)
+
+
+def error_words(run: Report) -> str:
+    return "error rate" if run.labels.classes else "RMSE"
 
 
 def amount(run: Report, error: float | None) -> str:
-    """An error: a percentage of the rows, or a mean square in the target's units."""
+    """An error rate, or the root of a mean square, which is in the target's units."""
     if error is None:
         return "…"
-    return f"{error:.{2 if 0 < error < 0.01 else 1}%}" if run.labels.classes else number(error)
+    return error_figure(error, True) if run.labels.classes else quantity(math.sqrt(error))
+
+
+def figure(run: Report, value: float) -> str:
+    """A value of the headline's metric."""
+    return error_figure(value, True) if run.labels.classes else quantity(value)
+
+
+def quantity(value: float) -> str:
+    """To three figures, however large: an estimate has no more."""
+    return number(float(f"{value:.3g}"))
+
+
+def span_of(run: Report, score: Score) -> str:
+    return f"{figure(run, score.low)} to {figure(run, score.high)}"
 
 
 def waiting(scene: Scene[Report], title: str) -> Picture:
-    return message(scene, title, _WAIT)
+    return message(scene, title, WAIT)
+
+
+def recipe_words(recipe: Recipe) -> str:
+    if len(recipe.members) == 1:
+        return f"the {model_name(recipe.name)}"
+    parts = sorted(zip(recipe.weights, recipe.members, strict=True), key=lambda part: -part[0])
+    shares = [f"{weight:.0%} {model_name(model.name)}" for weight, model in parts]
+    return f"a blend of {', '.join(shares[:-1])} and {shares[-1]}"
 
 
 def verdict_sentence(scene: Scene[Report]) -> Line:
-    run = scene.run
-    if run.outcome is None:
-        scoring = run.names[min(len(run.entries), len(run.names) - 1)]
-        return f"Scoring the {NAMES.get(scoring, scoring)} on rows that it has not seen…"
-    error, low, high = (amount(run, each) for each in run.outcome.estimate)
-    what, baseline = "a mean squared error of", "the mean"
-    if run.labels.classes:
-        what, baseline = "an error of", "the commonest class"
-    return [
-        "Cross-validation gives " if run.suspects else "On new rows expect ",
-        Span(f"{what} {error}", "bold"),
-        f" (95% interval {low} to {high}), against {amount(run, run.baseline_error)} for always "
-        f"guessing {baseline}: ",
-        _verdict(run, run.outcome),
+    run, outcome = scene.run, scene.run.outcome
+    if outcome is None:
+        return _so_far(run)
+    score, constant = outcome.scores.score, run.entries[0].score
+    guess = figure(run, constant.value)
+    opening = "Cross-validation gives " if run.suspects else "On new rows expect "
+    interval = f"95% interval {span_of(run, score)}"
+    facts: Line = [
+        [opening, Span(_measured(run, score.value), "bold"), f" ({interval})"],
+        f", against {guess} for {_guessing(run)}",
     ]
+    if outcome.recipe.name == "baseline" and not run.suspects:
+        facts = [
+            Span(f"Nothing clearly beats {_guessing(run)}", "bold"),
+            f", so that is chosen. It has {_measured(run, constant.value)} ",
+            f"(95% interval {span_of(run, constant)})",
+        ]
+    elif outcome.alarms and (has_rare_class(run.labels) or outcome.recipe.favour):
+        facts = [
+            "In cross-validation the model " if run.suspects else "On held-out rows the model ",
+            Span(_alarms(run, outcome), "bold"),
+            f". The {run.metric.words} is {figure(run, score.value)} ({interval}), against ",
+            f"{guess} for a guess",
+        ]
+    return [facts, ": ", _verdict(run, outcome), _second_file(run)]
+
+
+def _so_far(run: Report) -> Line:
+    doing = f"Scoring the {model_name(run.waiting[0])}…" if run.waiting else "Blending the models…"
+    if len(run.entries) < 2:
+        return doing
+    best = min(run.entries, key=lambda entry: run.metric.loss_of(entry.score.value))
+    return [
+        f"So far the {model_name(best.name)} does best, with ",
+        Span(_measured(run, best.score.value), "bold"),
+        f" (95% interval {span_of(run, best.score)}). {doing}",
+    ]
+
+
+def _measured(run: Report, value: float) -> str:
+    article = "an" if run.metric.name in ("error", "auc", "rmse") else "a"
+    return f"{article} {run.metric.words} of {figure(run, value)}"
+
+
+def _guessing(run: Report) -> str:
+    if run.metric.name in (*BY_CLASS, "log-loss", "brier"):
+        return "a guess that ignores the inputs"
+    return f"always guessing the {'commonest class' if run.labels.classes else 'mean'}"
+
+
+def _alarms(run: Report, outcome: Outcome) -> str:
+    assert outcome.alarms
+    caught, false, positives = outcome.alarms.caught, outcome.alarms.false, outcome.alarms.positives
+    if not caught + false:
+        return f"raises no alarm, and so misses all {positives:,} of class {run.positive}"
+    return (
+        f"catches {caught:,} of {positives:,} in class {run.positive} "
+        f"({caught / max(positives, 1):.0%}), and {false / (caught + false):.0%} of its alarms "
+        "are false"
+    )
 
 
 def _verdict(run: Report, outcome: Outcome) -> Line:
@@ -49,7 +137,7 @@ def _verdict(run: Report, outcome: Outcome) -> Line:
         return [Span("no signal", "bad bold"), " was found in the inputs."]
     if run.verdict == "cannot-tell":
         return [Span("cannot tell", "bold"), " from these rows whether the inputs help."]
-    if outcome.signal.lowers_error:
+    if outcome.signal.lowers_error or run.metric.name in BY_CLASS:
         return ["the inputs carry real ", Span("signal", "good bold"), "."]
     return [
         "there is ",
@@ -58,60 +146,13 @@ def _verdict(run: Report, outcome: Outcome) -> Line:
     ]
 
 
-def more_data_sentence(scene: Scene[Report]) -> Line:
-    run, curve = scene.run, scene.run.curve
-    if curve is None:
-        return _WAIT
-    if len(curve.rows) < 2:
-        return [Span("Cannot tell ", "bold"), "whether more data would help: there is too little."]
-    (before, after), (fewer, more) = curve.held_out[-2:], curve.rows[-2:]
-    head = {
-        "helps": Span("More data should help: ", "good bold"),
-        "little": Span("More data would help this model little: ", "bold"),
-        "cannot-tell": Span("Cannot tell whether more data would help: ", "bold"),
-    }[curve.more_data]
-    return [
-        head,
-        f"from {fewer:,.0f} to {more:,.0f} training rows, the held-out error went from "
-        f"{amount(run, before)} to {amount(run, after)}.",
-    ]
-
-
-def mistakes_sentence(scene: Scene[Report]) -> Line:
-    outcome = scene.run.outcome
-    if outcome is None:
-        return _WAIT
-    text = {
-        name: f"undefined ({figure.reason})" if figure.value is None else number(figure.value)
-        for name, figure in outcome.figures.items()
-    }
-    if outcome.confusion is None:
-        return (
-            f"Half of the held-out predictions miss by less than {text['median_absolute_error']}. "
-            f"The root mean squared error is {text['rmse']}, and R² is {text['r2']}."
-        )
-    baseline = number(1 / max((outcome.confusion.sum(1) > 0).sum(), 1))
-    return (
-        f"Balanced accuracy, which counts each class equally, is {text['balanced_accuracy']}; a "
-        f"guess gets {baseline}. AUC, which scores the ranking, is {text['auc']}; a guess gets 0.5."
-    )
-
-
-def calibration_sentence(scene: Scene[Report]) -> Line:
-    outcome = scene.run.outcome
-    return reliability_sentence(outcome.reliability) if outcome and outcome.reliability else _WAIT
-
-
-def predictions_sentence(scene: Scene[Report]) -> Line:
-    run, new_rows = scene.run, scene.run.new_rows
-    if new_rows is None:
-        return _WAIT
-    scored = (
-        f" On the {new_rows.labelled.sum():,} with a target, its error is "
-        f"{amount(run, new_rows.error)}."
-    )
-    return (
-        f"The {NAMES.get(run.chosen.name, run.chosen.name)}, refitted on all {len(run.labels):,} "
-        f"rows, predicts {len(new_rows.labels):,} more.{scored * (new_rows.error is not None)} "
-        "--csv PATH saves the predictions."
-    )
+def _second_file(run: Report) -> Line:
+    moved = [each.column for each in run.findings if each.kind == "shift" and each.column]
+    columns = f"{listed(moved, _MOST_NAMED)} moved" if moved else ""
+    if any(each.kind == "overlap" for each in run.findings):
+        columns = "; ".join(filter(None, [columns, "it repeats training rows"]))
+    if run.is_unexpected and run.new_rows:
+        error = f"{error_words(run)} is {amount(run, run.new_rows.error)}"
+        said = Span(f" But the second file's {error}, outside the interval", "bad bold")
+        return [said, f": {columns}." if columns else "."]
+    return [Span(" Check the second file", "bad bold"), f": {columns}."] if columns else ""
