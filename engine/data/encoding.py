@@ -45,6 +45,10 @@ class Encoder:
         columns = [np.where(gaps, self.fills, numbers), gaps[:, self.gappy], scores]
         for levels, codes in zip(self.levels, labels, strict=True):
             columns.append(levels.for_trees(codes) if for_trees else levels.one_hot(codes))
+        for feature, values in zip(data.features, data.X.T, strict=True):
+            if feature.is_date and for_trees:  # a line through these would run wild on later dates
+                hour, weekday, _ = _calendar(values)
+                columns.append(np.nan_to_num(np.column_stack([hour, weekday, values % 1]), nan=-1))
         return np.hstack(columns)
 
 
@@ -93,7 +97,7 @@ def with_inputs(data: Dataset, X: Floats) -> Dataset:
 def _split(data: Dataset) -> tuple[Floats, list[Ints]]:
     """(rows, numbers), and each category's codes, with -1 for a gap. Nothing here is learned.
 
-    A text gives its length. A date gives its hour, weekday and season, and the time to the next.
+    A text gives its length. A date gives its hour, weekday and month, and the time to the next.
     """
     numeric = [j for j, feature in enumerate(data.features) if feature.levels is None]
     numbers, labels, dates = [data.X[:, numeric]], [], []
@@ -104,12 +108,11 @@ def _split(data: Dataset) -> tuple[Floats, list[Ints]]:
         elif feature.levels is not None:
             labels.append(_codes(values))
         elif feature.is_date:
-            hour, weekday, month = _calendar(values)
-            season = 2 * np.pi * values
-            numbers.append(np.column_stack([hour, weekday, np.sin(season), np.cos(season)]))
-            labels += [_codes(part) for part in (hour, weekday, month)]
+            labels += [_codes(part) for part in _calendar(values)]
             dates.append(values)
-    numbers += [(later - earlier)[:, None] for earlier, later in pairwise(dates)]
+    for earlier, later in pairwise(dates):  # from seconds to centuries, so on a logarithmic scale
+        seconds = seconds_since_epoch(later) - seconds_since_epoch(earlier)
+        numbers.append(np.arcsinh(seconds[:, None]))
     return np.hstack(numbers), labels
 
 

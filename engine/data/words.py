@@ -14,6 +14,7 @@ _TOKEN, _DIGIT = re.compile(r"\w+|[^\w\s]"), re.compile(r"\d")
 _SLOTS = 2**20  # that words are hashed into: so many that few share one
 _LONGEST = 5000  # characters of a text that are read
 _FEWEST_TEXTS = 2  # a word of one training text alone could only be memorised
+_MOST_TERMS = 2_000_000  # in all the texts that it learns from, past which they are a sample
 _LAMBDA = 1.0  # the usual ridge penalty for TF-IDF rows of length 1
 
 
@@ -46,6 +47,8 @@ class WordModel:
         """`targets` is (texts, outputs), and is centred."""
         from sklearn.linear_model import ridge_regression
 
+        step = counts.nnz // _MOST_TERMS + 1
+        counts, targets = counts[::step], targets[::step]
         slots, texts = np.unique(counts.indices, return_counts=True)
         known = texts >= _FEWEST_TEXTS
         vocabulary, rarity = slots[known], 1 + np.log(len(targets) / texts[known])

@@ -16,6 +16,7 @@ from engine.evaluation.ranking import first_rows, sampling_order
 from engine.evaluation.splitters import Split
 from engine.evaluation.stacking import Chosen, each_result
 from engine.evaluation.tested import Tested
+from engine.models.families.own import ModelError
 from engine.models.families.recipe import Recipe
 
 SHARES = (1 / 8, 1 / 4, 1 / 2)
@@ -28,7 +29,7 @@ _LEAST_WORTHWHILE = 0.01  # of the rows, however low an error rate already is
 @dataclass(frozen=True, eq=False)
 class LearningCurve:
     rows: Floats  # (points,): the mean number of training rows in a fold
-    train: Floats  # (points,); NaN where it was not measured
+    train: Floats  # (points,)
     held_out: Floats  # (points,)
     gain: Interval | None  # the error saved by the last step up in size
     more_data: Literal["helps", "little", "cannot-tell"]
@@ -68,11 +69,12 @@ def learning_curve(
     tested = np.concatenate([test for _, test in splits.values()])
     held_out[-1, tested] = found.tested.row_errors[tested]
     means = held_out[:, tested].mean(1)
+    known = ~np.isnan(means)
     yield LearningCurve(
-        np.append(rows.mean(1), whole),
-        np.append(train.mean(1), found.train_error),
-        np.maximum(means - means[-1] + found.tested.estimate.error, 0),
-        *_trend(data, held_out, found.tested),
+        np.append(rows.mean(1), whole)[known],
+        np.append(train.mean(1), found.train_error)[known],
+        np.maximum(means - means[-1] + found.tested.estimate.error, 0)[known],
+        *_trend(data, held_out[known], found.tested),
     )
 
 
@@ -81,7 +83,10 @@ def _errors(data: Dataset, task: tuple[Recipe, Ints, Ints]) -> tuple[float, Floa
     recipe, train, test = task
     own = train[:: len(train) // _OWN_ROWS + 1]
     rows = data.take(np.append(own, test))
-    errors = row_errors(rows, recipe.votes(recipe.fit(Training.of(data, train))(rows)))
+    try:
+        errors = row_errors(rows, recipe.votes(recipe.fit(Training.of(data, train))(rows)))
+    except ModelError:  # the user's model may need more rows than these
+        errors = np.full(len(rows), np.nan)
     return float(errors[: len(own)].mean()), errors[len(own) :]
 
 

@@ -101,7 +101,9 @@ class NestedSplits:
                 earlier.tests[fold] = earlier.tests[ALL_ROWS]
         if any(fold in earlier.tests for earlier in trials[:fold]):
             return []
-        splits = [*self._inner_splits(self.data.without_inputs().take(rows))]
+        # In time, two long steps are more like the fold's own step than five short ones are.
+        folds = _INNER_FOLDS if self.data.time is None else 2
+        splits = [*self._inner_splits(self.data.without_inputs().take(rows), folds)]
         wanted = splits[-3:] if thorough else splits[-1:]
         return [Trial(rows[train], {fold: rows[test]}) for train, test in wanted]
 
@@ -125,7 +127,7 @@ class NestedSplits:
             for train, test in self._inner_splits(labels.take(rows)):
                 yield Trial(rows[train], {fold: rows[test]})
 
-    def _inner_splits(self, part: Dataset) -> Iterator[Split]:
+    def _inner_splits(self, part: Dataset, usual: int = _INNER_FOLDS) -> Iterator[Split]:
         if part.time is not None and np.ptp(part.time) == 0:
             part = replace(part, time=None)  # one moment has no future to leak
         most = most_folds(part)
@@ -135,7 +137,7 @@ class NestedSplits:
                 f"A fold trains on a single {unit}, which leaves nothing to choose with. "
                 f"Use more {unit}s, or another number of folds."
             )
-        folds = _INNER_FOLDS if self._inner is None else self._inner
+        folds = usual if self._inner is None else self._inner
         return split_rows(part, folds if isinstance(folds, str) else min(folds, most), self._seed)
 
     def _detect_time_order(self) -> None:

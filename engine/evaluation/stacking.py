@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import zip_longest
 from typing import Any, TypeVar
 
@@ -65,7 +66,9 @@ class Stacking:
         plan = NestedSplits(data, splits, most_rows=_SCORED_ROWS, seed=seed)
         self.tests, self.entries = plan.tests, list[Entry]()
         trials = list(plan.shared_trials(thorough))
-        self.trainings = [*each_result(partial(Training.of, data), [t.train for t in trials], data)]
+        encode, rows = partial(Training.of, data), [trial.train for trial in trials]
+        # The first goes alone, since it imports and caches whatever the others need.
+        self.trainings = [encode(rows[0]), *each_result(encode, rows[1:], data)]
         self._asked = [np.unique(np.concatenate([*trial.tests.values()])) for trial in trials]
         self._asked[: len(self.tests)] = map(np.sort, self.tests)
         some = max(_OWN_ROWS // len(self.tests), 1)
@@ -73,11 +76,13 @@ class Stacking:
         # For each choice: the trials that it goes by, each with places among its asked rows.
         self._serving: dict[int, list[tuple[int, Ints]]] = {}
         for index, (trial, asked) in enumerate(zip(trials, self._asked, strict=True)):
-            for fold, rows in trial.tests.items():
-                self._serving.setdefault(fold, []).append((index, np.searchsorted(asked, rows)))
+            for fold, test in trial.tests.items():
+                self._serving.setdefault(fold, []).append((index, np.searchsorted(asked, test)))
 
     def enter(self, model: Model) -> Iterator[float]:
         """Take a model through every trial, and yield the share done. The baseline comes first."""
+        for module in model.needs:
+            import_module(module)
         folds, answers, fitted = len(self.tests), [], []
         tasks = [*zip_longest(self.trainings, self._asked, self._own, fillvalue=np.arange(0))]
         for own, held in each_result(partial(_try, model), tasks, self.data, model.in_threads):

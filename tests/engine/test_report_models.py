@@ -130,6 +130,21 @@ def test_a_date_gives_its_hour_weekday_and_season(tmp_path, random, part):
     assert run.outcome.estimate.error < 0.15 * run.baseline_error
 
 
+def test_the_dates_of_forward_folds_give_their_hours_unless_new_rows_lack_them(tmp_path, random):
+    when = np.datetime64("2024-01-01T00:00") + 60 * np.arange(600)
+    x, rush = random.normal(size=600), np.isin(np.arange(600) % 24, [8, 17])
+    table = {"when": when.astype(str), "x": x, "y": 3 * rush + random.normal(size=600) / 4}
+    later = traps.write(tmp_path / "later.csv", {"when": ["2025-06-02 08:00"], "x": [0]})
+    undated = traps.write(tmp_path / "undated.csv", {"x": [0, 1]})
+    dated, plain = (
+        traps.report(tmp_path, table, time="when", only="forest", predict=path)
+        for path in (later, undated)
+    )
+    assert dated["estimate"]["error"] < 0.3 * dated["baseline_error"] and not dated["findings"]
+    assert dated["predictions"]["predicted"][0] > 2
+    assert plain["inputs"] == ["x"]
+
+
 def test_free_text_gives_words_and_random_text_gives_nothing(tmp_path, random):
     good = random.random(300) < 0.5
     table = {"review": texts(random, np.where(good, "superb", "dull")), "y": labels(good)}

@@ -192,3 +192,15 @@ def test_python_gives_a_frame_and_estimators_and_gets_the_fitted_model(table):
     assert np.mean(model.predict(frame.drop(columns="y")) == frame["y"]) > 0.95
     assert model.predict_proba(frame[:3]).sum(1) == pytest.approx(1)
     assert not hasattr(models["bare"], "coef_")
+
+
+def test_a_model_that_fails_late_costs_only_what_it_must(table):
+    frame = pd.DataFrame(table)
+    columns = make_column_transformer((OneHotEncoder(), ["town"]), ("passthrough", ["x1"]))
+    model = make_pipeline(columns, KNeighborsClassifier(15))
+    settings = {"data": frame, "model": model, "only": "linear", "folds": 3}
+    usual = engine.run_lab("report", **settings)
+    assert usual["model"] == "Pipeline" and usual["learning_curve"]["rows"] == [25, 50, 100]
+    lost = engine.run_lab("report", **settings, predict=frame[:5].assign(town="Hull"))
+    assert "failed to predict" in lost["findings"][-1]["message"]
+    assert "Pipeline" not in names(lost) and len(lost["predictions"]["predicted"]) == 5

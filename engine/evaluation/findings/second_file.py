@@ -41,14 +41,16 @@ def overlap(data: Dataset, new: Dataset) -> Iterator[Finding]:
         yield Finding("overlap", None, message)
 
 
-def shifts(data: Dataset, new: NewRows, constants: Sequence[Column]) -> Iterator[Finding]:
+def shifts(
+    data: Dataset, new: NewRows, constants: Sequence[Column], but: str | None
+) -> Iterator[Finding]:
     """The columns that moved, the furthest first. `constants` were left out for never varying."""
     # Rows of one group move together, so there is only as much evidence as there are groups.
     worth = 1 if data.groups is None else len(np.unique(data.groups)) / len(data)
     moves = [
         move
         for j, feature in enumerate(new.data.features)
-        if (move := _Pair(data, new.data, j, feature, worth).move())
+        if feature.name != but and (move := _Pair(data, new.data, j, feature, worth).move())
     ]
     moves += filter(None, (_no_longer_constant(c, new) for c in constants))
     moves.sort(key=lambda move: -move.size)

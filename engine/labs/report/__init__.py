@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from engine.data.encoding import Training
-from engine.errors import InputError, listed
+from engine.errors import listed
 from engine.evaluation.findings.finding import Finding
 from engine.evaluation.findings.fitted import grid_edges, lopsided_folds, residuals
 from engine.evaluation.findings.second_file import is_unexpected
@@ -30,7 +31,7 @@ from engine.labs.report.script import script
 from engine.labs.report.settings import Settings
 from engine.labs.report.snapshot import VERDICTS, Report
 from engine.models.families.model import Model
-from engine.models.families.own import Own
+from engine.models.families.own import ModelError, Own
 from engine.models.families.recipe import BLEND, Recipe
 
 # Rough shares of the work: of each model among them all, and of the stages after them.
@@ -45,9 +46,10 @@ def run(asked: Settings) -> Iterator[Report]:
     audited = audit(asked)
     work = _Work(asked, audited, make_plan(audited.data, asked))
     yield work.report
-    for stage in (work.score_models, work.conclude, work.predict, work.explain, work.draw_curve):
-        for progress in stage():
-            yield replace(work.report, progress=round(progress, 4))
+    most = 0.0
+    for progress in chain(work.score_models(), work.finish()):
+        most = max(most, round(progress, 4))
+        yield replace(work.report, progress=most)
 
 
 class _Work:
@@ -71,10 +73,8 @@ class _Work:
             try:
                 for done in self._enter(model):
                     yield _NESTED * ((sum(costs[:index]) + done * costs[index]) / sum(costs))
-            except InputError as error:
-                if not isinstance(model, Own):
-                    raise
-                self._find(Finding("model", None, f"{error} The other models' results stand."))
+            except ModelError as error:
+                self._find(_failure(error))
         self._add(waiting=())
 
     def _enter(self, model: Model) -> Iterator[float]:
@@ -89,7 +89,20 @@ class _Work:
             self._note(f"The {model.name} model learns from a sample of each fold's training rows.")
         yield 1
 
-    def conclude(self) -> Iterator[float]:
+    def finish(self) -> Iterator[float]:
+        """A model of the user's can still fail, on a second file say. Then go on without theirs."""
+        scored = self.report
+        try:
+            for stage in (self._conclude, self._predict, self._explain, self._draw_curve):
+                yield from stage()
+        except ModelError as error:
+            count = sum(1 for each in self.stacking.entries if not isinstance(each.model, Own))
+            del self.stacking.entries[count:], self.singles[count:]
+            self.report = replace(scored, entries=scored.entries[:count])
+            self._find(_failure(error))
+            yield from self.finish()
+
+    def _conclude(self) -> Iterator[float]:
         data, metric, baseline = self.data, self.plan.headline, self.report.baseline_error
         found = self.found = self.stacking.best()
         signal = find_signal(found.tested.labels, replace(found.tested, favour=None))
@@ -141,7 +154,7 @@ class _Work:
         predict = recipe.fit(Training.of(self.data, np.arange(len(self.data))))
         return float(world.true_error(recipe.votes(predict(world.population))))
 
-    def predict(self) -> Iterator[float]:
+    def _predict(self) -> Iterator[float]:
         if self.audited.new_rows is None:
             return
         model = FittedModel(self.found.recipe, self.data, self.audited.table, self.report.settings)
@@ -154,7 +167,7 @@ class _Work:
             self._find(_unexpected(self.report))
         yield _NESTED
 
-    def explain(self) -> Iterator[float]:
+    def _explain(self) -> Iterator[float]:
         data, splits = self.data, [*self.plan.side_splits(self.data).values()]
         train, test = splits[-1]
         predict, held = self.found.recipe.fit(Training.of(data, train)), data.take(test)
@@ -175,7 +188,7 @@ class _Work:
         self._add(reliance=tuple(sorted(found, key=lambda each: -each.error_without)))
         yield _EXPLAINED
 
-    def draw_curve(self) -> Iterator[float]:
+    def _draw_curve(self) -> Iterator[float]:
         whole = float(np.mean([len(train) for train, _ in self.plan.splits]))
         splits = self.plan.side_splits(self.data)
         for step in learning_curve(self.data, splits, self.found, whole, self.seed):
@@ -223,6 +236,10 @@ def _opening(asked: Settings, audited: Audit, plan: Plan) -> Report:
         findings=audited.findings,
         floor=world.floor if world else None,
     )
+
+
+def _failure(error: ModelError) -> Finding:
+    return Finding("model", None, f"{error} The other models' results stand.")
 
 
 def _unexpected(report: Report) -> Finding:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data.dataset import Dataset
+from engine.data.dataset import Dataset, Feature
 from engine.data.loading import load_table, require_classes, to_dataset
 from engine.data.new_rows import NewRows, load_new_rows
 from engine.data.roles import assign_roles
@@ -81,10 +82,25 @@ def _audit_table(settings: Settings) -> Audit:
     if data.time is None and group is None and not explained and settings.repeats != "apart":
         findings += near_duplicates(_one_of_each_group(data)[0], settings.seed)
     findings += sizes(data)
-    if new := _new_rows(settings, table, data):
+    data, new = _with_dates(settings, table, data)
+    if new:
         constants = [table.column(n) for n, why in assigned.left_out.items() if why == "constant"]
-        findings += [*overlap(data, new.data), *shifts(data, new, constants)]
+        time = assigned.time.name if assigned.time else None  # new rows are meant to be later
+        moved = shifts(data, new, constants, but=time)
+        findings += [*overlap(data, new.data), *moved]
     return Audit(data, tuple(findings), table, None, group.name if group else None, new)
+
+
+def _with_dates(settings: Settings, table: Table, data: Dataset) -> tuple[Dataset, NewRows | None]:
+    """The dates of --time are an input too, unless they are ignored or the new rows lack them."""
+    time = table.column(settings.time) if settings.time else None
+    is_wanted = not settings.features and time not in table.columns_named(settings.ignore)
+    if time and time.kind == "date" and is_wanted and data.time is not None:
+        features = (*data.features, Feature(time.name, is_date=True))
+        dated = replace(data, X=np.column_stack([data.X, data.time]), features=features)
+        with suppress(InputError):
+            return dated, _new_rows(settings, table, dated)
+    return data, _new_rows(settings, table, data)
 
 
 def _new_rows(settings: Settings, table: Table, data: Dataset) -> NewRows | None:

@@ -7,6 +7,7 @@ from typing import Any
 from engine.labs.report import LAB
 from engine.labs.report.audit import audit
 from engine.labs.report.fitted import FittedModel
+from engine.labs.report.script import as_run
 from engine.labs.report.settings import Settings
 from engine.models.families.recipe import Recipe
 
@@ -29,7 +30,7 @@ def report(data: Any, **settings: Any) -> Analysis:
     asked = LAB.defaults.changed({"data": data, **settings}, may_run_code=True)
     run = LAB.finish(asked)
     assert run.outcome
-    return Analysis(LAB.as_json(run), _fit(asked, run.outcome.recipe))
+    return Analysis(LAB.as_json(run), _fit(as_run(asked, run), run.outcome.recipe))
 
 
 def refit(data: Any, recipe: Mapping[str, Any], **settings: Any) -> FittedModel:
@@ -38,5 +39,5 @@ def refit(data: Any, recipe: Mapping[str, Any], **settings: Any) -> FittedModel:
 
 
 def _fit(settings: Settings, recipe: Recipe) -> FittedModel:
-    audited = audit(replace(settings, predict=None))
+    audited = audit(settings)
     return FittedModel(recipe, audited.data, audited.table, replace(settings, group=audited.group))

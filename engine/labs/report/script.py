@@ -43,9 +43,17 @@ if __name__ == "__main__":
 _OF_THE_DATA = [*(each.name for each in fields(WorldOrFile)), "trust", "repeats"]
 
 
+def as_run(asked: Settings, run: Report) -> Settings:
+    """Settings that give the run's own rows and inputs, with no second file."""
+    settings = replace(asked, target=run.settings.target, task=run.settings.task, predict=None)
+    if asked.time and asked.time.casefold() not in map(str.casefold, run.inputs):
+        return replace(settings, ignore=(*asked.ignore, asked.time))
+    return settings
+
+
 def script(asked: Settings, run: Report) -> str:
     assert run.outcome
-    given = replace(asked, target=run.settings.target, task=run.settings.task)
+    given = as_run(asked, run)
     names = [name for name in (*_OF_THE_DATA, "n") if name != "data"]
     settings = {n: getattr(given, n) for n in names if getattr(given, n) != getattr(Settings, n)}
     recipe = run.outcome.recipe

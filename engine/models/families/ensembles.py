@@ -30,6 +30,7 @@ class Boosted(Model):
     median: bool = False  # whether to predict the typical target, and not the mean
 
     family, for_trees, most_numbers = "boosted", True, 25_000_000
+    needs = ("sklearn.ensemble",)
 
     def _fit(self, train: Dataset) -> OnNumbers:
         import sklearn
@@ -90,6 +91,7 @@ class Forest(Model):
     trees: int = 40
 
     family, for_trees = "forest", True
+    needs = ("sklearn.tree",)
 
     def _fit(self, train: Dataset) -> OnNumbers:
         import sklearn

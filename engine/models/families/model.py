@@ -33,6 +33,7 @@ class Model:
     family: ClassVar[str] = "baseline"
     for_trees: ClassVar[bool] = False
     in_threads: ClassVar[bool] = True  # whether several may be fitted at once
+    needs: ClassVar[tuple[str, ...]] = ()  # modules, to import before threads race for them
     most_numbers: ClassVar[int] = 8_000_000  # rows × inputs, past which it learns from a sample
 
     @property

@@ -27,6 +27,10 @@ _PROBED_ROWS = 200
 _LONGEST_MESSAGE = 300  # characters of another library's
 
 
+class ModelError(InputError):
+    """The user's model has failed, which need not stop the others."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Own(Model):
     """It is given the table's own columns if it can take them, and else the encoded numbers."""
@@ -51,7 +55,7 @@ class Own(Model):
             try:
                 each.fit(Training.of(data, rows))(data.take(rows))
                 return each
-            except InputError:
+            except ModelError:
                 continue
         return self  # these rows may just have been too few
 
@@ -128,12 +132,12 @@ def load(source: str) -> Any:
     if isinstance(source, Given):
         found = source.value
     elif not os.path.isfile(path):
-        raise InputError(f"Your model {source} failed to load: there is no file {path!r}.")
+        raise ModelError(f"Your model {source} failed to load: there is no file {path!r}.")
     else:
         names = vars(_module(os.path.abspath(path), os.stat(path).st_mtime_ns, source))
         if name not in names:
             hint = suggest(name, (each for each in names if not each.startswith("_")))
-            raise InputError(f"Your model {source} failed to load: it has no {name!r}. {hint}")
+            raise ModelError(f"Your model {source} failed to load: it has no {name!r}. {hint}")
         found = names[name]
     with _guarded(f"Your model {source} failed to load"):
         if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")):
@@ -162,7 +166,7 @@ def _check_task(estimator: Any, source: str, data: Dataset) -> None:
         tagged = hasattr(estimator, "__sklearn_tags__")
         kind = estimator.__sklearn_tags__().estimator_type if tagged else None
     if kind == ("regressor" if data.classes else "classifier"):
-        raise InputError(
+        raise ModelError(
             f"Your model {source} is a {kind}, but the task is {data.task}. "
             "Use another estimator, or set --task."
         )
@@ -178,4 +182,4 @@ def _guarded(what: str) -> Iterator[None]:
             yield
     except (Exception, SystemExit) as error:
         message = " ".join(str(error).split())[:_LONGEST_MESSAGE].removesuffix(".")
-        raise InputError(f"{what}: {type(error).__name__}: {message}.") from error
+        raise ModelError(f"{what}: {type(error).__name__}: {message}.") from error
