@@ -127,6 +127,11 @@ class Stacking:
 
         return self._chosen(choose)
 
+    def unnested_error(self, recipe: Recipe) -> float:
+        """On the very predictions that the final recipe was chosen by: too low, on average."""
+        evidence = self._evidence(ALL_ROWS)
+        return float(row_errors(evidence.rows, evidence.answers(recipe)).mean())
+
     def _chosen(self, choose: Callable[[Evidence], Recipe]) -> Chosen:
         predictions = np.full((len(self.data), self.data.outputs), np.nan)
         fold_numbers, recipes, fitted = np.full(len(self.data), -1), [], []

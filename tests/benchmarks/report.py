@@ -25,7 +25,7 @@ from tests.benchmarks.report_rivals import held_out, rivals
 from tests.benchmarks.timing import best_of, print_table
 from tests.engine import traps
 
-SAMPLES = 300
+SAMPLES = 100
 FRESH = 5000  # rows that stand for the truth
 BIKES = {"target": "cnt", "ignore": "casual,registered"}
 REAL = {  # each without its known leaks

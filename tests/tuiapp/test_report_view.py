@@ -111,4 +111,4 @@ def test_every_page_draws_at_every_stage_of_a_run(opened, tmp_path, make):
             assert not user.overflowing
     assert "refitted on all 40 rows, predicts 40 more" in user.sentence
     tabs = user.resize(80, 24).split("\n")[-1]
-    assert all(f"{page.tab} " in tabs for page in user.session.viewpoint.pages)
+    assert all(f"{page.tab}  " in tabs for page in user.session.viewpoint.pages)

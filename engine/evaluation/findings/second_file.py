@@ -61,9 +61,9 @@ def shifts(
 
 def is_unexpected(found: Tested, errors: Floats, seed: int) -> bool:
     """Whether new rows' mean error is outside the interval, by more than their number explains."""
-    own, mean, groups = found.row_errors[found.rows], errors.mean(), found.labels.groups
-    if found.estimate.covers(mean):
+    if not len(errors) or found.estimate.covers(errors.mean()):
         return False
+    own, mean, groups = found.row_errors[found.rows], errors.mean(), found.labels.groups
     worth = len(errors) * (1 if groups is None else len(np.unique(groups)) / len(groups))
     drawn = np.random.default_rng([seed, 13]).choice(
         own, (_DRAWS, min(math.ceil(worth), _MOST_DRAWN))

@@ -112,7 +112,8 @@ class _Work:
         entries, every = self.report.entries, self.singles
         if len(entries) > 1:
             every = [*every, self.stacking.blend()]
-            entries += (ModelScores.of(BLEND, every[-1], metric),)
+            best_cv = self.stacking.unnested_error(every[-1].recipe)
+            entries += (replace(ModelScores.of(BLEND, every[-1], metric), best_cv=best_cv),)
         entries = judged(entries, [each.tested for each in every])
         won = Counter(recipe.name for recipe in found.fold_recipes)
         weights = {
@@ -159,10 +160,11 @@ class _Work:
             return
         model = FittedModel(self.found.recipe, self.data, self.audited.table, self.report.settings)
         new_rows = model.answer(self.audited.new_rows)
-        unexpected = new_rows.labelled.any() and is_unexpected(
-            self.found.tested, new_rows.errors, self.seed
-        )
-        self._add(new_rows=new_rows, is_unexpected=bool(unexpected))
+        # Doing better than expected is a worry only where something else is amiss with the file.
+        amiss = any(each.kind in ("overlap", "shift") for each in self.report.findings)
+        matters = amiss or (new_rows.error or 0) > self.found.tested.estimate.error
+        unexpected = matters and is_unexpected(self.found.tested, new_rows.errors, self.seed)
+        self._add(new_rows=new_rows, is_unexpected=unexpected)
         if unexpected:
             self._find(_unexpected(self.report))
         yield _NESTED

@@ -95,11 +95,16 @@ PAGES = [
         [Row([Pane(summary.scores, 8), Pane(advice.findings_and_steps, 9)])],
         large=[Row([SCORES, FINDINGS], 16), Row([COLUMNS, STEPS], 10), Row([LEARNING, EFFECT], 16)],
     ),
-    Page("Why", [Row([COLUMNS, EFFECT])], sentence=why.sentence),
+    Page(
+        "Why",
+        [Row([COLUMNS, EFFECT])],
+        large=[Row([COLUMNS, EFFECT]), Row([Pane(partial(why.effect, later=i)) for i in (1, 2)])],
+        sentence=why.sentence,
+    ),
     Page(
         "Models",
         [Row([DETAILS], 13), Row([FOLDS], 5)],
-        large=[Row([DETAILS], 1), Row([FOLDS, LAMBDAS], 2)],
+        large=[Row([Pane(summary.details, 3), FOLDS], 1), Row([LAMBDAS, LEARNING], 2)],
         sentence=summary.details_sentence,
     ),
     Page("Mistakes", [Row([MISTAKES, WORST])], sentence=rows.mistakes_sentence, short="Misses"),
@@ -109,12 +114,14 @@ PAGES = [
         sentence=threshold.sentence,
         when=threshold.has_threshold,
         actions=[USE],
+        short="Odds",
     ),
     Page(
         "Chances",
         [Row([CALIBRATION])],
         sentence=rows.calibration_sentence,
         when=lambda run: len(run.labels.classes) > 2,
+        short="Odds",
     ),
     Page("Curves", [Row([LEARNING, LAMBDAS])], sentence=curves.more_data_sentence),
     Page(

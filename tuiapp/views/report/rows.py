@@ -144,7 +144,11 @@ def predictions_sentence(scene: Scene[Report]) -> Line:
     )
     if new_rows.error is None:
         return said
-    where = "which is outside the interval" if run.is_unexpected else "in line with the estimate"
+    where = "above the interval, but within the luck of so few rows"
+    if run.is_unexpected:
+        where = "which is outside the interval"
+    elif new_rows.error <= run.outcome.estimate.high:
+        where = "no worse than the interval allows"
     return (
         f"{said} On the {new_rows.labelled.sum():,} with a target, its {error_words(run)} is "
         f"{amount(run, new_rows.error)}, {where}."

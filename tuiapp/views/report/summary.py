@@ -69,6 +69,10 @@ def choice_sentence(scene: Scene[Report]) -> Line:
         simple = " No more complex model is clearly better."
     elif outcome.as_good:
         simple = f" The {model_name(outcome.as_good)} is as good, and simpler."
+    if outcome.scores.true is not None:
+        simple = (
+            f" Its true {words.error_words(run)} is {amount(run, outcome.scores.true)}.{simple}"
+        )
     chosen = words.recipe_words(outcome.recipe)
     return [Span("* ", "bold"), f"Chosen by {run.chosen_by.words}: {chosen}.{simple}"]
 

@@ -51,11 +51,12 @@ def columns(scene: Scene[Report]) -> Picture:
     return Picture(title, lines, [header], Span(whole, "faint"), scene.at[COLUMN], click)
 
 
-def effect(scene: Scene[Report]) -> Picture:
-    """Of the selected column."""
+def effect(scene: Scene[Report], later: int = 0) -> Picture:
+    """Of the selected column, or of one so many places after it."""
     if scene.run.reliance is None:
         return waiting(scene, "Effect")
-    return effect_of(scene.at[COLUMN], scene)
+    count = len(scene.run.reliance)
+    return effect_of((scene.at[COLUMN] + later) % count if later < count else count, scene)
 
 
 def effect_of(rank: int, scene: Scene[Report]) -> Picture:
@@ -103,6 +104,7 @@ def _movement(run: Report, found: Reliance) -> str:
         f"{_shown(run, predicted[at])} at {found.effect.feature.show(found.effect.values[at])}"
         for at in (predicted.argmin(), predicted.argmax())
     )
+    label = label if run.labels.classes else "prediction"
     return f" With the other columns held fixed, the {label} runs from {low} to {high}."
 
 
