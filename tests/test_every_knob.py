@@ -154,6 +154,7 @@ def numbers(run):
 
 def another_value(run, name):
     knob, value = run.settings.knobs()[name], getattr(run.settings, name)
+    assert value is not None, f"{name} has no value here: say in TRIED what to try"
     if knob.kind is float and not knob.stops:
         return value / 2
     return knob.turn(value, True, run.stops.get(name, ()))

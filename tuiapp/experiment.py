@@ -42,8 +42,9 @@ class Experiment:
     def change(self, changes: Mapping[str, Any]) -> None:
         """Run with new settings, or raise InputError and change nothing."""
         settings = self.settings.changed(changes)
-        if _differences(settings, self.settings) & {"data", "edits"} == {"data"}:
-            settings = settings.changed({"edits": None} if "edits" in settings.knobs() else {})
+        changed = _differences(settings, self.settings)
+        if "data" in changed and "edits" in settings.knobs() and "edits" not in changed:
+            settings = settings.changed({"edits": None})  # they were made to the old data
         for name in _differences(settings, self.settings):
             if (flag := settings.knobs()[name].flag) in self.locked:
                 raise InputError(f"This step of the lesson keeps {flag} fixed.")

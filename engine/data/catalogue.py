@@ -3,7 +3,7 @@
 from pathlib import Path
 
 WORLDS = {
-    "bits": "label = majority of the first 3",
+    "bits": "label = majority of inputs 1-3",
     "circle": "label = 1 inside the circle",
     "xor": "label = 1 where the signs differ",
     "spiral": "label = the arm that a point is on",

@@ -19,8 +19,6 @@ _IDENTITY = Dataset(
     np.eye(SIZE), np.eye(SIZE, dtype=int), tuple(map(Feature, PATTERNS)), "multilabel", PATTERNS
 )
 
-PLAIN = knob.Knob("plain", "Train with the plain code in backprop.py, which is slower", bool)
-
 
 @dataclass(frozen=True)
 class Settings(knob.Settings):
@@ -32,7 +30,7 @@ class Settings(knob.Settings):
     steps: int = knobs.STEPS.at(5000)
     rate: float = knobs.RATE.at(0.15)
     momentum: float = knobs.MOMENTUM.at(0.0)
-    plain: bool = PLAIN.at(False)
+    plain: bool = knobs.PLAIN.at(False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class MLP(Settings):
         examples = Examples.of(self, data)
         stack = Stack(examples, [_all_rows(data, *lambdas)])
         shared = examples.architecture, stack.scalings[0][1].of_fold(0)
-        for step, layers in zip(self.stages, stack.stages(), strict=True):
+        for step, layers in zip(self.stages, stack.train(), strict=True):
             yield [
                 Network(step, tuple(layer[i, 0] for layer in layers), bool(diverged), *shared)
                 for i, (diverged,) in enumerate(stack.diverged)
@@ -80,8 +80,8 @@ class MLP(Settings):
         # A step is on the objective divided by n, for which each batch stands in.
         rate = self.rate * self.batches(n) / n
         pull = self.prior.proximal(self.rate * self.prior.summed(self.lam, n) / n)
-        sound = architecture.starting_weights()
-        weights = [layer.astype(float) for layer in sound]
+        last_finite = architecture.starting_weights()
+        weights = [layer.astype(float) for layer in last_finite]
         layers = architecture.layers(weights)
         updates = descend(
             layers, batches, architecture.loss, rate, self.momentum, pull if self.lam else None
@@ -89,11 +89,12 @@ class MLP(Settings):
         diverged = False
         for last, step in pairwise([0, *self.stages]):
             with np.errstate(all="ignore"):
-                deque(islice(updates, (step - last) * self.batches(n)), maxlen=0)
+                for _ in range((step - last) * self.batches(n)):
+                    next(updates)
             diverged = diverged or not all(np.abs(w).max() < RUNAWAY for w in weights)
             if not diverged:
-                sound = [layer.copy() for layer in weights]
-            yield Network(step, sound, diverged, architecture, scaling.of_fold(0))
+                last_finite = [layer.copy() for layer in weights]
+            yield Network(step, last_finite, diverged, architecture, scaling.of_fold(0))
 
     def fit(self, data: Dataset) -> Network:
         """Train one network on all rows."""

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from engine.evaluation.cross_validation import cross_validate
 from engine.models.learner import Fold
 from engine.models.mlp import MLP
-from engine.models.network import blocks, gradient, span, stack
+from engine.models.network import blocks, products, span, stack
 from engine.models.network.network import Architecture
 from engine.threads import limit_threads
 from tests.engine.networks import KINDS, problem, some_folds
@@ -113,9 +113,9 @@ def test_blocks_tiles_and_cores_change_only_rounding(net, cores, monkeypatch):
 def test_the_span_of_the_rows_gives_the_same_networks(net, kind, monkeypatch):
     data = problem(kind, rows=33, inputs=200)
     folds = some_folds(data)
-    assert span.pays(Architecture.of(net, data), len(data), 1)
+    assert span.is_cheaper(Architecture.of(net, data), len(data), 1)
     found, network = list(net.predict_folds(data, folds)), net.fit(data)
-    monkeypatch.setattr(span, "pays", lambda *_: False)
+    monkeypatch.setattr(span, "is_cheaper", lambda *_: False)
     assert_same(found, net.predict_folds(data, folds))
     assert_same(network.weights, net.fit(data).weights)
 
@@ -125,12 +125,12 @@ def test_the_span_of_the_rows_gives_the_same_networks(net, kind, monkeypatch):
 @pytest.mark.parametrize("batch", [1, 3])
 @pytest.mark.parametrize(("m", "k", "n"), [(3, 4, 5), (90, 1, 300), (70, 60, 500), (70, 500, 60)])
 def test_every_route_to_a_product_agrees(m, k, n, batch, transposed, small, monkeypatch):
-    monkeypatch.setattr(gradient, "has_small_kernels", lambda: small)
+    monkeypatch.setattr(products, "has_small_kernels", lambda: small)
     random = np.random.default_rng(0)
     a = random.random((m, batch, k), np.float32).swapaxes(0, 1)
     b = random.random((batch, n, k), np.float32).mT
-    out = gradient.buffer(m, batch, n).swapaxes(0, 1)
-    gradient.product(a, b if transposed else b.copy(), out)()
+    out = products.buffer(m, batch, n).swapaxes(0, 1)
+    products.product(a, b if transposed else b.copy(), out)()
     assert_allclose(out, a @ b, rtol=1e-4)
 
 

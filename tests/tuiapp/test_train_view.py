@@ -51,9 +51,9 @@ def test_the_flipped_labels_are_marked_and_seen_to_be_learned(opened):
     noisy = flipped(user.run.sample.world, user.run.sample.train)
 
     def learned():
-        return int(re.search(rf"(\d+) of {noisy.sum()} learned", user.text)[1])
+        return int(re.search(rf"(\d+) of {noisy.sum()} memorised", user.text)[1])
 
-    assert "majority of the first 3" in user.press("end")
+    assert "majority of inputs 1-3" in user.press("end")
     marked = [plain(line)[1:9] for line in user.panes[1].picture.lines[:] if plain(line)[0] == "!"]
     assert marked == ["".join(f"{bit:.0f}" for bit in x) for x in user.run.sample.train.X[noisy]]
     strip = spans(user.panes[2].picture.header[0])[1:]

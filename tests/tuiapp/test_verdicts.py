@@ -17,9 +17,8 @@ SEEDS = range(6)
 QUICK = {"train": {"folds": 2}, "regularize": {"folds": 5}, "tree": {"folds": 2}}
 NUMBER = r"([\d,]+(?:\.\d+)?(?:e-?\d+)?)"
 FAULT = re.compile(
-    rf"(\w+)(?: by Brier score)?: (.+) is (worse|better|as good) in training"
-    rf" \({NUMBER} (.) {NUMBER}\) (?:but|and) best (in truth|on held-out rows)"
-    rf" \({NUMBER} < {NUMBER}\)\.(.*)"
+    rf"(\w+)(?: by Brier score)?: training(?: error)? {NUMBER}, (?:true|held-out)(?: error)?"
+    rf" {NUMBER}\. (.+) is best (?:in truth|when held out) \({NUMBER}; training {NUMBER}\)\.(.*)"
 )
 OTHER = re.compile(rf"(.+): the (.+) is {NUMBER} \(guessing: {NUMBER}\)\. (.+)")
 
@@ -63,10 +62,9 @@ def check(text, train, error, errors):
     assert len(wrap(text, 78)) <= 2, text
     on_chart = "Brier" not in text
     if fault := FAULT.fullmatch(text):
-        kind, _, how, theirs, sign, ours, _, least, own, _ = fault.groups()
-        order = {"worse": (">", 1), "better": ("<", -1), "as good": ("=", 0)}[how]
-        assert (sign, np.sign(read(theirs) - read(ours))) == order, text
-        assert how != {"Overfit": "better", "Underfit": "worse"}[kind] and read(least) < read(own)
+        kind, ours, own, _, least, theirs, _ = fault.groups()
+        opposite = {"Overfit": -1, "Underfit": 1}[kind]
+        assert np.sign(read(theirs) - read(ours)) != opposite and read(least) < read(own), text
         if on_chart:
             assert (train, error) == (shown(ours), shown(own)), text
             assert read(least) < errors.min() or errors.min() == shown(least), text
@@ -162,9 +160,9 @@ def test_the_named_rival_has_those_errors_when_it_is_run_and_a_named_key_helps(l
 
     for seed in range(3):
         run = result(lab, seed=seed, **settings)
-        _, name, _, train, *_, error, own, advice = FAULT.fullmatch(said(lab, run)).groups()
-        named = dict(re.findall(r"(lambda|hidden|degree) (\S+)", name))
-        named |= {"depth": None} if "deeper" in name else {}
+        _, _, own, name, error, train, advice = FAULT.fullmatch(said(lab, run)).groups()
+        named = dict(re.findall(r"(lambda|hidden|degree) (\S+)", name.lower()))
+        named |= {"depth": None} if "deeper" in name.lower() else {}
         named |= {"algorithm": "id3"} if "ID3" in name else {}
         assert last(**named) == pytest.approx((read(train), read(error)), rel=0.02, abs=0.005)
 

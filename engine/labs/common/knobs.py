@@ -67,3 +67,4 @@ VERSION = Knob("penalty-version", "0 charges lambda once, 1 once per example", i
 LOSS = Knob("loss", "The loss to minimise", str, words=("squared", "log"))
 NO_SCALE = Knob("no-scale", "Do not standardise the inputs", bool)
 FOLDS = Knob("folds", "Number of folds, or leave-one-out", int, low=2, words=("loo",))
+PLAIN = Knob("plain", "Train with the plain code in backprop.py, which is slower", bool)

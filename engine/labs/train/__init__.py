@@ -16,51 +16,63 @@ from engine.labs.train.rivals import Rivals, affordable_lambdas, train_rivals
 from engine.labs.train.scores import Scorer, Scores, stacked
 from engine.labs.train.settings import N_BY_WORLD, OPENING_STOPS, Settings
 from engine.labs.train.snapshot import Run
+from engine.models.mlp import Network
 
 _TRAINED, _JUDGED = 0.1, 0.5  # rough shares of the work
 
 
 def run(asked: Settings) -> Iterator[Run]:
     settings, sample = _prepare(asked)
-    net, score = settings.network(), Scorer(sample, str(settings.loss))
-    folds, notes = plan.trace_plan(net, sample, asked.folds)
-    plan.check_size(net, sample.train, folds, len(affordable_lambdas(net, sample.train)) + 1)
-    settings, stops = replace(settings, folds=folds), sample.stops | _opening_stops(settings)
-    traces = trace_folds(net, sample.train, folds, settings.seed)
-    fixed = {"settings": settings, "sample": sample, "notes": sample.notes + notes}
-    own = {"lam": settings.lam, "hidden": settings.hidden}
-    untraced, networks, steps = next(traces), [], []
+    learner = settings.network()
+    folds, notes = plan.trace_plan(learner, sample, asked.folds)
+    rival_count = len(affordable_lambdas(learner, sample.train))
+    plan.check_size(learner, sample.train, folds, rival_count + 1)
+    settings = replace(settings, folds=folds)
+    traces = trace_folds(learner, sample.train, folds, settings.seed)
+    untraced, scorer = next(traces), Scorer(sample, str(settings.loss))
+
+    # The network itself, scored at each recorded step.
+    networks: list[Network] = []
     scores: list[Scores] = []
-    for network in net.train(sample.train):
+    steps: list[Tried] = []
+    train = learner.train_plainly if settings.plain else learner.train
+    for network in train(sample.train):
+        predictions = network.predict(scorer.rows)[None]
+        knobs = {"lam": settings.lam, "hidden": settings.hidden, "step": network.step}
         networks.append(network)
-        predictions = network.predict(score.rows)[None]
-        scores = [stacked([*scores, score(predictions)])]
-        name = Hypothesis(f"step {network.step}", own | {"step": network.step})
-        steps.append(score.tried([name], predictions))
+        scores.append(scorer(predictions))
+        steps.append(scorer.tried([Hypothesis(f"step {network.step}", knobs)], predictions))
         latest = Run(
-            **fixed,  # type: ignore[arg-type]
+            settings=settings,
+            sample=sample,
+            notes=sample.notes + notes,
             networks=tuple(networks),
-            scores=scores[0],
+            scores=stacked(scores),
             trace=untraced,
-            stops=stops,
-            progress=_TRAINED * network.step / net.steps,
+            stops=sample.stops | _opening_stops(settings),
+            progress=_TRAINED * network.step / learner.steps,
         )
         yield latest
         if network.diverged:
             break
 
+    # Its rivals, with other lambdas and sizes, and so a verdict on each step.
     table = None if sample.world else load_table(asked.data, asked.hints)
     rivals = find_rivals(replace(asked, lam=0.0, folds=None), table)
-    tried = Tried.join([*steps, rivals.tried.rivals_of(settings.lam, "hidden", net.widths[0])])
-    verdicts, stops = judge(score.contest, tried, range(len(steps))), {"lam": rivals.stops} | stops
-    yield (latest := replace(latest, verdicts=verdicts, stops=stops, progress=_JUDGED))
+    others = rivals.tried.rivals_of(settings.lam, "hidden", learner.widths[0])
+    verdicts = judge(scorer.contest, Tried.join([*steps, others]), range(len(steps)))
+    stops = {"lam": rivals.stops, **latest.stops}
+    latest = replace(latest, verdicts=verdicts, stops=stops, progress=_JUDGED)
+    yield latest
+
+    # Leave-one-out, an example at a time.
     for trace in traces:
         yield replace(latest, trace=trace, progress=1 - (1 - _JUDGED) * (1 - trace.progress))
 
 
 @lru_cache(maxsize=2)
-def find_rivals(asked: Settings, source: object) -> Rivals:
-    """Turning lambda finds them here again. `source` tells apart the versions of a file."""
+def find_rivals(asked: Settings, table: object) -> Rivals:
+    """Turning lambda finds them in the cache. `table` is only its key, for a file that changes."""
     settings, sample = _prepare(asked)
     return train_rivals(settings, Scorer(sample, str(settings.loss)))
 

@@ -24,6 +24,9 @@ INPUT_NOISE = Knob(
 )
 
 _RECORDED_STEPS = 80
+# The settings that `MLP` takes under the same names.
+_PASSED_ON = ["activation", "loss", "steps", "rate", "momentum", "batch", "lam", "seed"]
+_PASSED_ON += ["dropout", "input_noise"]
 _USUAL = {"hidden": 4, "activation": "sigmoid", "rate": 0.5, "steps": 1000}
 _FOR_NUMBERS = {"activation": "tanh", "rate": 0.05}
 _BY_WORLD: dict[str, dict[str, Any]] = {
@@ -59,6 +62,7 @@ class Settings(WorldOrFile):
     folds: int | str | None = knobs.FOLDS.at(None)
     dropout: float = DROPOUT.at(0.0)
     input_noise: float = INPUT_NOISE.at(0.0)
+    plain: bool = knobs.PLAIN.at(False)
     edits: tuple[str, ...] = EDITS.at(())
 
     def suited(self, data: Dataset) -> dict[str, Any]:
@@ -71,14 +75,10 @@ class Settings(WorldOrFile):
 
     def network(self) -> MLP:
         """The learner, once every setting has a value. It records evenly on a log scale."""
-        same = ("activation", "loss", "steps", "rate", "momentum", "batch", "lam", "seed")
+        recorded = np.geomspace(1, self.steps or 1, _RECORDED_STEPS).round().astype(int)
         return MLP(
             hidden=(self.hidden or 1,) * self.layers,
-            record=tuple(
-                np.geomspace(1, self.steps or 1, _RECORDED_STEPS).round().astype(int).tolist()
-            ),
-            dropout=self.dropout,
-            input_noise=self.input_noise,
-            **{name: getattr(self, name) for name in same},
+            record=tuple(recorded.tolist()),
+            **{name: getattr(self, name) for name in _PASSED_ON},
             **weight_options(self),
         )

@@ -123,7 +123,8 @@ def descend(
     """Gradient descent. For each batch, change the layers' weights in place, and yield.
 
     A batch is x, t, and the kind of unit in each layer, which under dropout changes every time.
-    `pull` is the penalty's step, from `Penalty.proximal`. It spares the biases.
+    `pull` is the penalty's step, from `Penalty.proximal`: it moves w toward m, and returns what it
+    took off. It spares the biases.
     """
     moves = [(np.zeros_like(w), np.zeros_like(b)) for w, b, _ in layers]  # the last changes
     for x, t, units in batches:
@@ -134,6 +135,7 @@ def descend(
             b_move[...] = momentum * b_move - rate * db
             w += w_move
             b += b_move
-            if pull:  # the move includes this, or momentum would weaken lambda by 1 − momentum
-                w_move -= pull(w)
+            if pull:
+                taken_off = pull(w)  # this changes w
+                w_move -= taken_off  # or momentum would weaken lambda by 1 − momentum
         yield

@@ -152,7 +152,7 @@ def _train_block(examples: Examples, folds: Sequence[Fold], block: _Block) -> li
             x = np.ascontiguousarray(scaling.x(X.transpose(1, 2, 0)), np.float32)
             shape = len(stack.diverged), len(x), len(architecture.stages), architecture.outputs
             tests.append((at, scaling, x, np.empty((*shape, x.shape[-1]))))
-        for stage, weights in enumerate(stack.stages()):
+        for stage, weights in enumerate(stack.train()):
             for at, scaling, x, out in tests:  # out is (lambdas, folds, stages, outputs, rows)
                 layers = architecture.layers([w[:, at] for w in weights])
                 for rows in architecture.row_slices(x.shape[-1], len(out) * len(x)):

@@ -4,23 +4,30 @@ Every array is float32, made once and then overwritten. Its axes are (units, lam
 where x is the rows for outputs and deltas, and the inputs and then the bias for weights. A layer's
 outputs are so one long run of memory, and a fold's first layers at all its lambdas are one matrix.
 
-numpy's tanh is faster than its exp, so a sigmoid is computed as 2σ(net) = 1 + tanh(net/2). The
-stack holds its weights with those halves multiplied in: see `scale_of`.
+numpy's tanh is faster than its exp, so sigmoids use σ(net) = (1 + tanh(net/2)) / 2. To spare every
+update the two halvings, they are made once, in the weights:
+
+- A sigmoid's incoming weights are held halved, so that its sum is already net/2.
+- It puts out 1 + tanh(net/2) = 2σ, so its outgoing weights are held halved too.
+- An output sigmoid's tanh is 2σ − 1, so its targets are held as 2t − 1.
+- A weight held as v = s·w has dE/dv = (dE/dw)/s, and must move s times as far as w. So its learning
+  rate is s² times the usual.
+
+`scale_of` gives each end's share of s, and `Stack` applies it. The tests check all this against
+backprop.py.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_info
 
 from engine.arrays import Floats
 from engine.models.network.backprop import Identity, ReLU, Sigmoid, Softmax, Tanh, Unit
 from engine.models.network.network import Architecture
+from engine.models.network.products import Call, product
 
-Call = Callable[[], object]
 Buffers = Callable[[object, int], Floats]  # an array of ones, by its name and number of units
 
 _ONE = np.ones((), np.float32)  # numpy takes as long to convert a Python 1 as to make a small call
@@ -50,7 +57,7 @@ class _Tanh:
         np.subtract(_ONE, o, o)
 
 
-class _Sigmoid:
+class _TwiceSigmoid:
     def output(self, net: Floats) -> None:
         np.tanh(net, net)
         net += _ONE
@@ -72,7 +79,7 @@ class _ReLU:
 
 @dataclass(frozen=True, eq=False)
 class _Dropout:
-    unit: _Tanh | _Sigmoid | _ReLU
+    unit: _Tanh | _TwiceSigmoid | _ReLU
     factors: Floats  # 1/keep where a unit is kept, and 0 where it is dropped
     keep: Floats
 
@@ -86,9 +93,9 @@ class _Dropout:
         o *= self.factors
 
 
-_HIDDEN_UNITS: dict[type, _Tanh | _Sigmoid | _ReLU] = {
+_HIDDEN_UNITS: dict[type, _Tanh | _TwiceSigmoid | _ReLU] = {
     Tanh: _Tanh(),
-    Sigmoid: _Sigmoid(),
+    Sigmoid: _TwiceSigmoid(),
     ReLU: _ReLU(),
 }
 
@@ -136,7 +143,7 @@ class _Layer:
     find_gradient: Call  # gradient = o @ xᵀ
     send_back: Call | None = None  # back = wᵀ @ o
     back: Floats = field(init=False)
-    unit: _Tanh | _Sigmoid | _ReLU | _Dropout = field(init=False)  # of a hidden layer
+    unit: _Tanh | _TwiceSigmoid | _ReLU | _Dropout = field(init=False)  # of a hidden layer
 
 
 class Gradient:
@@ -253,54 +260,3 @@ def _by_fold(array: Floats) -> Floats:
     """A (folds, units × lambdas, x) view."""
     units, lambdas, folds, x = array.shape
     return array.reshape(units * lambdas, folds, x).swapaxes(0, 1)
-
-
-def buffer(*shape: int, fill: float = 0) -> Floats:
-    """A float32 array that starts on a 64-byte cache line, which suits vector instructions."""
-    size = math.prod(shape)
-    spare = np.full(size + 16, fill, np.float32)
-    start = -spare.ctypes.data % 64 // 4
-    return spare[start : start + size].reshape(shape)
-
-
-_TINY_PRODUCT = 20_000  # multiplications: below this, the cost of the call itself is what counts
-
-# With AVX-512, OpenBLAS multiplies small matrices where they lie, without first packing them, which
-# is up to twice as fast. These are its limits for "small".
-_SMALL_PRODUCT = 1_000_000  # multiplications
-_SMALL_RESULT = 1200  # entries of the result, when the right-hand matrix is transposed
-_KERNEL_ROWS, _THINNEST = 4, 8  # the rows that a kernel takes together, and the fewest that pay
-
-
-def product(a: Floats, b: Floats, out: Floats) -> Call:
-    """A call that sets out = a @ b over the last two axes, by the quickest route for its shape."""
-    (m, k), n = a.shape[-2:], b.shape[-1]
-    if out.size == m * n and m * k * n < _TINY_PRODUCT and out.flags.c_contiguous:
-        return partial(a.reshape(m, k).dot, b.reshape(k, n), out.reshape(m, n))
-    if k == 1:  # matmul does not hand these to BLAS
-        return partial(np.multiply, a, b, out)
-    strip = _SMALL_PRODUCT // max(k * n, 1)
-    if b.strides[-1] > b.strides[-2]:
-        strip = min(strip, _SMALL_RESULT // n)
-    elif strip < _THINNEST:
-        strip = 0
-    strip -= strip % _KERNEL_ROWS
-    if not 0 < strip < m or not has_small_kernels():
-        return partial(np.matmul, a, b, out)
-
-    # Cut a into strips of rows, each of which makes a small product.
-    whole = m - m % strip
-    a_strips, out_strips = (
-        each[..., :whole, :].reshape(*each.shape[:-2], -1, strip, each.shape[-1])
-        for each in (a, out)
-    )
-    strips = partial(np.matmul, a_strips, b[..., None, :, :], out_strips)
-    rest = partial(np.matmul, a[..., whole:, :], b, out[..., whole:, :])
-    return strips if whole == m else lambda: (strips(), rest())
-
-
-@cache
-def has_small_kernels() -> bool:
-    """Strips take an eighth off the time where OpenBLAS has these, and elsewhere add as much."""
-    kernels = {library.get("architecture") for library in threadpool_info()}
-    return bool(kernels & {"SkylakeX", "Cooperlake", "SapphireRapids"})

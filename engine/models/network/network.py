@@ -115,9 +115,11 @@ class Architecture:
         layers, init = [], self.net.init
         for i, (units, width) in enumerate(self.shapes):
             drawn = np.random.default_rng([self.net.seed, start, i]).uniform(-1, 1, units * width)
+            # The hidden units are the first layer's rows, and a later layer's columns.
             w = drawn.reshape(width, units).T if i else drawn.reshape(units, width)
             reach = math.sqrt(3 / max(width - 1, 1)) if init is None else init  # variance 1/inputs
-            layers.append(np.hstack([w[:, 1:] * reach, w[:, :1] * (init or 0)], dtype=np.float32))
+            biases = w[:, :1] * (init or 0)  # they start at 0, unless `init` is given
+            layers.append(np.hstack([w[:, 1:] * reach, biases], dtype=np.float32))
         return layers
 
     def targets(self, y: Floats) -> Floats:

@@ -8,15 +8,15 @@ that mix instead. Its inputs are then dot products, and its gradient takes no ma
 import numpy as np
 
 from engine.arrays import Floats
-from engine.models.network.gradient import buffer
 from engine.models.network.network import Architecture
+from engine.models.network.products import buffer
 from engine.threads import check_cancelled
 
 _MOST_ROWS = 3000  # the dot products take memory as the square of this
 _AT_ONCE = 500_000_000  # multiplications between chances to stop
 
 
-def pays(architecture: Architecture, n: int, lambdas: int) -> bool:
+def is_cheaper(architecture: Architecture, n: int, lambdas: int) -> bool:
     """Whether the span gives the same networks for clearly fewer multiplications."""
     net, (units, inputs) = architecture.net, architecture.shapes[0]
     if net.prior.r or net.prior_mean or net.batches(n) > 1 or n > _MOST_ROWS:

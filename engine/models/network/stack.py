@@ -16,9 +16,10 @@ from engine.models.learner import Fold
 from engine.models.network import span
 from engine.models.network.backprop import Sigmoid
 from engine.models.network.examples import Examples, deal
-from engine.models.network.gradient import Gradient, buffer, delta_factor, scale_of
+from engine.models.network.gradient import Gradient, delta_factor, scale_of
 from engine.models.network.network import RUNAWAY, Architecture
 from engine.models.network.noise import input_noise, kept_units
+from engine.models.network.products import buffer
 from engine.models.network.settings import Settings
 from engine.threads import check_cancelled, one_blas_thread
 
@@ -77,7 +78,7 @@ class Stack:
         self.diverged: Mask = np.zeros(lambdas.shape, bool)  # (lambdas, folds)
 
         # The training rows, as (columns, folds, rows). Those to spare are padding.
-        in_span = span.pays(architecture, n, len(lambdas))
+        in_span = span.is_cheaper(architecture, n, len(lambdas))
         rows = n if in_span else tile_rows(architecture, n, lambdas.size)
         room = rows * math.ceil(net.batch_size(n) / rows)  # for a batch, in whole tiles
         table = batch = buffer(examples.columns, len(folds), room)
@@ -110,10 +111,10 @@ class Stack:
         self._factors = self._step_factors(sizes)
         self._pull = self._penalty(net.rate * lambdas / sizes) if lambdas.any() else None
 
-        self._more = buffer(len(self._scale)) if room > rows else self._state[0]
-        self._tiles = self._cut(batch, rows, real=int(sizes.min()) // self._batches)
+        self._later_gradient = buffer(len(self._scale)) if room > rows else self._state[0]
+        self._tiles = self._cut(batch, rows, filled=int(sizes.min()) // self._batches)
 
-    def stages(self) -> Iterator[list[Floats]]:
+    def train(self) -> Iterator[list[Floats]]:
         """Train, and at each stage yield each layer's (lambdas, folds, units, inputs + 1)."""
         done = 0
         for stage in self._architecture.stages:
@@ -130,22 +131,23 @@ class Stack:
 
     def _descend(self, updates: range) -> None:
         (first, *others), pull, momentum = self._tiles, self._pull, self._architecture.net.momentum
-        (gradient, move, w), both, downhill = self._state, self._state[:2], self._factors[0]
+        gradient, move, w = self._state
+        gradient_and_move, downhill = self._state[:2], self._factors[0]
         for update, _ in zip(updates, self._next_batch, strict=False):
             check_cancelled()
             first.compute()
             for tile in others:
                 check_cancelled()
                 tile.compute()
-                gradient += self._more
+                gradient += self._later_gradient
             if momentum:
-                both *= self._factors  # move = momentum · move − rate · gradient
+                gradient_and_move *= self._factors  # move = momentum · move − rate · gradient
                 move += gradient
             else:
                 np.multiply(gradient, downhill, move)
             w += move
             if pull:
-                move -= pull(w)
+                move -= pull(w)  # which moves w too
             if (update + 1) % _FLUSH_EVERY == 0:
                 self._state[1:] *= np.abs(self._state[1:]) > _NEGLIGIBLE
 
@@ -158,21 +160,22 @@ class Stack:
             w = np.where(self._layout.spread(self.diverged), self._recorded, w)
         self._recorded = w
 
-    def _cut(self, batch: Floats, rows: int, real: int) -> list[Gradient]:
-        """Tiles that share their buffers. The first fills the gradient, and the others `_more`.
+    def _cut(self, batch: Floats, rows: int, filled: int) -> list[Gradient]:
+        """Tiles that share their buffers. All but the first fill `_later_gradient`.
 
-        In every fold and batch, at least the first `real` rows are not padding.
+        In every fold and batch, at least the first `filled` rows are not padding.
         """
         buffers = cache(lambda _, units: buffer(units, *self.diverged.shape, rows, fill=1))
-        gradient, more, w = map(self._layout.layers, (self._state[0], self._more, self._state[2]))
+        flat = self._state[0], self._later_gradient, self._state[2]
+        gradient, later, w = map(self._layout.layers, flat)
         return [
             Gradient(
                 self._architecture,
                 w,
-                more if at else gradient,
+                later if at else gradient,
                 batch[:, None, :, at : at + rows],
                 buffers,
-                padded=at + rows > real,
+                padded=at + rows > filled,
                 in_span=self._basis is not None,
                 kept=[layer[..., at : at + rows] for layer in self._kept],
             )

@@ -136,19 +136,18 @@ def _standing(verdict: Verdict) -> str:
 
 
 def _fault(verdict: Verdict) -> str:
-    """Each bracket has the rival's figure first."""
-
-    def compared(rival: float, own: float) -> tuple[str, str]:
-        figures = _figure(verdict, rival), _figure(verdict, own)
-        sign = "=" if figures[0] == figures[1] else "<" if rival < own else ">"
-        return sign, f"({figures[0]} {sign} {figures[1]})"
-
-    sign, train = compared(verdict.rival_train, verdict.train)
-    how = {"<": "better", "=": "as good", ">": "worse"}[sign]
-    where = "on held-out rows" if verdict.rows else "in truth"
+    """The model on the screen first, and then the rival that shows its fault."""
+    train, error = _figure(verdict, verdict.train), _figure(verdict, verdict.error)
+    rival_train, least = (
+        _figure(verdict, verdict.rival_train),
+        _figure(verdict, verdict.rival_error),
+    )
+    name = "" if verdict.measure == "Brier score" else " error"
+    other, where = ("held-out", "when held out") if verdict.rows else ("true", "in truth")
+    rival = f"{verdict.rival.name[0].upper()}{verdict.rival.name[1:]}"
     return (
-        f"{verdict.rival.name} is {how} in training {train} {'but' if sign == '>' else 'and'} "
-        f"best {where} {compared(verdict.rival_error, verdict.error)[1]}."
+        f"training{name} {train}, {other}{name} {error}. "
+        f"{rival} is best {where} ({least}; training {rival_train})."
     )
 
 

@@ -31,8 +31,8 @@ upright line marks the step that validation would choose. The first steps are le
 unless the cursor is among them.
 
 Hidden units: how the network re-describes each training example. Those whose label the world
-flipped come first, marked !. A tick beside one means that the network has learned the wrong label.
-Where room is short, each value is one digit, from 0 for low to 9 for high.
+flipped come first, marked !. A second ! after the output means that the network has memorised the
+wrong label, and ✗ that the output is not the label. Where room is short, each value is a small bar.
 
 Leave one out: for each example in turn, a new network trains on all the others, up to the step
 shown, and is tested on that one. e counts the mistakes among the m examples tested so far. Tab to
@@ -86,7 +86,11 @@ VIEW = View(
     title,
     sentence,
     [
-        Page("Errors", [Row([CURVES, UNITS], 14), Row([TRACE], 5)]),
+        Page(
+            "Errors",
+            [Row([CURVES, UNITS], 14), Row([TRACE], 5)],
+            large=[Row([CURVES, UNITS], 5), Row([TRACE, GROWTH], 2)],
+        ),
         Page(
             "Regions",
             [Row([BITS])],

@@ -17,6 +17,7 @@ _HEADROOM = 1.12  # above the highest that a curve climbs after its minimum
 _LEAST_HEIGHT = 1.6  # times the minimum, so that a curve which only falls shows its fall
 _BLOW_UP = 5  # times the first training error: a curve that goes higher may leave the chart
 _LEFT_ARM = 1.5  # the axis starts this many times before the step at which the curves come in
+_LOST = " overfitting "
 
 
 def error_curves(scene: Scene[Run]) -> Picture:
@@ -42,7 +43,7 @@ def _curves(scene: Scene[Run], loss: bool) -> Picture:
     if steps[-1] < first:  # the cursor is in the start-up, so that must be shown
         first, top = 1, _HEADROOM * max(top, *(values[0] for values in curves.values()))
     x, y = Axis("step", first, run.settings.steps, log=True), Axis(name, 0, top, tight=True)
-    best = run.steps[run.best_frame(frame)]
+    best = run.steps[curves["validation"][: frame + 1].argmin() if loss else run.best_frame(frame)]
     rules = [Rule("best on validation", x=best), Rule("noise floor", y=run.floor(loss))]
     if ghosts:
         rules.append(Rule("before", y=float(np.asarray(ghosts[-1].y)[-1]), ink="ghost", line=False))
@@ -59,13 +60,13 @@ def _window(runs: Sequence[Run], loss: bool) -> tuple[float, float]:
     """The first step and the highest value that make the held-out curve's U fill the plot."""
     tops, every = [], [(run.steps, _by_name(run, loss)) for run in runs]
     for _, curves in every:
-        telling = list(curves.values())[-1]
-        after = slice(int(telling.argmin()), None)
+        held_out = list(curves.values())[-1]
+        after = slice(int(held_out.argmin()), None)
         highest = max(values[after].max() for values in curves.values())
-        top = max(_HEADROOM * highest, min(_LEAST_HEIGHT * telling.min(), telling.max()))
+        top = max(_HEADROOM * highest, min(_LEAST_HEIGHT * held_out.min(), held_out.max()))
         tops.append(min(top, _BLOW_UP * curves["train"][0]))
-    steps, telling = every[0][0], list(every[0][1].values())[-1]
-    above = np.flatnonzero(telling[: telling.argmin()] > max(tops))
+    steps, held_out = every[0][0], list(every[0][1].values())[-1]
+    above = np.flatnonzero(held_out[: held_out.argmin()] > max(tops))
     return max(steps[above[-1]] / _LEFT_ARM, 1) if above.size else 1, max(tops)
 
 
@@ -78,13 +79,20 @@ def _shows_overfitting(scene: Scene[Run], loss: bool) -> bool:
 
 def _lost(scene: Scene[Run], steps: Sequence[int], true: Floats) -> Backdrop:
     """Shades what has been lost: from the least true error so far, up to the true error."""
-    true = true[: len(steps)]
+    true, validation = true[: len(steps)], scene.run.scores.validation[: len(steps)]
     least = int(true.argmin())
 
     def backdrop(xs: Floats, ys: Floats) -> list[list[Span]]:
         reach = np.interp(xs, steps[least:], true[least:], left=-np.inf, right=-np.inf)
         inside = (ys[:, None] >= true[least]) & (ys[:, None] <= reach)
-        return [[Span(" ", "lost" if cell else "") for cell in row] for row in inside.tolist()]
+        rows = [[Span(" ", "lost" if cell else "") for cell in row] for row in inside.tolist()]
+        # The label ends the lowest row in which there is no curve or line to cut it.
+        half_row = abs(ys[0] - ys[-1]) / max(len(ys) - 1, 1) / 2
+        lowest = np.interp(xs, steps, np.minimum(true, validation))[-len(_LOST) :].min()
+        is_clear = (ys - half_row > (scene.run.floor(loss=False) or 0)) & (ys + half_row < lowest)
+        for row in np.flatnonzero(is_clear & inside[:, -len(_LOST) :].all(1))[-1:]:
+            rows[row][-len(_LOST) :] = [Span(letter, "lost bold") for letter in _LOST]
+        return rows
 
     return backdrop
 

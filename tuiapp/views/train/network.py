@@ -181,13 +181,18 @@ def _weight(w: float) -> Span:
 
 def growth(scene: Scene[Run]) -> Picture:
     run, shown = scene.run, scene.at["step"] + 1
-    series = [Series(run.steps[:shown], _mean_sizes(run)[:shown], "accent", "now")]
+    series = [Series(run.steps[:shown], _mean_sizes(run)[:shown], "accent", "this run")]
     if scene.ghost:
         series.insert(0, Series(scene.ghost.steps, _mean_sizes(scene.ghost), "ghost", "before"))
     top = max(_mean_sizes(each).max() for each in (run, scene.ghost or run))
     x, y = Axis("step", 1, run.settings.steps, log=True), Axis("mean size", 0, ceiling(top))
     lines = chart(scene, series, x, y)
-    return Picture("Weights", lines, legend=legend(series), click=along(lines, "step", run.steps))
+    return Picture(
+        "How large the weights are",
+        lines,
+        legend=legend(series),
+        click=along(lines, "step", run.steps),
+    )
 
 
 def _mean_sizes(run: Run) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.worlds import flipped
 from engine.evaluation.metrics import row_errors
 from engine.labs.train.snapshot import Run
-from tuiapp.drawing.bars import tenths
+from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.inks import shade
 from tuiapp.drawing.text import Lazy, Line, Span, fit, inked, joined, measure, share
 from tuiapp.views.common.view import Picture, Scene
@@ -31,7 +31,7 @@ def unit_table(scene: Scene[Run]) -> Picture:
     )
     output = _output_width(run)
     spare = scene.width - output - 7
-    # Short of room, a unit shrinks to one digit; only then are units left to the zoomed pane.
+    # Short of room, a unit shrinks to one bar; only then are units left to the zoomed pane.
     least_input = _input_width(run) if _input_width(run) <= 10 else 5
     roomy = 4 * _units(run) - 1 <= spare - least_input
     units = min(_units(run), max(spare - 5, 1))
@@ -50,12 +50,19 @@ def unit_table(scene: Scene[Run]) -> Picture:
     def line(at: int) -> Line:
         row, (hidden, depth) = int(order[at]), page(at // _PAGE)
         values = zip(hidden[at % _PAGE, :units].tolist(), depth[at % _PAGE].tolist(), strict=False)
-        cells = [Span(unit_value(run, v) if roomy else tenths(d), shade(d)) for v, d in values]
+        cells = [
+            Span(unit_value(run, v), shade(d)) if roomy else sparkline([0.75 * d], "train")
+            for v, d in values
+        ]
         predicted: Line = answer(data, answers[row])
         if data.classes and errors[row]:
-            predicted = [inked(fit(predicted, output - 2), "bad"), " ", tick(False)]
+            predicted = [
+                fit(predicted, output - 2),
+                " ",
+                Span("✗", "faint") if noisy[row] else tick(False),
+            ]
         elif noisy[row]:
-            predicted = [fit(predicted, output - 2), " ", Span("✓", "flipped")]
+            predicted = [inked(fit(predicted, output - 2), "bad"), " ", FLIPPED]
         return [
             FLIPPED if noisy[row] else " ",
             fit(example(data, row), inputs),
@@ -77,7 +84,7 @@ def unit_table(scene: Scene[Run]) -> Picture:
     more = f"{units} of {_units(run)}" if units < _units(run) else ""
     key: Line = f"{errors.sum():,.0f} of {len(data):,} wrong" if data.classes else ""
     if noisy.any():
-        learned = Span(f"{(errors[noisy] == 0).sum():,} of {noisy.sum():,} learned", "bold")
+        learned = Span(f"{(errors[noisy] == 0).sum():,} of {noisy.sum():,} memorised", "bold")
         key = [FLIPPED, " flipped: ", learned]
     title = f"Hidden units ({more})" if more else "Hidden units"
     return Picture(title, Lazy(len(data), line), [inked(header, "faint")], key)
@@ -92,7 +99,7 @@ def unit_depth(run: Run, hidden: np.ndarray) -> np.ndarray:
 
 def unit_value(run: Run, value: float) -> str:
     if run.settings.activation == "tanh":
-        return f"{value:+.1f}".replace("0.", ".").replace("1.0", "1.")
+        return f"{value:+.1f}".replace("0.", ".").replace("1.0", "1").rjust(3)
     if run.settings.activation == "relu" and value >= 1:
         return f"{value:.1f}" if value < 9.95 else f"{min(value, 999):3.0f}"
     return share(value)
