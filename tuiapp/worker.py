@@ -150,7 +150,8 @@ class Server:
                 self._running = request.ticket
                 self._give_way()
                 for snapshot in find_lab(request.lab).run(request.settings):
-                    self._give_way()
+                    if request.ticket != self._newest:  # Python swallows an interrupt now and then
+                        return
                     self._outbox.put(Update(request.ticket, snapshot))
             finally:
                 self._running = None
