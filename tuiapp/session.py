@@ -20,7 +20,7 @@ from tuiapp.experiment import DATA_FIELDS, Experiment
 from tuiapp.place import Place
 from tuiapp.viewpoint import Viewpoint
 from tuiapp.views import find_view
-from tuiapp.views.common.view import Cell, Page, Pane, Scene
+from tuiapp.views.common.view import Action, Cell, Page, Pane, Scene
 from tuiapp.worker import Update, Worker
 
 PROBLEM_FIELDS = DATA_FIELDS | {"n", "noise", "seed", "edits"}
@@ -42,6 +42,7 @@ def _takes_a_problem(settings: Settings) -> bool:
 class Session:
     def __init__(self, worker: Worker, lab: str, settings: Settings, place: str = "") -> None:
         self.worker = worker
+        self.is_guided = False  # by a lesson, which alone then says which lab is open
         self._left: dict[str, Settings] = {}  # each lab's settings when it was last open
         self._problem: dict[str, Any] = {}  # the data, which goes along from lab to lab
         self._restarted = 0  # the ticket of the last run that the worker died on
@@ -78,9 +79,12 @@ class Session:
 
     def open_data(self, changes: Mapping[str, Any]) -> None:
         """Start afresh on other data, in this lab if it takes data and else in `data`."""
-        settings = self.lab_for_data.defaults.changed(changes)
+        self._open_afresh(self.lab_for_data, changes)
+
+    def _open_afresh(self, lab: Lab[Any, Any], changes: Mapping[str, Any]) -> None:
+        settings = lab.defaults.changed(changes)
         before = self._leave()
-        self.open(self.lab_for_data.name, settings)
+        self.open(lab.name, settings)
         self._before = before
 
     @property
@@ -128,8 +132,19 @@ class Session:
             if cursor.key == key.lower():
                 viewpoint.playback.cycle(cursor.name, 1 if key.isupper() else -1)
         for action in viewpoint.actions:
-            if action.key == key:
+            if action.key == key and action.lab:
+                self._follow(action)
+            elif action.key == key:
                 self._act(action.changes, viewpoint.scene(Look()))
+
+    def _follow(self, action: Action[Any]) -> None:
+        """Open the lab that an action leads to, once the run that it starts from is in sight."""
+        if self.is_guided:
+            raise InputError("A lesson stays in each step's own lab. Press m to leave the lesson.")
+        if self._is_behind:
+            self._waiting.append(partial(self._follow, action))
+        else:
+            self._open_afresh(find_lab(action.lab), action.changes(self.viewpoint.scene(Look())))
 
     def click(self, pane: Pane[Any], seen: Scene[Any], start: Cell, end: Cell) -> None:
         """A click on a pane's picture, or a drag from one cell to another."""

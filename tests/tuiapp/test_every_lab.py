@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from engine.errors import InputError
 from engine.labs import LABS, find_lab
 from tuiapp.cli import main
+from tuiapp.command import command
 from tuiapp.controls import controls
 from tuiapp.drawing.ascii import to_ascii
 from tuiapp.drawing.inks import Look

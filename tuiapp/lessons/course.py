@@ -15,6 +15,7 @@ from tuiapp.session import Session
 class Course:
     def __init__(self, lesson: Lesson, session: Session, resumed: list[Answer], index: int) -> None:
         self.lesson, self.session, self._resumed = lesson, session, resumed
+        session.is_guided = True
         self.given: list[Answer] = []  # in this copy of the app
         self.sheet: AnswerSheet = answer_sheet(lesson, resumed)
         self.go(index)

@@ -7,8 +7,8 @@ from typing import Any
 from engine.labs import find_lab
 from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
+from tuiapp.command import asked_for
 from tuiapp.lessons.quoting import filled, holds
-from tuiapp.saving.command import asked_for
 
 _EXCEPTION = "This sample went against the usual result, as some do."
 

@@ -6,9 +6,9 @@ from html import escape
 from typing import Any
 
 from engine.errors import InputError
+from tuiapp.command import command
 from tuiapp.lessons.answers import AnswerSheet, answer_sheet, states_of
 from tuiapp.lessons.lesson import Lesson, Step
-from tuiapp.saving.command import command
 from tuiapp.saving.formats import html_of_run, web_page
 from tuiapp.saving.state import Answer, State
 

@@ -10,12 +10,12 @@ from engine.labs import find_lab
 from engine.labs.common.knob import Settings
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.lab import plain as plain_values
+from tuiapp.command import command
 from tuiapp.drawing.inks import THEMES, Look
 from tuiapp.drawing.markup import blocks, inline
 from tuiapp.drawing.text import Line, plain
 from tuiapp.glossary import glossary
 from tuiapp.printout import Section, about_run, pages_to_print, sections
-from tuiapp.saving.command import command
 from tuiapp.views import find_view
 
 _PAGE_WIDTH, _LOOK = 96, Look(theme="light")

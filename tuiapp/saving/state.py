@@ -14,8 +14,8 @@ from platformdirs import user_state_path
 from engine.data.catalogue import is_path
 from engine.errors import InputError
 from engine.labs.common.knob import Settings
+from tuiapp.command import asked_for
 from tuiapp.drawing.inks import THEMES
-from tuiapp.saving.command import asked_for
 from tuiapp.saving.files import write_file
 
 FORMAT = 2

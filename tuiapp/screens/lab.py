@@ -12,10 +12,10 @@ from textual.widgets import Tabs
 from engine.errors import InputError
 from engine.labs import SECTIONS
 from tuiapp.chrome import hint
+from tuiapp.command import command
 from tuiapp.controls import controls
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import Line, plain
-from tuiapp.saving.command import command
 from tuiapp.saving.exports import EXPORTS, export
 from tuiapp.saving.state import State, Store, saved_settings
 from tuiapp.screens.browser import Browser

@@ -67,13 +67,17 @@ class Cursor(Generic[R]):
 
 @dataclass(frozen=True)
 class Action(Generic[R]):
-    """A key that changes settings according to what is on screen."""
+    """A key that changes settings according to what is on screen, or that opens another lab.
+
+    If it cannot be done now, `changes` raises InputError to say why.
+    """
 
     key: str
     label: str
     help: str
     changes: Callable[[Scene[R]], Mapping[str, Any]]
     when: Callable[[R], bool] = lambda run: True  # whether its key is shown among the knobs
+    lab: str = ""  # to open, with the changes made to its defaults
 
 
 @dataclass(frozen=True)
