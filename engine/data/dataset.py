@@ -84,6 +84,12 @@ class Dataset:
         pairs = zip(self.features, self.X.T, strict=True)
         return np.hstack([_columns(feature, values[:, None]) for feature, values in pairs])
 
+    def targets(self) -> Floats:
+        """(rows, outputs): the prediction that would be exactly right."""
+        if self.task == "classification":
+            return np.equal.outer(self.y, np.arange(self.outputs)).astype(float)
+        return self.y.reshape(len(self), -1).astype(float)
+
     def design_names(self) -> list[str]:
         return [
             name

@@ -22,3 +22,8 @@ def quick_network(
 def usual_hidden(data: str) -> int:
     """Enough units to overfit the built-in world of this name, or a file."""
     return 4 if data.casefold() == "bits" else 8
+
+
+def usual_steps(data: str) -> int:
+    """Enough for `quick_network` to overfit the world of this name, or a file."""
+    return 2000 if data.casefold() == "sine" else 500
