@@ -14,6 +14,8 @@ from tuiapp.printout import as_text
 KNOBS = [(lab, name) for lab in LABS for name in find_lab(lab).defaults.knobs()]
 SMALL = {
     "train": {"steps": 12, "n": 20, "folds": 2},
+    "capacity": {"n": 12, "samples": 2, "sizes": "1,2", "folds": 2, "steps": 12},
+    "cures": {"n": 20, "samples": 2, "steps": 8, "hidden": 2, "folds": 3},
     "encoder": {"steps": 12},
     "regularize": {"degree": 3},
     "tree": {"n": 60, "folds": 2},
@@ -55,6 +57,9 @@ TRIED = {
     "folds": ({}, 3),
     "no_scale": (L1, True),
     ("regularize", "loss"): ({"data": "circle"}, "squared"),
+    ("capacity", "sizes"): ({}, "1,3"),
+    ("capacity", "steps"): ({"model": "network"}, 30),
+    ("cures", "folds"): (FILE, 4),
     ("shrink", "data"): ({}, "coin"),
     ("shrink", "values"): ({}, "1,0,0"),
     ("shrink", "lambda1"): ({}, 0.7),

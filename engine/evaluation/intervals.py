@@ -63,6 +63,17 @@ def error_interval(
     return found._replace(low=min(_around(values, n / _DOWNWARD**2, regression).low, best))
 
 
+def sample_interval(values: Floats, are_folds: bool = False) -> Interval:
+    """Student's interval for the mean of two or more values.
+
+    They are independent, or else one for each fold, and so get Nadeau and Bengio's correction.
+    """
+    mean, count = float(values.mean()), len(values)
+    share = 1 / count + (1 / (count - 1) if are_folds else 0)
+    half = _student(count - 1) * float(values.std(ddof=1)) * math.sqrt(share)
+    return Interval(mean, mean - half, mean + half)
+
+
 def paired_interval(
     errors: Any, others: Any, folds: Any = None, groups: Any = None, task: str | None = None
 ) -> Interval:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 SECTIONS = {
     "See overfitting, and cure it": {
         "train": "What does overfitting look like, and what stops it?",
+        "capacity": "How large should the model be?",
+        "cures": "What should I do about it, and which cure works best?",
         "regularize": "What does a penalty do to a curve and its weights?",
         "shrink": "What does lambda mean, for one number alone?",
         "tree": "How does a tree overfit, and what does pruning save?",

@@ -132,6 +132,23 @@ def turns():
             yield up, *(1000 * np.median(waits, 0)), 1000 * np.max(waits, 0)[1]
 
 
+def studies(presses=5):
+    """The labs that fill in live, after a new seed: their first new picture, and their last."""
+    for lab in ("capacity", "cures"):
+        with Terminal(lab, size=SIZE) as terminal:
+            waits = []
+            for _ in range(presses):
+                terminal.wait_for_rest()
+                start = time.perf_counter()
+                terminal.type("S")
+                seconds_until(terminal, lambda: computing(terminal), start)
+                first = seconds_until(terminal, lambda: " 0%" not in line(terminal, 0), start)
+                waits.append(
+                    (first, seconds_until(terminal, lambda: not computing(terminal), start))
+                )
+            yield lab, *(1000 * np.median(waits, 0)), megabytes(family(terminal))
+
+
 def endurance(presses=1200):
     """An hour's worth of keys, at one every three seconds, pressed without the pauses."""
     draw = random.Random(0)
@@ -158,6 +175,7 @@ def main():
         ["Key", "First effect, ms", "Result, ms", "Slowest result, ms"],
         turns(),
     )
+    print_table("A new seed", ["Lab", "First picture, ms", "Last, ms", "MB"], studies())
     print_table("Memory over an hour's key presses", ["Presses", "MB"], endurance())
 
 

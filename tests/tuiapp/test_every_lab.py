@@ -20,7 +20,6 @@ from tuiapp.drawing.text import plain
 from tuiapp.glossary import glossary
 from tuiapp.printout import as_text
 from tuiapp.saving import formats
-from tuiapp.saving.command import command
 from tuiapp.screens.lab import LabScreen
 from tuiapp.views import find_view
 
@@ -28,6 +27,8 @@ every_lab = pytest.mark.parametrize("name", LABS)
 PROMISED = {
     "train": "curves.step curves.train curves.validation curves.true hidden.0.hidden loo.error"
     " loo.folds.0.row loo.folds.0.wrong",
+    "capacity": "sizes.0 train.0 true.0 median_true.0 bias2.0 variance.0 noise",
+    "cures": "cures.0.name cures.0.error cures.0.gain.error cures.0.gain.low cures.0.gain.high",
     "encoder": "hidden.0.hidden correct",
     "shrink": "version0 version1 learn0 learn1",
     "regularize": "intercept coefficients train_error loo_error",

@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.worlds import World, flipped
 from tuiapp.drawing.axis import Axis
-from tuiapp.drawing.chart import Series, chart, legend
+from tuiapp.drawing.chart import Series, band, chart, legend
 from tuiapp.drawing.inks import CLASS_MARKERS, SHADES, class_ink, shade, tint
 from tuiapp.drawing.text import Line, Span, joined, measure, wrap
 from tuiapp.views.common.view import Picture, Scene
@@ -32,6 +32,7 @@ class Fit:
     world: World | None
     name: str  # of the model, for the legend
     before: Predict | None = None  # the model before the last turn of a knob
+    shades_miss: bool = False  # between a curve and the true one
 
 
 def numeric_inputs(data: Dataset) -> int:
@@ -58,14 +59,12 @@ def _regions(scene: Scene[Any], fit: Fit, on_top: Sequence[Series]) -> Picture:
         return [cells[start : start + len(xs)] for start in range(0, len(cells), len(xs))]
 
     x, y = input_axis(fit.extent, 0), input_axis(fit.extent, 1)
-    boundary = [_true_boundary(scene, fit.world, x, y)] if fit.world else []
+    true = [true_boundary(scene, fit.world, x, y)] if fit.world else []
     points = _examples(data, fit.world)
-    key = joined(
-        [examples_key(data, fit.world) if data.classes else legend(points), legend(boundary)]
-    )
+    key = joined([examples_key(data, fit.world) if data.classes else legend(points), legend(true)])
     below = wrap([" ", key], scene.width, indent=1)[:3] if measure(key) > scene.width - 4 else []
     room = replace(scene, height=scene.height - len(below))
-    lines = chart(room, [*boundary, *points, *on_top], x, y, backdrop=backdrop)
+    lines = chart(room, [*true, *points, *on_top], x, y, backdrop=backdrop)
     lines.extend(below)
     title = f"What the {fit.name} says at each point"
     return Picture(title, lines, legend="" if below else key)
@@ -83,7 +82,12 @@ def _curve(scene: Scene[Any], fit: Fit, on_top: Sequence[Series]) -> Picture:
     ]
     label = f"chance of {data.classes[-1]}" if data.classes else data.target
     y = Axis(label, *_span(fit.extent.y, margin=0 if data.classes else 0.1))
-    return Picture("The fit", chart(scene, [*series, *on_top], x, y), legend=legend(series))
+    missed = None
+    if fit.shades_miss and fit.world and scene.look.colour:
+        low, high = np.sort([fit.predict(xs)[:, -1], fit.world.rule(xs)[:, -1]], axis=0)
+        missed = band(xs[:, 0], low, high, "lost")
+    lines = chart(scene, [*series, *on_top], x, y, backdrop=missed)
+    return Picture("The fit", lines, legend=legend(series))
 
 
 def shaded(scene: Scene[Any], depth: float) -> Span:
@@ -141,15 +145,20 @@ def _examples(data: Dataset, world: World | None) -> list[Series]:
     return points
 
 
-def _true_boundary(scene: Scene[Any], world: World, x: Axis, y: Axis) -> Series:
+def true_boundary(scene: Scene[Any], world: World, x: Axis, y: Axis) -> Series:
     """The dots at which the world's likeliest class changes."""
     xs = np.linspace(x.low or 0, x.high or 0, 2 * scene.width)
     ys = np.linspace(y.low or 0, y.high or 0, 4 * scene.height)
     with np.errstate(invalid="ignore"):  # a formant below zero has no class
         classes = world.rule(grid(xs, ys)).argmax(1).reshape(len(ys), len(xs))
+    return Series(*boundary(xs, ys, classes), "true", "true boundary", style="dots")
+
+
+def boundary(xs: Floats, ys: Floats, classes: np.ndarray) -> tuple[Floats, Floats]:
+    """The points of a grid at which the class, given as (ys, xs), changes."""
     corner = classes[:-1, :-1]
     rows, columns = np.nonzero((corner != classes[1:, :-1]) | (corner != classes[:-1, 1:]))
-    return Series(xs[columns], ys[rows], "true", "true boundary", style="dots")
+    return xs[columns], ys[rows]
 
 
 def _span(values: Floats, margin: float) -> tuple[float, float]:

@@ -108,7 +108,7 @@ def diverged_sentence(rate: float | None) -> Line:
 
 
 def verdict_sentence(verdict: Verdict, settings: Settings, arrows: bool = True) -> Line:
-    """`arrows` says whether the arrow keys move the step on this page."""
+    """`arrows` says whether the arrow keys move the step, or the size, on this page."""
     head, ink = _HEADS[verdict.kind]
     by_chances = verdict.measure == "Brier score"
     if verdict.kind in ("overfit", "underfit"):
@@ -154,7 +154,7 @@ def _fault(verdict: Verdict) -> str:
 def _advice(verdict: Verdict, settings: Settings, arrows: bool) -> list[str]:
     """The keys that would help, said fully and then more briefly."""
     keys = {name: knob.keys for name, knob in settings.knobs().items() if knob.key}
-    keys |= {"step": ("←", "→")} if arrows else {}
+    keys |= dict.fromkeys(["step", "size"] if arrows else [], ("←", "→"))
     ways = [
         " and ".join(keys[name][1 if up else 0] for name, up in way)
         for way in verdict.cures
