@@ -31,6 +31,7 @@ def test_each_size_is_judged_and_split_into_parts_as_its_numbers_say():
             assert (head == "Mostly noise") == (extra <= 0.25 * 0.09)
             assert head != "Mostly bias" or point.bias2 > max(2 * point.variance, 0.09)
             assert head != "Mostly variance" or point.variance > max(2 * point.bias2, 0.09)
+            assert head != "A mix" or parts.endswith("bias.") == (point.bias2 > point.variance)
             if extra < 9:
                 expected = [point.bias2, point.variance, 0.09, point.true.mean()]
                 assert figures(parts) == pytest.approx(expected, abs=6e-4)

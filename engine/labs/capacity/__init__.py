@@ -45,12 +45,10 @@ def run(asked: Settings) -> Iterator[Run]:
     for count in counts:
         bench, at = Bench(repeats, count, folds, settings.seed), 0
         for learner in learners:
-            found, points = bench.measure(learner, settings.lam), [*latest.points]
-            points[at : (at := at + len(found))] = found
-            done += count * len(found)
-            latest = replace(
-                latest, points=tuple(points), progress=done / sum(counts) / len(latest.sizes)
-            )
+            found = bench.measure(learner, settings.lam)
+            points = (*latest.points[:at], *found, *latest.points[at + len(found) :])
+            at, done = at + len(found), done + count * len(found)
+            latest = replace(latest, points=points, progress=done / sum(counts) / len(latest.sizes))
             if not repeats.world:
                 tested, numbers = latest.sketch.tested, repeats.fold_numbers
                 new = (cv_interval(tested, row_errors(tested, p.answers), numbers) for p in found)
@@ -63,11 +61,8 @@ def _prepare(asked: Settings) -> tuple[Run, Repeats, Family]:
     notes: tuple[str, ...]
     if world := asked.world():
         n = asked.n or N_BY_WORLD.get(world.name, WORLD_N)
-        family, folds = (
-            _family(asked, world.population, n, world),
-            asked.folds or min(USUAL_FOLDS, n),
-        )
-        sizes = family.sizes(asked.sizes)
+        family = _family(asked, world.population, n, world)
+        sizes, folds = family.sizes(asked.sizes), asked.folds or min(USUAL_FOLDS, n)
         splits = count_splits(world.sample(n, asked.seed), folds)
         each = _work(family, sizes, 1, len(world.population), splits)
         samples = asked.samples or affordable_samples(each, _FEWEST_SAMPLES, _MOST_SAMPLES)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import ROUNDING, Floats, Ints
 from engine.evaluation.metrics import row_errors, row_losses
-from engine.labs.common.repeats import Repeats
+from engine.labs.common.repeats import Repeats, predict_in_batches
 from engine.models.bagging import bootstrap
 from engine.models.learner import Fold, Learner
 
@@ -106,11 +106,12 @@ class Bench:
         # A plane has many points, so there the mean is of the fits that are drawn.
         drawn = self._first_spread + OVERLAID if self._is_plane else len(trains)
         asked = (
-            np.concatenate([rows, self._probes, self._drawn[: None if i < drawn else 0]])
+            np.concatenate([rows, self._probes, *([self._drawn] if i < drawn else [])])
             for i, rows in enumerate(trains)
         )
         folds = map(Fold, trains, asked, repeat(lambdas), count())
-        for rows, (answers,) in zip(trains, learner.predict_folds(self._data, folds), strict=True):
+        requests = zip(trains, folds, strict=True)
+        for rows, (answers,) in predict_in_batches(learner, self._data, requests):
             seen, probed, rest = np.split(answers, np.cumsum([len(rows), len(self._probes)]), 1)
             yield rows, seen, probed, rest
 
@@ -160,6 +161,8 @@ class _Spread:
 
 def _compact(values: Floats) -> Floats:
     """What is only drawn needs few digits."""
+    if values.shape[-1] > 1:  # chances
+        return values.astype(np.float16)
     most = np.finfo(np.float32).max
     return values.clip(-most, most).astype(np.float32)
 

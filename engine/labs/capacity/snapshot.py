@@ -91,15 +91,11 @@ class Run(Snapshot):
         far = max(peak, exact) + int(errors[max(peak, exact) :].argmin())
         sides = max(errors[first], errors[far])
         if self.sketch.train.classes:
-            return Descent(
-                first,
-                peak,
-                far,
-                errors[peak] > sides + MARGIN,
-                errors[far] < errors[first] - MARGIN,
-            )
-        wins = errors[far] < (1 - RELATIVE_MARGIN) * errors[first]
-        return Descent(first, peak, far, errors[peak] > _PEAK * sides, wins)
+            peak_from, wins_below = sides + MARGIN, errors[first] - MARGIN
+        else:
+            peak_from, wins_below = _PEAK * sides, (1 - RELATIVE_MARGIN) * errors[first]
+        has_peak, far_wins = errors[peak] > peak_from, errors[far] < wins_below
+        return Descent(first, peak, far, bool(has_peak), bool(far_wins))
 
     def table(self) -> dict[str, Any]:
         """In rising order of size."""

@@ -1,8 +1,8 @@
 """One experiment on many training sets: fresh samples of a world, or the folds of a file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset, join
 from engine.data.loading import require_classes
 from engine.data.worlds import World
 from engine.errors import InputError
+from engine.evaluation.cross_validation import predict_each
 from engine.evaluation.folds import (
     count_splits,
     fold_notes,
@@ -21,7 +22,11 @@ from engine.evaluation.folds import (
 from engine.evaluation.splitters import Split
 from engine.labs.common.sample import n_stops, some_rows
 from engine.labs.common.source import WorldOrFile
+from engine.models.learner import Fold, Learner, in_batches
 
+T = TypeVar("T")
+
+_AT_ONCE = 300_000  # predictions
 MOST_ROWS = 20_000  # for --n
 _MOST_IN_FOLDS = 10_000_000  # row numbers, which are all held at once
 USUAL_FOLDS = 5
@@ -170,6 +175,15 @@ def plan_file(
         notes + fold_notes(repeats.rows.take(repeats.whole), folds),
         stops,
     )
+
+
+def predict_in_batches(
+    learner: Learner, data: Dataset, requests: Iterable[tuple[T, Fold]]
+) -> Iterator[tuple[T, Floats]]:
+    """As `predict_each`. Each fold tests a whole population, so few at once keep memory small."""
+    rows = _AT_ONCE // (len(learner.stages) * data.outputs)
+    for batch in in_batches(requests, lambda request: len(request[1].test), rows):
+        yield from predict_each(learner, data, batch)
 
 
 def usual_folds(data: Dataset) -> int:

@@ -42,7 +42,6 @@ def run(asked: Settings) -> Iterator[Run]:
     settings, world, n = latest.settings, repeats.world, len(repeats.whole)
     cures = cures_of(settings.network(repeats.rows.task), has_more_data=bool(world))
     works = np.cumsum([_work(cure, repeats.rows, n, len(repeats.tests[0])) for cure in cures])
-    check_work(works[-1] * len(repeats.trains), "a smaller --n, --samples, --folds or --hidden")
     usual = Bench(repeats, settings.seed)
     yield (latest := replace(latest, names=tuple(cure.name for cure in cures)))
     for cure, done in zip(cures, works / works[-1], strict=True):
@@ -68,6 +67,8 @@ def _prepare(asked: Settings) -> tuple[Run, Repeats]:
     else:
         plan = plan_file(asked, asked.n, asked.folds, _file_work, _TESTED)
         repeats, notes, stops = plan.repeats, plan.notes, plan.stops
+        each = _all_work(asked, repeats.rows, len(repeats.whole), len(repeats.tests[0]))
+        check_work(each * len(repeats.trains), "a smaller --n, --folds, --hidden or --steps")
         settings, guess = replace(asked, **plan.chosen, samples=None), _guess(repeats)
     net = settings.network(repeats.rows.task)
     run = Run(

@@ -12,12 +12,11 @@ from engine.evaluation.choice import Candidate, Choice, choose
 from engine.evaluation.cross_validation import Scores, predict_each
 from engine.evaluation.metrics import row_errors, row_losses
 from engine.evaluation.nesting import NestedSplits, Trial
-from engine.labs.common.repeats import USUAL_FOLDS, Repeats
+from engine.labs.common.repeats import USUAL_FOLDS, Repeats, predict_in_batches
 from engine.labs.cures.remedies import BAGGED, BAGGING, Cure, network_of, recorded_steps
 from engine.models.bagging import Bagged
-from engine.models.learner import Fold, Learner, in_batches
+from engine.models.learner import Fold, Learner
 
-_AT_ONCE = 600_000  # predictions, so that memory stays small
 _FEWEST_ROWS = USUAL_FOLDS
 
 
@@ -114,15 +113,13 @@ class Bench:
                 for i, choice in enumerate(choices)
                 if choice.candidate is candidate
             )
-            each = len(net.stages) * self._data.outputs
-            for batch in in_batches(requests, lambda asked: len(asked[1].test), _AT_ONCE // each):
-                for i, (answers,) in predict_each(learner, self._data, batch):
-                    last = net.stages.index(choices[i].step)
-                    answers[last:] = answers[last]
-                    yield i, answers
+            for i, (answers,) in predict_in_batches(learner, self._data, requests):
+                last = net.stages.index(choices[i].step)
+                answers[last:] = answers[last]
+                yield i, answers
 
     def _asked(self, i: int) -> Ints:
-        return np.concatenate([*self._splits[i], self._grid[: None if i == self._shown else 0]])
+        return np.concatenate([*self._splits[i], *([self._grid] if i == self._shown else [])])
 
 
 def _inner_trials(repeats: Repeats, seed: int) -> list[Trial]:

@@ -23,7 +23,8 @@ from tuiapp.views.common.view import Picture, Scene
 # The variance lies under the bias. Where it is huge, few samples leave some of it in the bias too.
 HUES = {"noise": 8, "variance": 6, "bias²": 5}
 _FITS, _GAP = class_ink(HUES["variance"]), tint(HUES["bias²"], strong=True)
-_COLUMNS_A_BOUNDARY = 7  # more boundaries than this allows would fill the plane
+_BLUR = 1.5  # steps of the grid
+_COLUMNS_A_BOUNDARY = 9  # more boundaries than this allows would fill the plane
 _ROOMY = 45  # columns
 _ROOM_FOR_NAME = 1.5  # rows
 _HEADROOM = 0.25  # of the targets' range, above and below, for the fits' swings
@@ -167,11 +168,23 @@ def _boundaries(scene: Scene[Run], point: Point, kept: Grid) -> Picture:
         cells = class_cells(scene, point.mean[kept.nearest(grid(xs, ys))])
         return [cells[start : start + len(xs)] for start in range(0, len(cells), len(xs))]
 
-    across, up = kept.axes
-    dots = [boundary(across, up, each.reshape(kept.shape).T) for each in point.overlaid]
+    # The kept grid is coarser than the dots, so each dot takes the class of the points around it.
+    (across, from_columns), (up, from_rows) = map(
+        _blend, kept.axes, (2 * scene.width, 4 * scene.height)
+    )
+    classes, dots = np.arange(point.mean.shape[1])[:, None, None], []
+    for each in point.overlaid:
+        shares = from_rows @ (classes == each.reshape(kept.shape).T) @ from_columns.T
+        dots.append(boundary(across, up, shares.argmax(0)))
     xs, ys = np.hstack(dots)
     series = [Series(xs, ys, _FITS, "boundaries", style="dots")]
     if sketch.world:
         series.append(replace(true_boundary(scene, sketch.world, x, y), label="true"))
     key = joined([legend(series), [class_cells(scene, np.eye(2))[::-1], " mean"]])
     return Picture("", chart(scene, series, x, y, backdrop=backdrop), legend=key)
+
+
+def _blend(known: Floats, count: int) -> tuple[Floats, Floats]:
+    """So many places along an axis, and for each the weights of the known places near it."""
+    apart = np.linspace(0, len(known) - 1, count)[:, None] - np.arange(len(known))
+    return np.linspace(known[0], known[-1], count), (_BLUR - np.abs(apart)).clip(0)

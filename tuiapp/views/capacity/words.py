@@ -30,7 +30,8 @@ def parts_sentence(scene: Scene[Run]) -> Line:
     elif bias > max(_MOSTLY * variance, noise):
         head, why = Span("Mostly bias: ", "class5 bold"), "The fits agree, but all miss the truth."
     else:
-        head, why = Span("A mix: ", "bold"), "Neither bias nor variance rules the error."
+        larger = "bias" if bias > variance else "variance"
+        head, why = Span("A mix: ", "bold"), f"Besides the noise, the larger part is the {larger}."
     measure = "Brier score" if run.sketch.train.classes else "mean error"
     parts = (("bias²", bias), ("variance", variance), ("noise", noise))
     sum_ = " + ".join(f"{part} {_figure(run, value)}" for part, value in parts)
