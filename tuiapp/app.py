@@ -122,7 +122,8 @@ class OverfitApp(App[str]):
     def action_suspend_process(self) -> None:
         """As the terminal would: stop the whole job, unless no shell is there to resume it."""
         with suppress(SuspendNotSupported), self.suspend():
-            numbers = (signal.SIGTSTP, signal.SIGTERM, signal.SIGHUP)
+            # Textual's handler of SIGCONT could run after this block, and resume a second time.
+            numbers = (signal.SIGTSTP, signal.SIGCONT, signal.SIGTERM, signal.SIGHUP)
             handlers = [signal.signal(number, signal.SIG_DFL) for number in numbers]
             os.killpg(0, signal.SIGTSTP)
             for number, handler in zip(numbers, handlers, strict=True):

@@ -238,7 +238,7 @@ def test_the_chosen_line_of_a_menu_shows_without_colour():
     with Terminal("--steps", 20, env={"NO_COLOR": "1"}) as terminal:
         terminal.wait_for("Hidden units")
         terminal.type("m" + DOWN)
-        terminal.wait_for(lambda text: "▸ regularize" in text and "▸ train" not in text)
+        terminal.wait_for(lambda text: "▸ capacity" in text and "▸ train" not in text)
 
 
 def test_a_killed_lab_resumes_with_its_settings():
