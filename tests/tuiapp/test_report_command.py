@@ -141,7 +141,9 @@ def test_the_script_predicts_as_the_report_does_and_keeps_text_as_text(table, ca
     monkeypatch.setattr(sys, "argv", ["fit.py", str(new)])
     monkeypatch.setattr("engine.labs.report.Stacking", None)  # there is no search
     capfd.readouterr()
-    runpy.run_path(str(script), run_name="__main__")
+    with pytest.warns(UserWarning) as warned:
+        runpy.run_path(str(script), run_name="__main__")
+    assert any("'Hull'" in str(each.message) for each in warned)
     assert capfd.readouterr().out == expected
     assert not Path("ran").exists() and not script.with_name("ran").exists()
 

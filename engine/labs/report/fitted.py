@@ -1,5 +1,6 @@
 """The chosen model, fitted to all rows: what predicts a second table."""
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,7 +56,7 @@ class Predictions:
 
 
 class FittedModel:
-    """It predicts a path or a data frame, whose columns are matched by name."""
+    """It predicts a path or a data frame by column name, and warns of what it cannot read."""
 
     def __init__(self, recipe: Recipe, data: Dataset, first: Table, settings: Settings) -> None:
         self.recipe, self.classes_ = recipe, as_labels(data.classes)
@@ -89,7 +90,10 @@ class FittedModel:
 
     def _read(self, table: Any) -> NewRows:
         hints = replace(self._settings.hints, sheet=None, header=None, skip=())
-        return load_new_rows(table, self._first, self._form, hints)
+        new = load_new_rows(table, self._first, self._form, hints)
+        for note in new.data.notes:
+            warnings.warn(note, stacklevel=3)
+        return new
 
     def __repr__(self) -> str:
         return f"FittedModel({self.recipe.described()})"
