@@ -10,11 +10,12 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.encoding import Training
+from engine.evaluation.fitting import each_result
 from engine.evaluation.intervals import Interval, clusters, paired_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.ranking import first_rows, sampling_order
 from engine.evaluation.splitters import Split
-from engine.evaluation.stacking import Chosen, each_result
+from engine.evaluation.stacking import Chosen
 from engine.evaluation.tested import Tested
 from engine.models.families.own import ModelError
 from engine.models.families.recipe import Recipe

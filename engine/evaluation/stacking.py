@@ -4,13 +4,12 @@ Each fold chooses every model's lambda and step, the blend's weights, the winner
 from trials that never saw that fold's rows.
 """
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,20 +17,16 @@ from engine.arrays import ROUNDING, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.encoding import Training
 from engine.evaluation.blending import Evidence, Goal, alone, best, blend
+from engine.evaluation.fitting import each_result
 from engine.evaluation.metrics import row_errors, row_losses
 from engine.evaluation.nesting import ALL_ROWS, NestedSplits
 from engine.evaluation.splitters import Split
 from engine.evaluation.tested import Tested
 from engine.models.families.model import Model
 from engine.models.families.recipe import Recipe
-from engine.threads import cores, parallel_map
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _SCORED_ROWS = 20_000  # of a trial's, for one choice: more would seldom change it
 _OWN_ROWS = 3000  # of all the folds' training rows, on which the training error is measured
-_QUICK_ROWS = 10_000  # in a table whose fits are so quick that no progress need be shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,18 +174,3 @@ def _best_cell(model: Model, losses: Floats) -> int:
         np.flatnonzero(losses <= losses.min() * (1 + ROUNDING)), len(model.steps)
     )
     return int(lams[-1] * len(model.steps) + steps[lams == lams[-1]][0])
-
-
-def each_result(
-    function: Callable[[Task], Result], tasks: Sequence[Task], data: Dataset, threads: bool = True
-) -> Iterator[Result]:
-    """Every fit goes through here, as a function and tasks that can be pickled."""
-    if not threads:
-        yield from map(function, tasks)
-        return
-    size = (8 if len(data) <= _QUICK_ROWS else 2) * cores()
-    for start in range(0, len(tasks), size):
-        # scikit-learn sets the warning filters and puts them back, which threads do out of turn.
-        with warnings.catch_warnings(record=True):
-            results = parallel_map(function, tasks[start : start + size])
-        yield from results
