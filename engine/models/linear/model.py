@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from engine.models.linear.logistic import Logistic, chances
 from engine.models.linear.newton import follow_path
 from engine.models.linear.ridge import PrincipalAxes, threads_for
 from engine.models.penalty import Penalty
+from engine.threads import cores, parallel_map
 
 BATCH = 400_000  # numbers held for the folds that are fitted together
 _FEWEST_FOLDS, _SHARED_ROWS = 3, 0.9  # a warm start costs a fit, and pays if so many share so much
@@ -120,20 +123,28 @@ class Linear:
             rows = len(fold.train) + len(fold.test) + width
             return rows * (width + len(fold.lambdas) * data.outputs)
 
-        for batch in in_batches(folds, size, BATCH):
-            alike = defaultdict(list)
-            answers: dict[Fold, Floats] = {}
-            for fold in batch:
-                alike[len(fold.train), np.asarray(fold.lambdas, bool).tobytes()].append(fold)
-            for group in alike.values():
-                train = np.array([fold.train for fold in group])
-                lambdas = np.array([fold.lambdas for fold in group], float)
-                guess = self._warm_start(data, terms, columns, train, lambdas[:1])
-                fits = self._fit(data, terms, _rows(columns, train), data.y[train], lambdas, guess)
-                most = max(len(fold.test) for fold in group)
-                test = np.array([np.resize(fold.test, most) for fold in group], int)
-                answers |= dict(zip(group, fits.predict(_rows(columns, test)), strict=True))
-            yield from (answers[fold][:, None, : len(fold.test)] for fold in batch)
+        batches = in_batches(folds, size, BATCH)
+        while some := list(islice(batches, cores())):
+            for answers in parallel_map(partial(self._predict_batch, data, terms, columns), some):
+                yield from answers
+
+    def _predict_batch(
+        self, data: Dataset, terms: Terms, columns: Floats, batch: list[Fold]
+    ) -> list[Floats]:
+        """Folds of one size, with their zero lambdas in the same places, are fitted together."""
+        alike = defaultdict(list)
+        answers: dict[Fold, Floats] = {}
+        for fold in batch:
+            alike[len(fold.train), np.asarray(fold.lambdas, bool).tobytes()].append(fold)
+        for group in alike.values():
+            train = np.array([fold.train for fold in group])
+            lambdas = np.array([fold.lambdas for fold in group], float)
+            guess = self._warm_start(data, terms, columns, train, lambdas[:1])
+            fits = self._fit(data, terms, _rows(columns, train), data.y[train], lambdas, guess)
+            most = max(len(fold.test) for fold in group)
+            test = np.array([np.resize(fold.test, most) for fold in group], int)
+            answers |= dict(zip(group, fits.predict(_rows(columns, test)), strict=True))
+        return [answers[fold][:, None, : len(fold.test)] for fold in batch]
 
     def _warm_start(
         self, data: Dataset, terms: Terms, columns: Floats, train: Ints, lambdas: Floats

@@ -5,6 +5,7 @@ import numpy as np
 from engine.arrays import ROUNDING, TINY, Floats, Mask
 from engine.models.linear.lasso import minimise, solve_damped
 from engine.models.linear.logistic import Logistic, Point
+from engine.threads import check_cancelled
 
 MOST_STEPS = 200
 # On the decrease in the objective that a step predicts, absolute and relative. That step is taken.
@@ -88,6 +89,7 @@ class Search:
         # An old Hessian serves while each step leaves less than this share. A dear one gets longer.
         patience = min(self.size / 800, 1 / 8)
         for _ in range(MOST_STEPS):
+            check_cancelled()
             w, gradient = self.point.w, self.point.gradient + l2 * self.point.w
             last[going] = self._step(gradient, l1, l2, np.asarray(going.any(1)))[going]
             decrease = -(gradient * last + l1 * (np.abs(w + last) - np.abs(w))).sum((2, 3))
