@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from docs import reference
 from engine.labs import LABS
 from tuiapp.lessons.reading import read_lesson, rehearse
 
@@ -65,8 +66,16 @@ def test_lessons(blocks):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
-    assert not [link for link in links if not (page.parent / link).exists()]
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        headings = re.findall(r"^#+ \[?([^]\n]+)", target.read_text(), re.M)
+        anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+        assert not anchor or anchor in anchors, f"{path}#{anchor}"
+
+
+def test_the_written_pages_are_those_of_this_code():
+    for path, text in reference.pages().items():
+        assert path.read_text("utf-8") == text, "Run python -m docs.reference"
 
 
 def test_every_lab_has_a_page():

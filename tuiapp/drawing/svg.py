@@ -18,14 +18,23 @@ _SHAPES = re.compile("([⠀-⣿▀-▏])")
 
 
 def svg(lines: Sequence[Line], theme: str = "dark") -> str:
+    return sheet(lines, [shapes(line, row, theme) for row, line in enumerate(lines)], theme)
+
+
+def sheet(lines: Sequence[Line], elements: Sequence[str], theme: str = "dark") -> str:
+    """A picture of the size that these lines need, which holds these elements."""
     width, height = (max(map(measure, lines), default=0) + 2) * _WIDE, (len(lines) + 1) * _TALL
-    drawn = "\n".join("".join(_row(line, y * _TALL, theme)) for y, line in enumerate(lines))
+    drawn = "\n".join(elements)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
         'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15">\n'
         f'<rect width="100%" height="100%" rx="6" fill="{THEMES[theme]["paper"]}"/>\n'
         f'<g transform="translate({_WIDE} {_TALL // 2})">\n{drawn}\n</g></svg>\n'
     )
+
+
+def shapes(line: Line, row: int, theme: str = "dark") -> str:
+    return "".join(_row(line, row * _TALL, theme))
 
 
 def _row(line: Line, y: int, theme: str) -> Iterator[str]:
