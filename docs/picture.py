@@ -40,7 +40,8 @@ def animation(frames, seconds):
             shown_in[shapes(line, row)][number] = "inline"
     groups = [
         f'<g display="{shown[-1]}"><animate attributeName="display" values="{";".join(shown)}" '
-        f'keyTimes="{starts}" dur="{sum(seconds):g}s" repeatCount="indefinite"/>{drawn}</g>'
+        f'keyTimes="{starts}" calcMode="discrete" dur="{sum(seconds):g}s" '
+        f'repeatCount="indefinite"/>{drawn}</g>'
         for drawn, shown in shown_in.items()
     ]
     return sheet(frames[0], groups)

@@ -1,15 +1,25 @@
-"""Each lab from the command line and from Python: as it opens, ten times larger, and at random."""
+"""Each lab from the command line and from Python: as it opens, larger, and on files of any size.
+
+`python -m tests.benchmarks.labs [built-in] [files]` runs the parts named, or both.
+"""
 
 import random
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
 
 import engine
 from engine.labs import LABS
 from tests.benchmarks.timing import best_of, print_table
+from tests.engine import traps
 from tests.terminal import COMMAND
 
 SIZE_KNOBS = {"encoder": "steps", "concepts": "steps", "faces": "steps", "coin": "flips"}
+FILE_LABS = ("data", "train", "capacity", "cures", "regularize", "tree", "select")
+FILE_ROWS = (40, 300, 1_500, 8_000, 30_000, 100_000)
 # A child's peak memory starts at its parent's, so the parent is this small program.
 STOPWATCH = """
 import resource, subprocess, sys, time
@@ -52,7 +62,32 @@ def rows():
             yield lab, size, python, as_json, command_line(lab, *flags, "--text")[0], megabytes
 
 
-def main():
+def write_table(path, rows, classes):
+    """Twenty inputs, of which three matter. With no classes, the target is a number."""
+    random = np.random.default_rng(rows)
+    x = traps.inputs(random, rows, 20)
+    y = (x["x1"] + x["x2"] * x["x3"] + random.normal(size=rows)).round(4)
+    if classes:
+        edges = np.quantile(y, np.linspace(0, 1, classes + 1)[1:-1])
+        y = np.array([f"c{each}" for each in np.digitize(y, edges)], object)
+    return traps.write(path, x | {"y": y})
+
+
+def files():
+    def rows(folder):
+        for classes in (0, 2, 10):
+            paths = [write_table(Path(folder, f"{n}.csv"), n, classes) for n in FILE_ROWS]
+            for lab in FILE_LABS:
+                if classes or lab != "tree":
+                    seconds = (command_line(lab, path, "--json")[0] for path in paths)
+                    yield lab, f"{classes} classes" if classes else "a number", *seconds
+
+    header = ["Lab", "Target", *(f"{n:,} rows" for n in FILE_ROWS)]
+    with tempfile.TemporaryDirectory() as folder:
+        print_table("Seconds for --json on a file of 20 inputs", header, rows(folder))
+
+
+def built_in():
     quick = (
         (flag, min(command_line(flag)[0] for _ in range(5))) for flag in ("--help", "--version")
     )
@@ -65,4 +100,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    parts = {"built-in": built_in, "files": files}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
