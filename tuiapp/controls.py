@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from engine.labs.common.knob import Knob
+from tuiapp.drawing.text import number
 from tuiapp.session import Session
 
 _FIRST, _LAST = ("lambda", "n"), ("noise", "seed")  # the two that matter most, and the least
 _LEADING = 2  # the knobs that come before a lab's actions and cursors
+_CAPITALS = ("l1", "l2", "id3", "c4.5")  # in lower case, l2 reads as twelve
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ def _rank(flag: str) -> int:
 
 
 def _knob(name: str, knob: Knob, value: object) -> Control:
-    text = f"{value:.4g}" if isinstance(value, float) else knob.write(value)[:24]
+    text = number(value, 4) if isinstance(value, float) else knob.write(value)[:24]
+    text = text.upper() if text in knob.words and text in _CAPITALS else text
     keys = knob.keys[:1] if knob.typed else knob.keys
     return Control(keys, knob.flag, knob.help, text, name, value is not None)

@@ -18,7 +18,6 @@ from engine.labs.common.lab import Lab, Snapshot
 
 MOST_FLIPS = 1000  # the count of their sequences still fits a float
 _FEWEST_PLOTTED = 12  # numbers of flips, so that a short sequence's curve has a shape
-_FAIR, _BENT = 0.5, 0.7
 FLIPS = Knob("flips", "The flips, as H and T", str, key="f")
 P = Knob(
     "p",
@@ -57,9 +56,8 @@ class Flip:
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """Averages over every sequence of each length, for a coin with this chance of heads."""
+    """Averages over every sequence of each length, for one coin."""
 
-    p: float
     sizes: Ints  # numbers of flips, from 1
     true: Floats  # the learner's true error after so many
     loo: Floats  # leave-one-out on so many
@@ -69,7 +67,7 @@ class Curves:
         chances = list(enumerate(chances_of_heads(most, p), 1))
         true = [each @ true_errors(size, p) for size, each in chances]
         loo = [each @ loo_scores(size) for size, each in chances]
-        return cls(p, np.arange(1, most + 1), np.array(true), np.array(loo))
+        return cls(np.arange(1, most + 1), np.array(true), np.array(loo))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,7 +77,6 @@ class Run(Snapshot):
     chances: Floats  # (m + 1,): of a sequence of m flips with each number of heads
     scores: Floats  # (m + 1,): the leave-one-out error of such a sequence
     curves: Curves
-    learning: Curves  # the same, unless the coin is fair and so has nothing to teach
 
     @property
     def m(self) -> int:
@@ -168,14 +165,12 @@ def run(settings: Settings) -> Iterator[Run]:
     m, heads, tails = len(flips), flips.count("H"), flips.count("T")
     without = {"H": Flip("H", heads - 1, tails), "T": Flip("T", heads, tails - 1)}
     *_, chances = chances_of_heads(m, p)
-    curves = Curves.of(p, most := max(m + m // 2, _FEWEST_PLOTTED))
     yield Run(
         settings=replace(settings, flips=flips),
         trace=tuple(without[flip] for flip in flips),
         chances=chances,
         scores=loo_scores(m),
-        curves=curves,
-        learning=Curves.of(_BENT, most) if p == _FAIR else curves,
+        curves=Curves.of(p, max(m + m // 2, _FEWEST_PLOTTED)),
     )
 
 

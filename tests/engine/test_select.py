@@ -79,8 +79,9 @@ def test_the_diagrams_show_what_the_splitters_do():
         key = np.array([*diagrams[name].key])
         for roles in diagrams[name].roles:
             assert set(key[roles == TRAIN]).isdisjoint(key[roles == TEST])
-    nested = diagrams["Nested"]
-    assert (nested.roles.any(0) == [letter == "i" for letter in nested.key]).all()
+    # The first of four outer folds sits out, and each other row is held out once.
+    nested = diagrams["Nested"].roles
+    assert not nested[:, :5].any() and ((nested[:, 5:] == TEST).sum(0) == 1).all()
 
 
 def test_a_small_class_and_too_few_groups_are_named(tmp_path):

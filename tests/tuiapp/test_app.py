@@ -27,7 +27,7 @@ def test_all_panes_show_the_step_that_the_arrows_choose(opened):
     text = user.press("end", "left", "left")
     assert "step 18 of 20" in text and "Leave one out at step 18" in text
     text = user.press("tab", "tab", "left")
-    assert "example 59 of 60" in text and "/59 =" in text
+    assert "left out 59 of 60" in text and "/59 =" in text
     assert "at step 18" in user.press("N")
 
 
@@ -169,7 +169,7 @@ def test_a_lab_is_found_as_it_was_left_so_looks_at_a_test_set_still_count(opened
 def test_the_palette_finds_labs_pages_settings_and_exports(opened, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     user = opened("coin")
-    assert "Learning a coin" in user.choose("page bias")
+    assert "With more and more flips" in user.choose("page bias")
     user.choose("set flips")
     assert "5 flips" in user.press(*"HHHTT", "enter")
     assert "Wrote" in user.choose("export json")
@@ -256,7 +256,7 @@ def test_a_state_folder_that_cannot_be_written_gives_a_notice(opened, state_fold
     state_folder.write_text("a file is in the way")
     user = opened("coin")
     assert "Cannot write" in user.text
-    assert "Learning a coin" in user.press("2")
+    assert "With more and more flips" in user.press("2")
 
 
 @pytest.mark.parametrize(("lab", "name"), [("tree", "xor"), ("data", "playtennis")])
@@ -275,7 +275,7 @@ def test_a_dialog_survives_a_tiny_window(opened, key):
         user.resize(*size)
         user.press("down", "pagedown", "a", "pagedown")
     assert "needs" in user.press("escape")
-    assert "Hide each flip" in user.resize(80, 24)
+    assert "Predict each flip" in user.resize(80, 24)
 
 
 @pytest.mark.parametrize("lab", LABS)

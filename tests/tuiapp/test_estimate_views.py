@@ -61,8 +61,8 @@ def test_a_long_sequence_keeps_its_own_count_of_heads_in_sight(opened):
     ("key", "words"),
     [
         ("1", "optimistic"),
-        ("2", "At validation's first rise"),
-        ("3", "Each way to divide 60 rows"),
+        ("2", "When validation first rises"),
+        ("3", "Each way to divide 60 examples"),
         ("4", "the lowest true error falls by"),
         ("5", "typical miss is divided by"),
         ("6", "Test, used once"),
@@ -96,8 +96,8 @@ def test_a_panel_of_people_over_days_has_every_page(opened, tmp_path, sides):
     rows = (f"{row % 7},p{row % 12},{row // 12},{'ab'[row % 7 > 3]}" for row in range(120))
     (path := tmp_path / "panel.csv").write_text("\n".join(["x,group,time,y", *rows]))
     user = opened("select", data=str(path), axis="leaf", samples=10, **{s: s for s in sides})
-    assert ("on other rows: 0." if len(sides) == 1 else "0 samples") in result(user)
-    assert "the nested estimate" in " ".join(result(user, "2").split())
+    assert ("on the others: 0." if len(sides) == 1 else "0 samples") in result(user)
+    assert "(nested) it is 0." in " ".join(result(user, "2").split())
     assert ("forward in time" if "time" in sides else "by group") in result(user, "3")
     assert "First look" in result(user, ["enter"] * 2)
 
@@ -148,7 +148,7 @@ def test_no_division_that_is_called_close_is_clearly_worse():
     for text, run in frames("split"):
         true, sizes = run.found.curves["true"], run.stages
         best = true.mean(0).argmin()
-        assert f"? {sizes[best]:g} validation rows give the best" in text
+        assert f"? {sizes[best]:g} give the best" in text
         low, high = map(int, (re.findall(r"(\d+) to (\d+) are", text) or [(0, 0)])[0])
         close = true.T[(low <= sizes) & (sizes <= high)]
         assert not any(clearly(each - true[:, best]) for each in close)
@@ -178,8 +178,8 @@ def test_the_winner_is_called_lucky_just_where_the_samples_show_it():
             text = said("select", run, sample=count - 1)
             lowest, nested = (run.estimates(name).misses[:count] for name in ("lowest", "nested"))
             seen.add(lucky := clearly(lowest) < 0)
-            assert text.startswith("The winner was lucky") == lucky
-            assert ("could be chance" in text) == (clearly(nested) == 0)
+            assert ("fair? No: " in text) == lucky
+            assert ("maybe by chance" in text) == (clearly(nested) == 0)
             signs = [{"low": -1, "high": 1}[word] for word in re.findall(r"too (low|high)", text)]
             stated = np.multiply(figures(text) or [0, 0], signs)
             assert stated == pytest.approx([lowest.mean(), nested.mean()], abs=6e-4)

@@ -83,7 +83,7 @@ def test_confusion_gives_way_from_names_to_numbers_to_a_list():
         assert max(map(measure, [*picture.header, *picture.lines])) <= width
     listed = confusion_picture(np.pad(counts, (0, 32)), classes * 5, 40)
     assert plain(listed.lines[0]).split() == ["person", "a", "9/12", "person", "c", "(3)"]
-    assert listed.legend == "72 of 75 right"
+    assert listed.legend == "72 of 75 correct"
 
 
 def test_all_three_units_and_their_output_weights_fit_80_by_24(opened):
@@ -144,10 +144,11 @@ def test_the_faces_verdict_follows_the_score_and_its_interval():
     for right in range(20, 50):
         error, low, high = error_interval(np.arange(128) >= right, None, None, "classification")
         accuracy = Interval(1 - error, 1 - high, 1 - low)
-        words = said("faces", replace(run, score=replace(run.score, accuracy=accuracy)))
+        scored = replace(run, score=replace(run.score, accuracy=accuracy))
+        words = said("faces", scored, "Errors").removeprefix("Has it learned the pose? ")
         seen.add(words.partition(":")[0])
         assert words.startswith("No better") == (right <= 128 * run.score.baseline)
-        assert words.startswith("Learned") == (accuracy.low > run.score.baseline)
+        assert words.startswith("Yes") == (accuracy.low > run.score.baseline)
     assert len(seen) == 3
 
 
@@ -165,7 +166,7 @@ def test_a_picture_shows_through_only_where_the_weights_are_weak():
 )
 def test_what_shrink_says_agrees_with_the_lectures_formulas(values, m, lam):
     def numbers(words):
-        return [float(each) for each in re.findall(r"(?:estimates|give|and) (-?\d[\d.]*\d)", words)]
+        return [float(each) for each in re.findall(r"(?:give|and) (-?\d[\d.]*\d)", words)]
 
     def versions(n):
         mean = np.mean(values)
@@ -178,7 +179,7 @@ def test_what_shrink_says_agrees_with_the_lectures_formulas(values, m, lam):
         )
 
     words = said("shrink", find_lab("shrink").result(values=values, prior_mean=m, lam=lam))
-    most = int(re.search(r"With (\S+) values", words)[1].replace(",", ""))
+    most = int(re.search(r"; with (\S+) they", words)[1].replace(",", ""))
     assert numbers(words) == pytest.approx(versions(len(values)) + versions(most), rel=1e-3)
     assert len(gaps(0.1)) == 2 and (gaps(0.001) <= gaps(0.1) / 10).all()
 
@@ -187,7 +188,7 @@ def test_the_encoders_sum_gives_the_hidden_value_that_it_shows():
     run = find_lab("encoder").result(steps=500)
     for step, pattern, unit in product((0, 50, 100), range(8), range(3)):
         words = said("encoder", run, "Training", step=step, input=pattern, unit=unit)
-        weight, sign, bias, value = re.search(r"σ\((\S+) (.) ([\d.]+)\) = (\S+)\.", words).groups()
+        weight, sign, bias, value = re.search(r"= (\S+) (.) ([\d.]+),.*: (\S+)\.", words).groups()
         net = float(weight) + float(bias) * (1 if sign == "+" else -1)
         assert 1 / (1 + np.exp(-net)) == pytest.approx(float(value), abs=0.01)
 
@@ -206,9 +207,9 @@ def test_concepts_can_be_scrubbed_and_asked_without_a_new_run(opened):
     user.press("home")
     assert " plant" not in plain(tree(user.panes[0].scene).lines)
     user.press("3", "end", "down")
-    assert "Asked 'canary has'" in user.sentence and "wings" in user.sentence
+    assert "complete 'canary has'" in user.sentence and "wings" in user.sentence
     user.click("canary is ")
-    assert "Asked 'canary is'" in user.sentence and user.run is run
+    assert "complete 'canary is'" in user.sentence and user.run is run
 
 
 @pytest.mark.parametrize("settings", [{}, {"lam": 0, "rate": 1}, {"lam": 1}, {"representation": 1}])

@@ -20,9 +20,9 @@ def words(lab, **settings):
 
 def test_shrink_fills_in_the_closed_forms_and_all_seven_answers():
     text = words("shrink")
-    assert "= (2x0.5 + 3)/(2 + 4) = 0.666667" in text
+    assert "= (2x0.5 + 3)/(2 + 4) = 0.6667" in text
     assert "as if 8 more values, each 0.5" in text
-    assert "Learn1 settles at 0.533457" in text
+    assert "Learn1 settles at 0.5335" in text
     assert all(figure in text for figure in ("0.625", "0.7071", "0.5499", "weighted median"))
 
 
@@ -97,16 +97,16 @@ def test_bayes_rule_multiplies_out_and_the_shortest_message_is_the_shortest(sett
     scene = scene_of(**settings)
     run, rows = scene.run, [plain(line).split() for line in bayes.bayes_rule(scene).lines]
     totals = run.bits("data") + run.bits("model")
-    *own, lam, least = figures(plain(bayes.sentence(scene)))
+    lam, least = figures(plain(bayes.sentence(scene)))
     assert (lam, least) == pytest.approx(
         (run.curve("lam")[totals.argmin()], totals.min()), rel=0.006
     )
     if run.point.lam:
-        assert own == pytest.approx(
-            [run.point.bits.model_bits, run.point.bits.data_bits], rel=0.006
-        )
-    likelihood, prior, both = (-float(Decimal(row[-1]).ln()) / np.log(2) for row in rows[4:7])
-    data, model, total = (figures(row[-1])[0] for row in rows[8:11])
+        own = [figures(row[-2 if run.point.lam != lam else -1])[0] for row in rows[1:3]]
+        bits = run.point.bits
+        assert own == pytest.approx([bits.data_bits, bits.model_bits], rel=0.006, abs=0.06)
+    likelihood, prior, both = (-float(Decimal(row[-1]).ln()) / np.log(2) for row in rows[6:9])
+    data, model, total = (figures(row[-1])[0] for row in rows[1:4])
     assert (likelihood, prior, both) == pytest.approx((data, model, total), abs=0.6)
     assert likelihood + prior == pytest.approx(both, abs=0.2) and total == pytest.approx(
         least, abs=0.6
@@ -118,9 +118,9 @@ def test_the_reliability_sentence_names_a_gap_only_where_there_is_one():
     for seed, lam in product(range(4), (0, 2, 30)):
         run = scene_of(data="bits", n=120, noise=0.05, degree=2, lam=lam, seed=seed).run
         text = plain(reliability_sentence(run.point.confidence.held_out))
-        (sure, rows, right), head = figures(text), text.split(":")[0]
+        (sure, rows, right), head = figures(text), re.search(r"(\w+):", text)[1]
         assert (rows, right) == pytest.approx((120, 100 * (1 - run.point.cv)), abs=0.51)
-        gaps = {"Overconfident": (2, 100), "Underconfident": (-100, -2)}.get(head, (-10, 10))
+        gaps = {"overconfident": (2, 100), "underconfident": (-100, -2)}.get(head, (-10, 10))
         assert gaps[0] < sure - right < gaps[1]
         heads.add(head)
     assert len(heads) == 3

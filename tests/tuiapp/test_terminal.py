@@ -120,7 +120,7 @@ def test_ctrl_z_stops_the_whole_job_and_the_app_rests_once_it_continues():
 
 def test_ctrl_z_with_no_shell_to_return_to_does_not_freeze():
     with Terminal("coin") as terminal:
-        terminal.wait_for("Hide each flip")
+        terminal.wait_for("Predict each flip")
         terminal.type("\x1a")
         terminal.wait_for(lambda _: terminal.received.count(b"\x1b[?1049h") == 2)
         terminal.type("q")

@@ -65,7 +65,7 @@ def test_the_flipped_labels_are_marked_and_seen_to_be_learned(opened):
 
 def test_the_map_of_bits_counts_the_inputs_on_the_wrong_side(opened):
     user = opened()
-    wrong = int(re.search(r"(\d+) of 256 break", user.press("end", "2"))[1])
+    wrong = 256 - int(re.search(r"rule on (\d+) of 256", user.press("end", "2"))[1])
     assert user.run.scores.true[-1] == pytest.approx(0.15 + 0.7 * wrong / 256)
 
 

@@ -50,7 +50,7 @@ def test_the_other_pages_show_rules_and_a_rows_path(opened):
     user.press(*["down"] * 5)
     text = user.text
     assert "Wind = Strong: No" in text
-    assert "For row 6 the tree says No" in text
+    assert "for row 6? Its path ends at No" in text
 
 
 @pytest.mark.parametrize("size", [(60, 18), (160, 48)])
@@ -120,7 +120,7 @@ def test_the_rules_sentence_counts_and_scores_both_lists(lam, seed):
     run = LAB.result(data="circle", algorithm="id3", n=80, lam=lam, seed=seed, folds=2)
     text, found = plain(rules.sentence(VIEW.result_scene(run, Look()))), run.results()
     lists, world = (found["rules"], found["rule_list"]["rules"][:-1]), run.sample.world
-    sizes = [n for each in lists for n in (len(each), sum(len(r["conditions"]) for r in each))]
+    sizes = [sum(len(rule["conditions"]) for rule in each) for each in reversed(lists)]
     answers = (
         predict_by_rules(run.rule_list, world.population.X),
         run.tree.answer(world.population.X),

@@ -230,4 +230,6 @@ def test_the_arrows_are_named_only_where_they_move_the_step(opened):
     user.press("end")
     assert "←" in user.sentence
     user.press(str(len(user.session.viewpoint.pages)))
+    assert "Press + to add" in user.sentence
+    user.press("+")
     assert user.sentence.startswith("Overfit") and "←" not in user.sentence

@@ -24,6 +24,10 @@ class Axis:
     ticks: Mapping[float, str] | None = None
     tight: bool = False  # keep to the limits, though the ticks may then be unevenly spaced
 
+    @property
+    def title(self) -> str:
+        return f"{self.label} (log)" if self.log and self.label else self.label
+
     @classmethod
     def around(cls, label: str, *values: ArrayLike) -> "Axis":
         """Close around some values, so that their differences fill the plot."""
@@ -86,7 +90,11 @@ class Scale:
         if self.axis.tight:
             fewest = min(most, max(cells // 2, 2))  # and more, until two give the axis a scale
             tried = map(self.ticks, range(fewest, fewest + 4))
-            return self._with_ticks(next((ticks for ticks in tried if len(ticks) > 1), {}))
+            ticks = next((each for each in tried if len(each) > 1), {})
+            # A tick is drawn in mid-cell, so one at a limit needs half a cell beyond it.
+            half, places = (self.high - self.low) / (2 * max(cells - 1, 1)), self.place([*ticks])
+            below, above = (half if np.isclose(places, end).any() else 0 for end in (0, 1))
+            return Scale(self.axis, self.low - below, self.high + above)._with_ticks(ticks)
         for ticks in map(self.ticks, range(most, 1, -1)):
             if len(ticks) < 3:
                 break

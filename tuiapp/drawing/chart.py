@@ -16,7 +16,8 @@ from tuiapp.drawing.raster import curve_cells
 from tuiapp.drawing.text import Drawn, Line, Span, fit, joined, measure
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_AROUND_LABELS = 7  # columns of the x axis that the arrows of its two labels take
+_CURVES = "".join(map(chr, range(0x2800, 0x2900))) + ".┊"
+_LEAST_SQUARE = 12  # rows: a lower plot needs all its width
 
 # Given the x of each column's centre and the y of each row's, the rows of cells behind the data.
 Backdrop = Callable[[Floats, Floats], Sequence[Sequence[Span]]]
@@ -119,6 +120,7 @@ def chart(
     y: Axis,
     rules: Sequence[Rule] = (),
     backdrop: Backdrop | None = None,
+    square: bool = False,
 ) -> Chart:
     """Lines that fill the room. Later series are drawn over earlier ones."""
     height = max(room.height - 2, 1)
@@ -131,7 +133,10 @@ def chart(
         for at, text in up.ticks(_most_ticks(height)).items()
     }
     gutter = max(map(measure, y_ticks.values()), default=0)
-    canvas = Canvas(max(room.width - gutter - 1, 1), height)
+    width = max(room.width - gutter - 1, 1)
+    if square and _LEAST_SQUARE <= height < width / 2:  # a cell is twice as tall as it is wide
+        gutter, width = gutter + width // 2 - height, 2 * height
+    canvas = Canvas(width, height)
     for rule in (each for each in rules if each.line):
         _draw_rule(canvas, rule, across, up)
     gap = max(canvas.width // 5, 10, 4 * sum(bool(s.symbol) for s in series))  # between markers
@@ -148,11 +153,9 @@ def chart(
             _draw_plain_curve(canvas, xs, ys, each, turn)
         else:
             _draw_curve(canvas, xs, ys, each, turn, gap)
-    y_label = y.label
-    if y_label and measure(y_label + x.label) + _AROUND_LABELS > canvas.width:
-        top = [(column, 0) for column in range(canvas.width) if y_ticks]
-        _put_where_blank(canvas, top, f"↑ {y_label}", "faint")
-        y_label = ""
+    if y.label:
+        top = [(column, 0) for column in range(width // 2)]
+        _write(canvas, top, f"↑ {y.title}", "faint", over=" ╌")
     for rule in rules:
         _label_rule(canvas, rule, across, up)
     if backdrop:
@@ -165,7 +168,7 @@ def chart(
         ]
         for row, line in enumerate(canvas.lines())
     ]
-    body += _foot(across, y_label, gutter, canvas.width)
+    body += _foot(across, gutter, width)
     plot = Plot(series, x, y, rules, backdrop, len(body))
     return Chart([Drawn(line, plot) for line in body], across, up, gutter, canvas)
 
@@ -194,7 +197,8 @@ def _draw_curve(canvas: Canvas, x: Floats, y: Floats, series: Series, turn: int,
     marked = set()
     for column, row, dots in curve_cells(x, y, canvas.width, canvas.height, "braille"):
         under, ghostly = canvas.text[row][column], canvas.inks[row][column] == "ghost"
-        is_free = ghostly or under in " ╌┊" or is_dots(under)
+        is_by_label = row == 0 and column < canvas.width / 2
+        is_free = (ghostly or under in " ╌┊" or is_dots(under)) and not is_by_label
         if series.symbol and (column - 3 * turn) % gap == 4 and column not in marked and is_free:
             marked.add(column)
             canvas.put(column, row, series.symbol, series.ink)
@@ -248,24 +252,27 @@ def _draw_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
 
 
 def _label_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
-    """Write the label at the first place beside the rule where it hides no data."""
     column, row = _rule_cell(canvas, rule, across, up)
     size = measure(rule.label)
-    places = []
     if column is not None:
-        places = [(c, r) for r in range(canvas.height) for c in (column + 1, column - size)]
+        rows = [r for r in range(canvas.height) if canvas.text[r][column] == "┊"]
+        places = [(c, r) for r in rows or range(canvas.height) for c in (column + 1, column - size)]
+        _write(canvas, places, rule.label, rule.ink, over=" ")
     elif row is not None:
         columns = range(1, canvas.width - size)[:: 1 if rule.line else -1]
         places = [(c, r) for r in (row, row + 1, row - 1) for c in columns]
         if not rule.line:
             places = [(c, r) for c in columns[:4] for r in (row - 1, row + 1)]
-    _put_where_blank(canvas, places, rule.label, rule.ink)
+        _write(canvas, places, rule.label, rule.ink, over=" ╌")
 
 
-def _put_where_blank(canvas: Canvas, places: list[tuple[int, int]], text: str, ink: str) -> None:
-    for place in places:
-        if canvas.is_blank(*place, measure(text), blanks=" ╌"):
-            return canvas.put(*place, text, ink)
+def _write(canvas: Canvas, places: list[tuple[int, int]], text: str, ink: str, over: str) -> None:
+    """At the first place where it hides no data or, failing that, only part of a curve or bar."""
+    size = measure(text)
+    for blanks in (over, over + _CURVES + _EIGHTHS + "".join(MARKERS.values())):
+        for place in places:
+            if canvas.is_blank(*place, size, blanks):
+                return canvas.put(*place, text, ink)
     return None
 
 
@@ -282,8 +289,8 @@ def _lay_behind(canvas: Canvas, backdrop: Backdrop, across: Scale, up: Scale) ->
                 inks[column] = f"{cell.ink} {inks[column]}"
 
 
-def _foot(across: Scale, y_label: str, gutter: int, width: int) -> list[Line]:
-    """The x axis, which carries both labels, and the row of ticks below it."""
+def _foot(across: Scale, gutter: int, width: int) -> list[Line]:
+    """The x axis, which carries its label, and the row of ticks below it."""
     foot = Canvas(gutter + 1 + width, 2)
     foot.put(gutter, 0, "└" + "─" * width, "ghost")
     for at, text in across.ticks(min(max(width // 7, 4), 10)).items():
@@ -292,8 +299,6 @@ def _foot(across: Scale, y_label: str, gutter: int, width: int) -> list[Line]:
         if foot.is_blank(left - 1, 1, size + 1):
             foot.put(column, 0, "┬", "ghost")
             foot.put(left, 1, text, "faint")
-    x_label = f" {across.axis.label} →" if across.axis.label else ""
-    if y_label:
-        foot.put(gutter + 1, 0, f" ↑ {y_label} ", "faint")
+    x_label = f" {across.axis.title} →" if across.axis.label else ""
     foot.put(max(foot.width - measure(x_label), 0), 0, x_label, "faint")
     return [*foot.lines()]

@@ -42,7 +42,8 @@ def dendrogram(
         return [list(map(Span, *line)) for line in zip(canvas.text, canvas.inks, strict=True)]
 
     plot = _Room(room.width - gutter - 1, max(rows.values()) + 3, room.look)
-    lines = chart(plot, [], Axis("distance", 0, far), Axis(ticks={}), backdrop=branches)
+    across = Axis("less alike", 0, far, ticks={})
+    lines = chart(plot, [], across, Axis(ticks={}), backdrop=branches)
     labels = {row: leaves[leaf] for leaf, row in rows.items()}
     return [[fit(labels.get(row, ""), gutter, ">"), " ", line] for row, line in enumerate(lines)]
 

@@ -121,7 +121,7 @@ def _palette(theme: str, colours: int) -> dict[str, str]:
     inks = own | {
         "base": f"{own['text']} on {own['paper']}",
         "good": own["true"],
-        "flipped": f"bold {own['paper']} on {own['bad']}",
+        "flipped": f"bold {own['paper']} on {own['text']}",  # not red, which means wrong
         "lost": behind(own["bad"], 0.3, _TINTS_256[theme][5]),
         "key": f"bold {own['accent']}",
         "selected": f"bold {behind(own['accent'], 0.25, _TINTS_256[theme][6])}",

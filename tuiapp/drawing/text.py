@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 # A short aside in brackets stays whole, and so does a marker with its label.
 _WORDS = re.compile(r"^[^aAI\s.,;:(] \S+ *$|(?:\([^()]{1,18}\)|\S)+ *| +")
+_LONGEST_PLAIN = len("0.00001")
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,11 +131,14 @@ def joined(parts: Iterable[Line], between: Line = "  ") -> list[Span]:
     return spans([[between, part] if i else part for i, part in enumerate(filled)])
 
 
-def wrap(line: Line, width: int, indent: int = 0) -> list[list[Span]]:
-    """Break at spaces into lines of at most `width` cells; later lines are indented."""
+def wrap(line: Line, width: int, indent: int = 0, whole: bool = False) -> list[list[Span]]:
+    """Break at spaces, or only between `whole` spans, into lines of at most `width` cells.
+
+    Later lines are indented.
+    """
     lines: list[list[Span]] = [[]]
     used = 0
-    for word in _words(line, longest=max(width - indent, 2)):
+    for word in _words(line, max(width - indent, 2), whole):
         if used + cell_len(plain(word).rstrip()) > width and plain(word).strip():
             lines.append(spans(" " * indent))
             used = indent
@@ -144,11 +149,11 @@ def wrap(line: Line, width: int, indent: int = 0) -> list[list[Span]]:
     return lines
 
 
-def _words(line: Line, longest: int) -> list[list[Span]]:
+def _words(line: Line, longest: int, whole: bool) -> list[list[Span]]:
     """Each with the spaces after it. A word can change ink, as a figure and its full stop do."""
     words: list[list[Span]] = []
     for span in spans(line):
-        for text in _WORDS.findall(span.text):
+        for text in [span.text] if whole else _WORDS.findall(span.text):
             for piece in (
                 [text] if cell_len(text.rstrip()) <= longest else chop_cells(text, longest)
             ):
@@ -179,8 +184,11 @@ def number(value: float | None, digits: int = 3) -> str:
     if value is None or not math.isfinite(value):
         return "n/a"
     if 10**digits <= abs(value) < 1e7:
-        return f"{value:,.0f}"
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0:.{digits}g}")
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"
+    rounded = f"{value + 0:.{digits}g}"
+    if len(f"{abs(Decimal(rounded)):f}") <= _LONGEST_PLAIN:
+        return f"{Decimal(rounded):f}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", rounded)
 
 
 def share(value: float) -> str:

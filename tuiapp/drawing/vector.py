@@ -84,9 +84,9 @@ def _axes(frame: _Frame, y_ticks: dict[float, str], left: float) -> Iterator[str
             free_from = x + half
             yield _line(frame, x, frame.height, x, frame.height + 5, "ghost")
             yield frame.text(x, frame.height + 19, text)
-    yield frame.text(frame.width / 2, frame.height + 38, frame.across.axis.label, "")
+    yield frame.text(frame.width / 2, frame.height + 38, frame.across.axis.title, "")
     upright = 'transform="rotate(-90)"'
-    yield frame.text(-frame.height / 2, 20 - left, frame.up.axis.label, "", upright)
+    yield frame.text(-frame.height / 2, 20 - left, frame.up.axis.title, "", upright)
 
 
 def _line(

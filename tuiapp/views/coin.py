@@ -3,6 +3,8 @@
 from itertools import product
 from math import comb
 
+import numpy as np
+
 from engine.errors import counted
 from engine.labs.coin import Run
 from tuiapp.drawing.axis import Axis
@@ -13,7 +15,7 @@ from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, number, paragraph
 from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import error_figure, tick
+from tuiapp.views.common.words import asked, error_figure, tick
 
 ABOUT = """
 The learner predicts the side that it has seen more often; a tie counts as half an error.
@@ -22,28 +24,35 @@ Press f to type your own flips, and E to bend the coin.
 
 On HTHT it is wrong every time, because hiding a head leaves tails in the majority. But one
 sequence shows no bias. Weigh every sequence by its chance, and the average of e/m is exactly the
-true error of the learner after m − 1 flips. Page 2 shows this for every m.
+true error of the learner after m − 1 flips. Page 2 shows this for every m; on a bent coin
+leave-one-out runs one flip behind the true error.
 """
 _BESIDE_FLIPS, _BESIDE_BARS = 48, 28  # columns that the rest of a line takes
 _LEAST_WRITTEN = 0.0005  # a smaller gap would be written as zero
+_LEAST_VIEW = np.array([-0.01, 0.01])  # around the error, so that flat curves lie in mid-plot
 
 
 def sentence(scene: Scene[Run]) -> Line:
     run, expected = scene.run, scene.run.expected
-    return [
-        f"Leave-one-out gives {_rate(run.error)} on these flips. Over all sequences it averages ",
+    return asked(
+        "Is leave-one-out too high?",
+        f"On these flips it gives {_rate(run.error)}. But over all sequences it averages ",
         Span(_rate(expected["loo"]), "validation bold"),
         f": exactly the true error after {counted(run.m - 1, 'flip')}, ",
         Span(_rate(expected["true_m_minus_1"]), "true bold"),
         ".",
-    ]
+    )
 
 
 def bias_sentence(scene: Scene[Run]) -> Line:
-    return (
-        "Leave-one-out runs one flip behind: on m flips it averages the true error after m − 1. "
-        "So it is too high just where flip m teaches something."
-    )
+    curves = scene.run.curves
+    answer = "By one flip: it learns from m − 1, so its curve is the true error's, one flip late."
+    if np.ptp(curves.true) < _LEAST_WRITTEN:
+        answer = (
+            f"Not on this coin: more flips teach nothing, so both lines stay at "
+            f"{_rate(curves.true[0])}. Press e or E for another coin."
+        )
+    return asked("Is leave-one-out biased?", answer)
 
 
 def trace(scene: Scene[Run]) -> Picture:
@@ -63,9 +72,9 @@ def trace(scene: Scene[Run]) -> Picture:
         ]
 
     e = running[seen - 1]
-    total: Line = [f"e/m = {e:g}/{seen} = ", Span(_rate(e / seen), "validation bold")]
+    total: Line = [f"errors/flips: e/m = {e:g}/{seen} = ", Span(_rate(e / seen), "validation bold")]
     lines, click = Lazy(seen, line), by_line("flip", range(seen))
-    title = "Hide each flip in turn: leave one out"
+    title = "Predict each flip from the others"
     return Picture(title, lines, legend=total, follow=seen - 1, click=click)
 
 
@@ -88,8 +97,8 @@ def sequences(scene: Scene[Run]) -> Picture:
 
     names = [" heads", "sequences" if fits else "", "chance", "e/m", ""]
     header, *lines = table(names, [*map(row, range(run.m + 1))], scene.width, "><>>")
-    key: Line = ["▸ yours  average e/m ", Span(_rate(run.expected["loo"]), "validation bold")]
-    title = f"All {number(2.0**run.m)} sequences of {run.m} flips"
+    key: Line = ["average e/m ", Span(_rate(run.expected["loo"]), "validation bold")]
+    title = f"All {number(2.0**run.m)} sequences of {run.m} flips (▸ yours)"
     return Picture(title, lines, [header], key, follow=run.heads + scene.height // 2)
 
 
@@ -99,7 +108,7 @@ def _written_out(run: Run, heads: int) -> Line:
 
 
 def by_size(scene: Scene[Run]) -> Picture:
-    curves = scene.run.learning
+    curves = scene.run.curves
     sizes, true, loo = curves.sizes[1:], curves.true[1:], curves.loo[1:]  # one flip has no others
     series = [
         Series(sizes, true, "true", "true error"),
@@ -110,20 +119,17 @@ def by_size(scene: Scene[Run]) -> Picture:
         series = [Series(s.x, s.y, f"{s.ink} bold") for s in series] + [
             Series(s.x, s.y, f"{s.ink} bold", marker=s.symbol, style="points") for s in series[::-1]
         ]
-    best = min(curves.p, 1 - curves.p)
-    rules = [Rule(f"your m = {scene.run.m}", x=scene.run.m), Rule("if P(H) were known", y=best)]
     x = Axis("flips m", 1.5, sizes[-1] + 0.5)
-    lines = chart(scene, series, x, Axis.around("error rate", true, loo), rules)
-    title = f"Learning a coin with P(H) = {curves.p:g}"
-    if curves.p != scene.run.settings.p:
-        title += ", as a fair one cannot be learned"
-    return Picture(title, lines, legend=key)
+    y = Axis.around("error rate", true, loo, true.mean() + _LEAST_VIEW)
+    lines = chart(scene, series, x, y, [Rule(f"your m = {scene.run.m}", x=scene.run.m)])
+    return Picture("With more and more flips", lines, legend=key)
 
 
 def slide(scene: Scene[Run]) -> Picture:
     words = (
-        "It calls leave-one-out pessimistic for m − 1 examples, since HTHT gives 1 where the "
-        "truth is 0.5. But that is one unlucky sample: on average it is right."
+        "It says that leave-one-out is too high on average (pessimistic), because HTHT scores 1 "
+        "where the true error is 0.5. But 10 of the 16 sequences score too low, and on average it "
+        "is exact."
     )
     return Picture(
         "Where the lecture's slide is wrong", inset(paragraphs([words], scene.width - 1))
@@ -137,15 +143,18 @@ def verdicts(scene: Scene[Run]) -> Picture:
     if gap < _LEAST_WRITTEN:
         against_m = f"right too, as flip {run.m} teaches next to nothing."
     parts: list[Line] = [
-        [Span(f"For {counted(run.m - 1, 'flip')}: ", "bold"), "exactly right on average."],
-        [Span(f"For {run.m} flips: ", "bold"), against_m],
         [
-            Span("On one sample: ", "bold"),
-            f"it runs from {_rate(possible.min())} to {_rate(possible.max())}, ",
+            Span(f"For learning from {counted(run.m - 1, 'flip')}: ", "bold"),
+            "exactly right on average.",
+        ],
+        [Span(f"From {run.m} flips: ", "bold"), against_m],
+        [
+            Span("On one sequence: ", "bold"),
+            f"from {_rate(possible.min())} to {_rate(possible.max())}, ",
             f"with a typical miss of {_rate(run.typical_miss)}.",
         ],
     ]
-    title = f"Is it pessimistic on your coin, with P(H) = {run.settings.p:g}?"
+    title = f"How good is leave-one-out on {run.m} flips?"
     return Picture(title, inset(paragraphs(parts, scene.width - 1, indent=2)))
 
 

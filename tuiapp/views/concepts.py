@@ -14,11 +14,11 @@ from tuiapp.drawing.bars import bar, sparkline, tenths
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.dendrogram import dendrogram
 from tuiapp.drawing.inks import CLASS_MARKERS, class_ink
-from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, share
+from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure
 from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.cursors import step_cursor
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import tick
+from tuiapp.views.common.words import asked, tick
 
 ABOUT = """
 The network learns facts such as "canary can sing". It is given an item and a relation, and must
@@ -38,6 +38,7 @@ and → to move through training, and on the last page ↑ and ↓ to ask someth
 """
 _MOST_NAMED = 4  # items, pairs or attributes in a sentence
 _HEADROOM = 1.1
+_ALIKE = "What does the network find alike?"
 
 
 def tree_sentence(scene: Scene[Run]) -> Line:
@@ -45,7 +46,7 @@ def tree_sentence(scene: Scene[Run]) -> Line:
     if _is_one_lump(frame):
         stuck = frame.epoch == scene.run.settings.steps and scene.run.settings.lam
         advice = " Press l for less penalty." if stuck else ""
-        return f"All items still look alike to the network: no two are {APART} apart.{advice}"
+        return asked(_ALIKE, f"All items still look alike: no two are {APART} apart.{advice}")
     members, names = frame.hierarchy.members(), (*items, *frame.names)
     first, second = (
         names[side] or listed([items[i] for i in members[side]], 2)
@@ -53,41 +54,41 @@ def tree_sentence(scene: Scene[Run]) -> Line:
     )
     pairs = sorted(each for each in members[len(items) : -1] if len(each) == 2)
     paired = listed([f"{items[a]} with {items[b]}" for a, b in pairs], _MOST_NAMED)
-    return [
-        Span(f"Its widest division parts {first} from {second}.", "bold"),
-        f" It pairs {paired}." if pairs else "",
-    ]
+    return asked(
+        _ALIKE, f"It parts {first} from {second}", f", and pairs {paired}." if pairs else "."
+    )
 
 
 def bars_sentence(scene: Scene[Run]) -> Line:
     parted = sorted(
-        (c.parted, f"{c.first}/{c.second} at {c.parted:,}")
+        (c.parted, f"{c.first}/{c.second} at {c.parted}")
         for c in scene.run.contrasts
         if c.parted is not None and c.parted <= _now(scene).epoch
     )
-    epochs = listed([each for _, each in parted], 3).replace(" at ", " parted at epoch ", 1)
-    return [
-        Span("Items with similar bars are alike to it. ", "bold"),
-        f"So far {epochs}." if parted else "None of the groups on page 1 has parted yet.",
-    ]
+    steps = listed([each for _, each in parted], 3).replace(" at ", " parted at step ", 1)
+    return asked(
+        "How does it tell items apart?",
+        "Similar items get similar bars. ",
+        f"So far {steps}." if parted else "None of the groups on page 1 has parted yet.",
+    )
 
 
 def ask_sentence(scene: Scene[Run]) -> Line:
-    run, asked = scene.run, scene.at["question"]
-    outputs, true = run.outputs(_now(scene))[asked], run.truths[asked]
+    run, at = scene.run, scene.at["question"]
+    outputs, true = run.outputs(_now(scene))[at], run.truths[at]
 
     def names(which: Mask) -> str:
         return listed(_strongest(run, outputs, which), _MOST_NAMED)
 
     yes = outputs > YES
     missed, invented = names(true & ~yes), int((yes & ~true).sum())
-    return [
-        Span(f"Asked '{run.questions[asked]}': ", "bold"),
-        f"the network answers {names(yes) or 'nothing'}.",
+    return asked(
+        f"How does it complete '{run.questions[at]}'?",
+        f"It answers {names(yes) or 'nothing'}.",
         f" It is wrong about {invented} of those." if invented else "",
         f" It misses {missed}." if missed else "",
         "" if missed or invented else " That is just what the facts say.",
-    ]
+    )
 
 
 def tree(scene: Scene[Run]) -> Picture:
@@ -113,7 +114,7 @@ def distances(scene: Scene[Run]) -> Picture:
     key = legend(series)
     header = [] if measure(key) <= scene.width else [[" ", legend([each])] for each in series]
     room = replace(scene, height=scene.height - len(header or [key]))
-    x, y = Axis("epoch", 0, run.settings.steps), Axis("distance", 0, far, tight=True)
+    x, y = Axis("step", 0, run.settings.steps), Axis("distance apart", 0, far, tight=True)
     lines = chart(room, series, x, y, [Rule("parted", y=APART)])
     click = along(lines, "epoch", run.epochs)
     return Picture("When groups part", lines, header or [key], click=click)
@@ -124,8 +125,8 @@ def representations(scene: Scene[Run]) -> Picture:
     gutter, units = min(max(map(measure, items)), 12), run.settings.representation
     earlier = [frame for frame in run.frames[:-1] if frame.epoch in (0, *run.milestones)]
     count = max((scene.width - gutter) // (max(2 * units, 10) + 1) - 1, 0)
-    columns = {f"epoch {frame.epoch:,}": frame for frame in earlier[max(len(earlier) - count, 0) :]}
-    columns[f"now: {now.epoch:,}"] = now
+    columns = {f"step {frame.epoch}": frame for frame in earlier[max(len(earlier) - count, 0) :]}
+    columns[f"now: {now.epoch}"] = now
     room = (scene.width - gutter) // len(columns)
     pitch, rows = max((room - 1) // units, 1), min(max((scene.height - 1) // len(items), 1), 5)
 
@@ -145,33 +146,38 @@ def representations(scene: Scene[Run]) -> Picture:
         return [name, [bars(frame, item, row) for frame in columns.values()]]
 
     heads = [fit(Span(f" {name}", "bold" if "now" in name else "faint"), room) for name in columns]
-    key = f"a {'digit, in tenths,' if scene.look.ascii else 'bar'} for each of {units} units"
+    mark = "digit, in tenths," if scene.look.ascii else "bar"
+    key = f"a {mark} for each of {units} units that feed the hidden layer"
     lines = Lazy(rows * len(items), line)
-    return Picture("How it represents each item", lines, [[" " * gutter, heads]], key)
+    return Picture("Items' codes", lines, [[" " * gutter, heads]], key)
 
 
 def questions(scene: Scene[Run]) -> Picture:
-    run, asked = scene.run, scene.at["question"]
+    run, chosen = scene.run, scene.at["question"]
     outputs = run.outputs(_now(scene))
     right = ((outputs > YES) == run.truths).all(1)
 
     def line(at: int) -> Line:
         said = ", ".join(_strongest(run, outputs[at], outputs[at] > YES))
-        question = Span(run.questions[at], "selected" if at == asked else "bold")
+        question = Span(run.questions[at], "selected" if at == chosen else "bold")
         return fit(
-            ["▸" if at == asked else " ", tick(right[at]), " ", question, " ", said], scene.width
+            ["▸" if at == chosen else " ", tick(right[at]), " ", question, " ", said], scene.width
         )
 
     title, click = (
         f"{right.sum():,} of {len(right):,} answers right",
         by_line("question", range(len(right))),
     )
-    return Picture(title, Lazy(len(right), line), legend="↑↓ ask", follow=asked, click=click)
+    return Picture(title, Lazy(len(right), line), legend="↑↓ ask", follow=chosen, click=click)
 
 
 def answers(scene: Scene[Run]) -> Picture:
-    run, asked = scene.run, scene.at["question"]
-    names, outputs, true = run.facts.attributes, run.outputs(_now(scene))[asked], run.truths[asked]
+    run, chosen = scene.run, scene.at["question"]
+    names, outputs, true = (
+        run.facts.attributes,
+        run.outputs(_now(scene))[chosen],
+        run.truths[chosen],
+    )
     gutter = min(max(map(measure, names)), scene.width // 3)
     # Ties at two places keep the facts' own order, so that the list does not flicker.
     strongest = np.argsort(-outputs.round(2), kind="stable")
@@ -182,10 +188,10 @@ def answers(scene: Scene[Run]) -> Picture:
         yes = outputs[i] > YES
         word = "right" if yes == true[i] else "false" if yes else "missed"
         judged: Line = [tick(yes == true[i]), f" {word}"] if yes or true[i] else ""
-        strength = bar(outputs[i], scene.width - gutter - 14, "accent" if yes else "ghost")
-        return joined([fit(names[i], gutter), share(outputs[i]), strength, judged], " ")
+        strength = bar(outputs[i], scene.width - gutter - 15, "accent" if yes else "ghost")
+        return joined([fit(names[i], gutter), f"{outputs[i]:.2f}", strength, judged], " ")
 
-    return Picture(f"{run.questions[asked]} …", [*map(line, shown)], legend="above .50 is a yes")
+    return Picture(f"{run.questions[chosen]} …", [*map(line, shown)], legend="above 0.5 is a yes")
 
 
 def errors(scene: Scene[Run]) -> Picture:
@@ -196,7 +202,7 @@ def errors(scene: Scene[Run]) -> Picture:
         Series(epochs, missed, "train", f"{now.missed:,} of {total:,} facts missed"),
         Series(epochs, invented, "bad", counted(now.invented, "false claim"), "x"),
     ]
-    x, y = Axis("epoch", 0, run.settings.steps), Axis("mistakes", 0, total, tight=True)
+    x, y = Axis("step", 0, run.settings.steps), Axis("mistakes", 0, total, tight=True)
     lines = chart(scene, series, x, y)
     return Picture(
         "Mistakes", lines, legend=legend(series), click=along(lines, "epoch", run.epochs)

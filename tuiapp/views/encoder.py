@@ -1,5 +1,7 @@
 """The 8-3-8 network's table and its three training plots."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -12,7 +14,7 @@ from tuiapp.drawing.text import Line, Span, joined, share
 from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.cursors import step_cursor
 from tuiapp.views.common.view import Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import diverged_sentence, error_figure, tick
+from tuiapp.views.common.words import asked, diverged_sentence, error_figure, tick
 
 ABOUT = """
 The network must copy each of eight patterns from its inputs to its outputs, through only three
@@ -24,10 +26,11 @@ when its largest output is the right one. The code is often not binary: a hidden
 value between 0 and 1, which is why two of them usually do.
 
 The plots show each output's squared error, summed over the patterns; the hidden values for the
-chosen input; and the nine weights into the chosen unit (b is its bias). A digit on a curve names
-its output, unit or input. A step is one pass over the patterns, with an update after each.
+chosen input; and the nine weights into the chosen unit: w1 comes from input 1, and b, the bias
+weight, is always added. A step is one pass over the patterns, with an update after each.
 """
-_NAMES = "12345678b"
+_DIGITS = "12345678"
+_LAST_NAMED = 0.9  # of the steps: a name further right would be cut off
 _ONE_UNIT = "One unit puts the patterns on a line, and an output can single out only its ends."
 
 
@@ -39,11 +42,11 @@ def title(run: Run) -> Line:
 def sentence(scene: Scene[Run]) -> Line:
     run, frame = scene.run, scene.at["step"]
     correct, codes = run.correct(frame), len(set(run.codes(frame)))
-    right = f"it copies {correct} of the {SIZE} patterns"
+    question = f"Can {counted(run.settings.hidden, 'unit')} carry {SIZE} patterns?"
     if run.diverged and frame == len(run.steps) - 1:
         return diverged_sentence(run.settings.rate)
     if correct < SIZE and run.steps[frame] < run.settings.steps:
-        return [Span("Learning: ", "bold"), f"{right} so far."]
+        return asked(question, f"Not yet: the network copies {correct} of them so far.")
     if correct < SIZE:
         if run.settings.hidden == 1:
             advice = _ONE_UNIT
@@ -51,25 +54,28 @@ def sentence(scene: Scene[Run]) -> Line:
             advice = "Try less lambda, another seed, or more steps."
         else:
             advice = "Try another seed, or more steps."
-        return [Span("Not learned: ", "bad bold"), f"{right}. {advice}"]
+        return asked(question, Span("Not here: ", "bad bold"), f"it copies {correct}. {advice}")
     how = "8 different codes, which nobody taught it."
     if codes < SIZE:
         how = f"only {counted(codes, 'code')}: it also uses values in between."
-    return [
-        Span("Learned: ", "good bold"),
-        f"{right}. Rounded to bits, the hidden values give {how}",
-    ]
+    return asked(
+        question,
+        Span("Yes: ", "good bold"),
+        f"the network copies them all. Rounded to bits, the hidden values give {how}",
+    )
 
 
 def training_sentence(scene: Scene[Run]) -> Line:
     run, frame, pattern, unit = scene.run, scene.at["step"], scene.at["input"], scene.at["unit"]
     bias, weight = run.weights[frame, [0, pattern + 1], unit]
-    return [
-        f"Only input {pattern + 1} is on, so h{unit + 1} is σ(weight {pattern + 1} + bias) = ",
-        f"σ({weight:.2f} {'−' if bias < 0 else '+'} {abs(bias):.2f}) = ",
-        Span(share(run.hidden[frame, pattern, unit]), f"{class_ink(unit)} bold"),
-        ". Press ↑ or ↓ for another input, and U for another unit.",
-    ]
+    return asked(
+        f"Where does h{unit + 1} come from?",
+        f"Only input {pattern + 1} is on (↑↓ choose), so the unit adds w{pattern + 1} + b = ",
+        f"{weight:.2f} {'−' if bias < 0 else '+'} {abs(bias):.2f}, ",
+        "and the sigmoid squashes that to between 0 and 1: ",
+        Span(f"{run.hidden[frame, pattern, unit]:.2f}", f"{class_ink(unit)} bold"),
+        ".",
+    )
 
 
 def code_table(scene: Scene[Run]) -> Picture:
@@ -114,34 +120,46 @@ def errors(scene: Scene[Run]) -> Picture:
     curves = scene.run.output_errors
     total = f"in all {error_figure(curves[scene.at['step']].sum(), is_rate=True)}"
     y = Axis("squared error", 0, 1, tight=True)
-    return _plot(scene, "Error of outputs 1 to 8", total, curves, y)
+    return _plot(scene, "Error of outputs 1 to 8", total, curves, y, _DIGITS)
 
 
 def hidden_values(scene: Scene[Run]) -> Picture:
     pattern = scene.at["input"]
     curves = scene.run.hidden[:, pattern]
     now = enumerate(curves[scene.at["step"]])
-    key = joined((Span(f"h{i + 1} {share(value)}", class_ink(i)) for i, value in now), " ")
-    title = f"Hidden values for {PATTERNS[pattern]}"
-    return _plot(scene, title, key, curves, Axis("hidden value", 0, 1, tight=True))
+    key = joined((Span(f"h{i + 1} {value:.2f}", class_ink(i)) for i, value in now), " ")
+    title, y = f"Hidden units, given input {pattern + 1}", Axis("value", 0, 1, tight=True)
+    return _plot(scene, title, key, curves, y, [f"h{i + 1}" for i in range(curves.shape[1])])
 
 
 def weights(scene: Scene[Run]) -> Picture:
     unit, reach = scene.at["unit"], max(np.abs(scene.run.weights).max(), 1)
     curves = np.roll(scene.run.weights[..., unit], -1, axis=1)  # the bias last
-    title, key = f"Weights into h{unit + 1}", "by input; b is the bias"
-    return _plot(scene, title, key, curves, Axis.around("weight", -reach, reach))
+    title, key = f"Weights into h{unit + 1}", "w: from an input; b: constant"
+    names, y = [*(f"w{digit}" for digit in _DIGITS), "b"], Axis.around("weight", -reach, reach)
+    inks = [class_ink(unit) if i in (scene.at["input"], SIZE) else "ghost" for i in range(SIZE + 1)]
+    return _plot(scene, title, key, curves, y, names, inks)
 
 
-def _plot(scene: Scene[Run], title: str, key: Line, curves: Floats, y: Axis) -> Picture:
+def _plot(
+    scene: Scene[Run],
+    title: str,
+    key: Line,
+    curves: Floats,
+    y: Axis,
+    names: Sequence[str],
+    inks: Sequence[str] = (),
+) -> Picture:
     """Each curve is named where it is farthest from the others."""
     run, shown = scene.run, scene.at["step"] + 1
-    steps, curves = run.steps[:shown], curves[:shown].T
-    series = [Series(steps, each, class_ink(i)) for i, each in enumerate(curves)]
+    steps, curves = np.array(run.steps[:shown]), curves[:shown].T
+    inks = inks or [*map(class_ink, range(len(curves)))]
+    series = [Series(steps, each, ink) for each, ink in zip(curves, inks, strict=True)]
     for i, each in enumerate(curves):
         room = np.abs(np.delete(curves, i, 0) - each).min(0, initial=np.inf)
-        at = int(np.where(each <= y.fitted([]).high, room, -1).argmax())
-        series.append(Series(steps[at], each[at], f"{class_ink(i)} bold", "", _NAMES[i], "points"))
+        fits = (each <= y.fitted([]).high) & (steps <= _LAST_NAMED * run.settings.steps)
+        at, ink = np.where(fits, room, -1).argmax(), inks[i].replace("ghost", "faint")
+        series.append(Series(steps[at], each[at], f"{ink} bold", "", names[i], "points"))
     lines = chart(scene, series, Axis("step", 0, run.settings.steps), y)
     return Picture(title, lines, legend=key, click=along(lines, "step", run.steps))
 

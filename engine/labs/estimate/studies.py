@@ -90,15 +90,15 @@ def split(s: Settings, samples: range) -> Measurements:
 
 def double_train(s: Settings, samples: range) -> Measurements:
     """Question 3: the same samples, before and after n more training rows."""
-    experiment = _experiment(s, samples, 2 * s.n, s.validation)
-    pool, validation = experiment.parts
+    experiment = _experiment(s, samples, s.n, s.n, s.validation)
+    first, more, validation = experiment.parts  # the second part is the one that question 1 adds
 
     def measure(train: Ints) -> tuple[Measured, Measured]:
         curves = _curves(experiment.fit(train), train, validation)
         true = curves["true"]
         return curves, {"train": curves["train"][:, -1], "best": true.min(1), "final": true[:, -1]}
 
-    return _before_and_after(measure, pool[: s.n], pool)
+    return _before_and_after(measure, first, np.append(first, more))
 
 
 def double_validation(s: Settings, samples: range) -> Measurements:

@@ -45,6 +45,7 @@ class Point:
     train: float
     cv: float
     cv_standard_error: float
+    cv_worst_share: float  # of the held-out error, that one row causes
     true: float
     train_loss: float
     cv_loss: float
@@ -110,7 +111,7 @@ class Path:
         data, world, loss = self.data, self.contest.world, str(self.settings.loss)
         prior = self.settings.model().prior
         summed, loss_term = prior.summed(lam, len(data)), _summed_loss(fit, data, fitted, loss)
-        confidence = None
+        confidence, held_errors = None, row_errors(data, held)
         if data.classes:
             chances = (_chances_of_the_label(data, each) for each in (fitted, held))
             confidence = Confidence(reliability(data, held), *chances)
@@ -120,6 +121,7 @@ class Path:
             train=float(row_errors(data, fitted).mean()),
             cv=float(cv),
             cv_standard_error=float(spread),
+            cv_worst_share=float(np.nanmax(held_errors) / (np.nansum(held_errors) or 1)),
             true=float(world.true_error(truly)) if world else np.nan,
             train_loss=float(row_losses(data, fitted, loss).mean()),
             cv_loss=float(np.nanmean(row_losses(data, held, loss))),

@@ -57,8 +57,7 @@ def gallery(seed: int) -> tuple[Diagram, ...]:
     outer, _ = next(splitters.KFold(4, shuffle=False).split(classes))
     inner = splitters.KFold(3, shuffle=False).split(outer)
     roles = _roles(((outer[train], outer[test]) for train, test in inner), len(classes))
-    key = "o" * (len(classes) - len(outer)) + "i" * len(outer)
-    return (*diagrams, Diagram("Nested: o is outer", roles, len(roles), key))
+    return (*diagrams, Diagram("Nested", roles, len(roles)))
 
 
 def _roles(splits: Iterable[Split], rows: int) -> Ints:

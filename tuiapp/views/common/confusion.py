@@ -19,7 +19,7 @@ def confusion_picture(
     counts: Ints, classes: Sequence[str], width: int, title: str = "Confusion", height: int = 0
 ) -> Picture:
     """`counts` is (true, predicted), as from `metrics.confusion`. Cells grow to fill `height`."""
-    right = f"{counts.trace():,} of {counts.sum():,} right"
+    right = f"{counts.trace():,} of {counts.sum():,} correct"
     tall = min(max((height - 2) // len(classes), 1), _TALLEST)
     if matrix := _matrix(counts, classes, width, tall):
         return Picture(title, matrix[2:], matrix[:2], right)
@@ -87,4 +87,4 @@ def _listing(counts: Ints, classes: Sequence[str], width: int) -> list[Line]:
         [name, f"{counts[true, true]}/{counts[true].sum()}", mistaken(true)]
         for true, name in enumerate(classes)
     ]
-    return table(["true", "right", "mistaken for"], rows, width, "<><")
+    return table(["true", "correct", "mistaken for"], rows, width, "<><")

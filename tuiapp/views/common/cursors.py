@@ -14,7 +14,7 @@ def step_cursor(
     return Cursor(
         name,
         count=lambda run: len(steps_of(run)),
-        label=lambda run, at: f"{name} {steps_of(run)[at]} of {run.settings.steps}",
+        label=lambda run, at: f"step {steps_of(run)[at]} of {run.settings.steps}",
         seconds=seconds,
     )
 

@@ -9,15 +9,23 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
+from engine.errors import counted
 from engine.labs.common.edits import can_edit, rewritten
 from tuiapp.drawing.chart import Chart, Series
+from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.plane import Fit, example_mark, fit_picture
 from tuiapp.views.common.view import Action, Cell, Cursor, Page, Pane, Picture, Row, Scene
+from tuiapp.views.common.words import asked
 
 _ACROSS, _DOWN = 33, 17  # the places at which the crosshair stops
 
 CROSSHAIR = [
-    Cursor[Any]("across", lambda run: _ACROSS, lambda run, at: "arrows aim ┼", start=_ACROSS // 2),
+    Cursor[Any](
+        "across",
+        lambda run: _ACROSS,
+        lambda run, at: counted(len(run.settings.edits), "edit"),
+        start=_ACROSS // 2,
+    ),
     Cursor[Any]("down", lambda run: _DOWN, lambda run, at: "", start=_DOWN // 2),
 ]
 HELP = """Edit, for data with one or two inputs: the arrows move the crosshair, and the example
@@ -85,6 +93,20 @@ class Editor:
         return {"edits": rewritten(self.scene.run.settings.edits, self.fit.data, index, point)}
 
 
+def _nearest_mark(editor: Editor) -> Span:
+    data, picked = editor.fit.data, editor.nearest(editor.crosshair)
+    on_plane = data.classes and len(data.features) == 2
+    return Span(example_mark(int(data.y[picked]), False).text if on_plane else "●", "key reverse")
+
+
+def _invitation(editor: Editor) -> Line:
+    return asked(
+        "How much can one example change the fit?",
+        ["Move ", Span("┼", "key"), " with the arrows. Press + to add an example there, "],
+        ["or - to remove the nearest one, ", _nearest_mark(editor), "."],
+    )
+
+
 def _places(data: Dataset) -> Floats:
     return np.column_stack([data.X, data.y])[:, :2]
 
@@ -92,11 +114,10 @@ def _places(data: Dataset) -> Floats:
 def _picture(editor: Editor) -> Picture:
     data, (x, y) = editor.fit.data, editor.crosshair
     picked, places = editor.nearest(editor.crosshair), _places(data)
-    on_plane = data.classes and len(data.features) == 2
-    marker = example_mark(int(data.y[picked]), False).text if on_plane else "●"
+    mark = _nearest_mark(editor)
     on_top = [
         Series(x, y, "key", marker="┼", style="points"),
-        Series(places[picked, 0], places[picked, 1], "key reverse", marker=marker, style="points"),
+        Series(places[picked, 0], places[picked, 1], mark.ink, marker=mark.text, style="points"),
     ]
     picture = fit_picture(editor.scene, editor.fit, on_top)
     chart = picture.lines
@@ -122,7 +143,10 @@ def _picture(editor: Editor) -> Picture:
 
 
 def edit_page(
-    fit_of: Callable[[Scene[Any]], Fit], data_of: Callable[[Any], Dataset], beside: Pane[Any]
+    fit_of: Callable[[Scene[Any]], Fit],
+    data_of: Callable[[Any], Dataset],
+    beside: Pane[Any],
+    verdict: Callable[[Scene[Any]], Line],
 ) -> Page[Any]:
     """For a lab with the knob `edits`. Its view must also have the cursors `CROSSHAIR`."""
 
@@ -143,10 +167,16 @@ def edit_page(
     def draw(scene: Scene[Any]) -> Picture:
         return _picture(Editor(scene, fit_of(scene)))
 
-    plane = Pane(draw, share=3, cursor="across", selects="down")
+    def sentence(scene: Scene[Any]) -> Line:
+        if scene.run.settings.edits:
+            return verdict(scene)
+        return _invitation(Editor(scene, fit_of(scene)))
+
+    plane = Pane(draw, share=6, cursor="across", selects="down")
     return Page(
         "Edit",
-        [Row([plane, replace(beside, share=2)])],
+        [Row([plane, replace(beside, share=5)])],
+        sentence=sentence,
         when=lambda run: can_edit(data_of(run)),
         actions=[add, remove, replace(relabel, when=lambda run: bool(data_of(run).classes)), move],
     )

@@ -100,7 +100,7 @@ def _histogram(
     nudged = known + ROUNDING * (edges[1] - edges[0])  # one on an edge always goes to the right
     counts = np.histogram(nudged.clip(edges[0], edges[-1]), edges)[0]
     height = room.height - 1 if marked else room.height
-    up = Axis("samples", 0, (counts.max() or 1) * (1 + 0.3 / height), ticks={})
+    up = Axis("", 0, (counts.max() or 1) * (1 + 0.3 / height), ticks={})
     bars = [binned(edges, counts, one.ink)]
     *rows, axis, ticks = chart(replace(room, height=height + 2), bars, across, up, [rule])
     if marked:

@@ -13,7 +13,7 @@ from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Series, band, chart, legend
 from tuiapp.drawing.inks import CLASS_MARKERS, SHADES, class_ink, shade, tint
 from tuiapp.drawing.text import Line, Span, joined, measure, wrap
-from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.view import TITLE_MARGIN, Picture, Scene
 
 Predict = Callable[[Floats], Floats]  # (rows, features) -> (rows, outputs)
 
@@ -62,11 +62,12 @@ def _regions(scene: Scene[Any], fit: Fit, on_top: Sequence[Series]) -> Picture:
     true = [true_boundary(scene, fit.world, x, y)] if fit.world else []
     points = _examples(data, fit.world)
     key = joined([examples_key(data, fit.world) if data.classes else legend(points), legend(true)])
-    below = wrap([" ", key], scene.width, indent=1)[:3] if measure(key) > scene.width - 4 else []
+    is_long = measure(key) > scene.width - TITLE_MARGIN
+    below = wrap([" ", key], scene.width, indent=1, whole=True)[:3] if is_long else []
     room = replace(scene, height=scene.height - len(below))
-    lines = chart(room, [*true, *points, *on_top], x, y, backdrop=backdrop)
+    lines = chart(room, [*true, *points, *on_top], x, y, backdrop=backdrop, square=True)
     lines.extend(below)
-    title = f"What the {fit.name} says at each point"
+    title = joined([f"The {fit.name}", shades_key(scene) if data.classes else ""])
     return Picture(title, lines, legend="" if below else key)
 
 
@@ -103,6 +104,12 @@ def class_cells(scene: Scene[Any], predictions: Floats) -> list[Span]:
     if scene.look.colour:
         return [Span(" ", tint(winner, sure)) for winner, sure in winners]
     return [Span(_TEXTURES[winner % len(_TEXTURES)], "faint") for winner, _ in winners]
+
+
+def shades_key(scene: Scene[Any]) -> Line:
+    """A ramp from one class's deep tint to the other's, with its meaning written on it."""
+    ramp = [(" sure ", 0, True), (" uns", 0, False), ("ure ", 1, False), (" sure ", 1, True)]
+    return [Span(text, tint(label, sure)) for text, label, sure in ramp if scene.look.colour]
 
 
 def example_mark(label: int, is_flipped: bool) -> Span:

@@ -20,7 +20,7 @@ def trace_cursor(trace_of: Callable[[Any], Trace]) -> Cursor[Any]:
     return Cursor(
         HELD,
         count=lambda run: len(trace_of(run)),
-        label=lambda run, at: f"example {at + 1} of {len(trace_of(run).data)}",
+        label=lambda run, at: f"left out {at + 1} of {len(trace_of(run).data)}",
         seconds=6,
     )
 

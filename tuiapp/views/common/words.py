@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from tuiapp.drawing.text import Line, Span, joined, measure, number, wrap
 from tuiapp.views.common.view import TITLE_MARGIN
 
 _MOST_INPUTS = 40  # of an example: more than a line has room for
+_GLIMPSED, _PLAIN = 200, (1e-4, 1e6)  # rows that set a format; spreads that need no exponent
 _SENTENCE_WIDTH = 78  # of each of its two lines, in the usual window
 _HEADS = {
     "overfit": ("Overfit", "bad bold"),
@@ -53,22 +55,20 @@ def problem_title(name: str, data: Dataset, world: World | None) -> str:
     return f"{world.name}: {WORLDS[world.name]}{noise}"
 
 
-def readout(title: str, figures: Mapping[str, str], width: int) -> tuple[Line, Line]:
+def asked(question: str, *answer: Line) -> Line:
+    """A page's sentence: the one question that it is about, and the answer."""
+    return [Span(f"{question} ", "bold"), *answer]
+
+
+def readout(title: Line, figures: Mapping[str, str], width: int) -> tuple[Line, Line]:
     """A title and a legend that give each curve's figure. What the legend cannot hold goes up."""
-
-    def keys(shorter: Mapping[str, str]) -> list[Line]:
-        return [
-            Span(f"{MARKERS[name]} {shorter.get(name, name)} {figure}", name)
-            for name, figure in figures.items()
-        ]
-
-    room = width - TITLE_MARGIN
-    if measure(joined(keys({}))) <= room:
-        return title, joined(keys({}))
-    *lower, upper = keys({})
-    if measure(joined(lower)) > room:
-        *lower, upper = keys({"validation": "val"})
-    return joined([title, upper]), joined(lower, " ")
+    lower = {name: Span(f"{MARKERS[name]} {name} {f}", name) for name, f in figures.items()}
+    room, upper = width - TITLE_MARGIN, list[Line]()
+    for name in ("true", "train"):
+        if name in lower and measure(joined(lower.values())) > room:
+            upper.insert(0, lower.pop(name))
+    whole = joined([title, *upper])
+    return whole if measure(whole) <= room or not upper else joined(upper), joined(lower.values())
 
 
 def error_name(data: Dataset) -> str:
@@ -84,10 +84,27 @@ def error_figure(value: float, is_rate: bool, sign: str = "") -> str:
 
 def example(data: Dataset, row: int) -> str:
     """A row's inputs. Bits are run together, as the lecture writes them."""
-    features, values = data.features[:_MOST_INPUTS], data.X[row, :_MOST_INPUTS]
-    values = np.where(np.abs(values) > 0.1, values.round(2), values)  # a glimpse, not a record
-    shown = [f.show(value) for f, value in zip(features, values, strict=True)]
+    features, forms = data.features[:_MOST_INPUTS], _number_forms(data)
+    shown = [
+        format(value, form) if form and not math.isnan(value) else feature.show(value)
+        for feature, form, value in zip(features, forms, data.X[row], strict=False)
+    ]
     return ("" if all(f.levels == ("0", "1") for f in features) else " ").join(shown)
+
+
+@lru_cache(maxsize=2)
+def _number_forms(data: Dataset) -> list[str]:
+    """For each input that is an ordinary number, a format in which its values line up."""
+    forms = []
+    for feature, column in zip(data.features[:_MOST_INPUTS], data.X[:_GLIMPSED].T, strict=False):
+        known = column[~np.isnan(column)]
+        is_number = feature.levels is None and not feature.is_date
+        if is_number and known.size and _PLAIN[0] < known.std() < _PLAIN[1]:
+            places = max(1 - math.floor(math.log10(known.std())), 0) if (known % 1).any() else 0
+            forms.append(f"z{max(len(f'{value:.{places}f}') for value in known)}.{places}f")
+        else:
+            forms.append("")
+    return forms
 
 
 def answer(data: Dataset, value: float) -> str:

@@ -9,7 +9,7 @@ from engine.errors import counted
 from engine.labs.data import LAB, Run
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Cursor, Page, Pane, Row, Scene, View
-from tuiapp.views.common.words import problem_title
+from tuiapp.views.common.words import asked, problem_title
 from tuiapp.views.data.keys import ACTIONS, MISSING
 from tuiapp.views.data.panes import (
     column_list,
@@ -54,11 +54,33 @@ def sentence(scene: Scene[Run]) -> Line:
     if run.usable_rows < run.rows:
         rows = f"{run.usable_rows:,} of the {rows}"
     inputs = counted(run.roles.count("input"), "input")
-    return [
+    return asked(
+        "What is the task?",
         Span(f"Ready for {run.settings.task}: ", "good bold"),
         f"predict {run.settings.target}, {kind}, from {inputs}, with {rows}.",
         " Press o to open your own file." if run.settings.data == LAB.defaults.data else "",
-    ]
+    )
+
+
+def rows_sentence(scene: Scene[Run]) -> Line:
+    if scene.run.problem:
+        return sentence(scene)
+    return asked(
+        "Was it read as you meant?",
+        "Each row should be one example. A model will predict the target column from the "
+        "input columns.",
+    )
+
+
+def values_sentence(scene: Scene[Run]) -> Line:
+    if scene.run.problem:
+        return sentence(scene)
+    missing = scene.run.columns[scene.at["column"]].missing
+    return asked(
+        "Does some value mean 'unknown', as -999 often does?",
+        f"This column has {missing:,} missing. Choose a value with ↑↓, and Enter switches it "
+        "between real and missing.",
+    )
 
 
 COLUMNS = Pane(column_list, share=3, cursor="column", selects="column")
@@ -82,13 +104,14 @@ VIEW = View(
         Page(
             "Columns",
             [Row([COLUMNS], 10), Row([COLUMN, READING], 8)],
-            large=[Row([COLUMNS, READING], 2), Row([EVERY, NARROW_ROWS], 4)],
+            large=[Row([replace(COLUMNS, share=5), READING], 2), Row([EVERY, NARROW_ROWS], 4)],
         ),
-        Page("Rows", [Row([ROWS])]),
+        Page("Rows", [Row([ROWS])], [Row([ROWS]), Row([EVERY])], rows_sentence),
         Page(
             "Values",
             [Row([VALUES, COLUMN])],
             large=[Row([VALUES, COLUMN], 17), Row([COLUMNS, NARROW_ROWS], 23)],
+            sentence=values_sentence,
             actions=[MISSING],
         ),
     ],

@@ -105,4 +105,6 @@ ACTIONS = [
     Action("#", "kind", "Read the selected column as the next kind", next_kind),
     Action("%", "form", "Say how it is written: day-first, decimal-comma and so on", next_style),
 ]
-MISSING = Action("enter", "missing", "Read the selected value as missing, or not", toggle_missing)
+MISSING = Action(
+    "enter", "mark missing", "Read the selected value as missing, or not", toggle_missing
+)

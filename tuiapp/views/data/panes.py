@@ -46,7 +46,8 @@ def column_list(scene: Scene[Run]) -> Picture:
 
     widths = {"name": names, "kind": 8, "role": 7, "missing": 7}
     if scene.width >= 90:
-        widths |= {"distinct": 8, "mean": 8}
+        has_means = any(column.mean is not None for column in run.columns)
+        widths |= {"distinct": 8} | ({"mean": 8} if has_means else {})
     widths["shape"] = _SPARK
 
     def line(lead: str, cells: Mapping[str, Line]) -> list[Span]:
@@ -206,8 +207,7 @@ def value_list(scene: Scene[Run]) -> Picture:
     some = "commonest" if column.kind in ("category", "text") else "extremes"
     everything = sum(not value.missing for value in column.values) == column.distinct
     header = inked(line(" ", "value", "rows", "read as"), "faint")
-    key: Line = [Span("enter", "key"), " missing or not"]
-    legend = key if everything else [f"{some} · ", key]
+    legend = "" if everything else f"only the {some}"
     click = by_line("value", range(len(lines)))
     return Picture(f"Values of {column.name}", lines, [header], legend, follow=at, click=click)
 

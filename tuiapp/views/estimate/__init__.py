@@ -20,8 +20,8 @@ three standard errors from zero, the estimate is biased: optimistic if too low, 
 too high. The typical miss is how far off you are on the one sample that you really have. The lowest
 validation error is set against the true error of the model that it chose.
 
-Pages 2 to 6 are the lecture's five questions: when to stop, how to divide the rows, what doubling
-the training set does, what doubling the validation set does, and which estimate is unbiased. The
+Pages 2 to 6 are the lecture's five questions: when to stop, how to divide the examples, what
+doubling the training set or the validation set does, and which estimate is unbiased. The
 linear model and the tree have no steps, so they get closer fits from a falling lambda instead.
 """
 
@@ -52,7 +52,7 @@ def sentence(scene: Scene[Run]) -> Line:
     if run.done >= FEWEST_SAMPLES:
         return _ANSWERS[run.settings.view](run)
     return (
-        f"Each sample is {run.settings.n} fresh rows to train on. "
+        f"Each sample is {run.settings.n} fresh examples to train on. "
         f"It takes {FEWEST_SAMPLES} samples or more to tell a bias from luck."
     )
 

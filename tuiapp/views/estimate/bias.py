@@ -10,9 +10,10 @@ from tuiapp.drawing.table import table
 from tuiapp.drawing.text import Line, Span, fit, paragraphs
 from tuiapp.views.common.histograms import Histogram, average_key, misses_histograms
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.estimate.words import amount, size, with_error
+from tuiapp.views.common.words import asked
+from tuiapp.views.estimate.words import amount, size
 
-_MARGIN = 34  # columns for the words beside each histogram
+_MARGIN = 35  # columns for the words beside each histogram
 _MOST = 0.95  # squared errors have no bound, so an axis reaches to this share of them
 _INKS = {"no clear bias": "good", "cannot tell": "faint"}
 
@@ -41,13 +42,18 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
         verdict = found.verdict
         words: list[Line] = [
             [fit(Span(f" {name}", "bold"), 20), Span(verdict, _INKS.get(verdict, "bad bold"))],
-            [Span("  bias         ", "faint"), with_error(run, found.bias, "+")],
-            [Span("  typical miss  ", "faint"), _typical_miss(run, found)],
+            [
+                [Span(" bias ", "faint"), amount(run, found.bias.mean, "+")],
+                [Span("  typical miss ", "faint"), _typical_miss(run, found)],
+            ],
         ]
         each.append(Histogram(words, found.misses, "train" if key == "train" else "validation"))
     every = np.array([scene.run.estimator(key).misses for key in _names(run)])
     lines = misses_histograms(scene, each, every, "true error", _MARGIN)
-    title = "How far each estimate is from the true error"
+    model = (
+        "A fully trained model" if run.settings.view == "estimators" else "A model stopped early"
+    )
+    title = f"{model}, on {run.done} samples of {run.settings.n} examples"
     return Picture(title, lines, legend=average_key(scene.height, len(each)))
 
 
@@ -67,22 +73,19 @@ def against_truth(scene: Scene[Run], run: Run) -> Picture:
 def coverage(scene: Scene[Run], run: Run) -> Picture:
     rows = []
     for key, name in _names(run).items():
-        found, naive = run.estimator(key), f"{key}_naive_coverage"
-        plain = f"{run.figure(naive).mean:.0%}" if naive in run.found.figures else ""
+        found = run.estimator(key)
         means = (amount(run, float(each.mean())) for each in (found.estimated, found.true))
-        rows.append([f" {name}", *means, f"{found.coverage:.0%}", plain])
-    names = ["", "estimate", "true error", "interval holds it", "unwidened"]
-    words: list[Line] = ["", " A 95% interval should hold the true error in 95% of the samples."]
+        rows.append([f" {name}", *means, f"{found.coverage:.0%} of samples"])
+    names = ["", "estimate", "true error", "truth within its 95% interval"]
+    words: list[Line] = []
     if run.settings.view == "estimators":
-        bias = with_error(run, run.figure("loo_bias_m_minus_1"), "+")
-        words += [
-            " Folds share their training rows, so their interval is widened.",
+        bias = amount(run, run.figure("loo_bias_m_minus_1").mean, "+")
+        words = [
             "",
-            [f" Leave-one-out, less the true error with {run.settings.n - 1} rows: ", bias],
+            " Folds share their training examples, so their intervals are made wider.",
+            f" Against a model of {run.settings.n - 1} examples, leave-one-out's bias is {bias}.",
         ]
-    else:
-        names.pop()
-    lines = table(names, [row[: len(names)] for row in rows], scene.width, "<>>>>")
+    lines = table(names, rows, scene.width, "<>>>")
     return Picture("On average", [*lines, *paragraphs(words, scene.width - 1, 1)])
 
 
@@ -95,17 +98,17 @@ def _says(run: Run, key: str) -> Line:
 
 
 def estimators_answer(run: Run) -> Line:
-    return [
+    return asked(
+        "Which estimates are right on average?",
         ["Training error ", _says(run, "train"), "; test error ", _says(run, "test")],
-        [". Leave-one-out ", _says(run, "loo"), "; on one sample it typically misses by "],
-        [_typical_miss(run, run.estimator("loo")), "."],
-    ]
+        ["; leave-one-out ", _says(run, "loo"), "."],
+    )
 
 
 def unbiased_answer(run: Run) -> Line:
-    return [
-        Span("Which is unbiased? ", "bold"),
+    return asked(
+        "Which is unbiased?",
         ["A test used once ", _says(run, "test")],
         [". The lowest validation error ", _says(run, "validation")],
         ["; a test used to stop ", _says(run, "peeked"), "."],
-    ]
+    )

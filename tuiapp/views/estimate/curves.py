@@ -21,9 +21,9 @@ def along_stages(run: Run) -> tuple[Floats, Axis]:
     return np.arange(len(ticks), dtype=float), Axis("lambda, falling", ticks=ticks)
 
 
-def around_the_dip(run: Run, *curves: Floats, since: int = -1) -> tuple[Axis, Axis]:
-    """Axes that leave out the curves' high start, but nothing `since` that stage."""
-    kept = [np.r_[each[each.argmin() :], each[since:]] for each in curves]
+def around_the_dip(run: Run, *curves: Floats) -> tuple[Axis, Axis]:
+    """Axes that leave out the curves' high start."""
+    kept = [each[each.argmin() :] for each in curves]
     falls = [each.min() + _LEAST_FALL * (each[0] - each.min()) for each in curves]
     up, (x, across) = Axis.around(unit_name(run), *kept, falls), along_stages(run)
     first_seen = (np.min(curves, axis=0) <= up.fitted([]).high).argmax()

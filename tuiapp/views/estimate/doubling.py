@@ -1,27 +1,27 @@
-"""The lecture's third and fourth questions: what twice the rows do to the curves."""
+"""The lecture's third and fourth questions: what twice the examples do to the curves."""
 
 from engine.labs.common.simulation import FEWEST_SAMPLES
 from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.chart import Series, band, chart, legend
 from tuiapp.drawing.inks import MARKERS, tint
 from tuiapp.drawing.table import table
-from tuiapp.drawing.text import Line, Span, number
+from tuiapp.drawing.text import Line, Span, joined, number
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import asked
 from tuiapp.views.estimate.curves import along_stages, around_the_dip
-from tuiapp.views.estimate.words import amount, size, with_error
+from tuiapp.views.estimate.words import amount, size
 
 _TIMES = ("before", "after")
 _FIGURES = {
-    "train": "Final training error",
-    "best": "Lowest true error",
-    "final": "Final true error",
+    "train": "Training error at the end",
+    "best": "True error, each sample at its best",
+    "final": "True error at the end",
     "mean": "Validation error",
-    "noise": "Its typical miss",
-    "optimism": "Its lowest is too low by",
-    "chosen": "True error where it stops",
+    "noise": "Validation's typical miss",
+    "optimism": "Optimism of its lowest point",
+    "chosen": "True error, if stopped there",
 }
 _DIRECTIONS = {0: "no clear change", 1: "↑ rises", -1: "↓ falls"}
-_WIDE = 72  # columns that leave room for a change's standard error
 
 
 def _sizes(run: Run) -> tuple[int, int]:
@@ -40,8 +40,8 @@ def true_errors(scene: Scene[Run], run: Run) -> Picture:
 def _both_sizes(scene: Scene[Run], run: Run, name: str, title: str) -> Picture:
     x, (few, many) = along_stages(run)[0], _sizes(run)
     series = [
-        Series(x, run.curve(f"{name}_before"), "faint", f"{few} rows", "x"),
-        Series(x, run.curve(f"{name}_after"), name, f"{many} rows", MARKERS[name]),
+        Series(x, run.curve(f"{name}_before"), "faint", f"{few} examples", "x"),
+        Series(x, run.curve(f"{name}_after"), name, f"{many} examples", MARKERS[name]),
     ]
     across, up = around_the_dip(run, *(scene.run.curve(f"{name}_{when}") for when in _TIMES))
     return Picture(title, chart(scene, series, across, up), legend=legend(series))
@@ -60,13 +60,14 @@ def _noise(scene: Scene[Run], run: Run, time: int) -> Picture:
     x, when = along_stages(run)[0], _TIMES[time]
     low, high = run.noise_band(f"validation_{when}", f"true_{when}")
     series = [
-        Series(x, low, "validation", "80% of validations"),
+        Series(x, low, "validation"),
         Series(x, high, "validation"),
         Series(x, run.curve(f"true_{when}"), "true", "true"),
     ]
     across, up = around_the_dip(run, *scene.run.noise_band("validation_before", "true_before"))
     lines = chart(scene, series, across, up, backdrop=band(x, low, high, tint(1)))
-    return Picture(f"With {_sizes(run)[time]} validation rows", lines, legend=legend(series))
+    key = joined([Span("+ 80% of validations", f"validation {tint(1)}"), legend(series)])
+    return Picture(f"With {_sizes(run)[time]} validation examples", lines, legend=key)
 
 
 def changes(scene: Scene[Run], run: Run) -> Picture:
@@ -76,10 +77,9 @@ def changes(scene: Scene[Run], run: Run) -> Picture:
             change = run.figure(f"{key}_change")
             sign = change.sign if run.done >= FEWEST_SAMPLES else 0
             means = (amount(run, run.figure(f"{key}_{when}").mean) for when in _TIMES)
-            by = with_error(run, change, "+") if scene.width >= _WIDE else ""
-            rows.append([f" {name}", *means, by, Span(_DIRECTIONS[sign], "bold" if sign else "")])
-    names = ["", *(f"{count} rows" for count in _sizes(run)), "", ""]
-    header, *lines = table(names, rows, scene.width, "<>><")
+            rows.append([f" {name}", *means, Span(_DIRECTIONS[sign], "bold" if sign else "")])
+    names = ["", *(f"with {count}" for count in _sizes(run)), ""]
+    header, *lines = table(names, rows, scene.width, "<>>")
     return Picture("On average", lines, [header])
 
 
@@ -90,17 +90,17 @@ def _moves(run: Run, key: str) -> str:
 
 
 def double_train_answer(run: Run) -> Line:
-    return [
-        Span("Double the training set? ", "bold"),
+    return asked(
+        "Double the training set?",
         f"Training error {_moves(run, 'train')}; the lowest true error {_moves(run, 'best')}; "
         f"the final one {_moves(run, 'final')}.",
-    ]
+    )
 
 
 def double_validation_answer(run: Run) -> Line:
     old, new = (run.figure(f"noise_{when}").mean for when in _TIMES)
-    return [
-        Span("Double the validation set? ", "bold"),
+    return asked(
+        "Double the validation set?",
         f"Its average error {_moves(run, 'mean')}.",
         f" Its typical miss is divided by {number(old / new, 2)} (in theory 1.4)." if new else "",
-    ]
+    )

@@ -2,7 +2,7 @@
 
 from engine.labs.common.simulation import Mean
 from engine.labs.estimate.snapshot import Run
-from tuiapp.drawing.text import Line, Span, number
+from tuiapp.drawing.text import number
 from tuiapp.views.common.words import error_figure
 
 _LEAST_FIXED, _MOST_FIXED = 0.02, 10
@@ -18,11 +18,6 @@ def size(run: Run, change: Mean) -> str:
     """Of a clear change, which must not be written as zero."""
     written = amount(run, abs(change.mean))
     return number(abs(change.mean), 1) if written == "0.000" else written
-
-
-def with_error(run: Run, figure: Mean, sign: str = "") -> Line:
-    error = amount(run, figure.standard_error)
-    return [amount(run, figure.mean, sign), Span(f" ± {error}", "faint")]
 
 
 def unit_name(run: Run) -> str:

@@ -7,6 +7,7 @@ from engine.labs.faces.snapshot import Run
 from tuiapp.drawing.bars import bar
 from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
+from tuiapp.views.common.words import asked
 from tuiapp.views.faces import gallery, mistakes, scores, unseen_groups
 from tuiapp.views.faces.frames import frame_at, is_result, playable
 from tuiapp.views.faces.words import group_name, with_interval
@@ -55,28 +56,41 @@ def sentence(scene: Scene[Run]) -> Line:
     ]
 
 
+def units_sentence(scene: Scene[Run]) -> Line:
+    score = scene.run.score
+    if not (score and is_result(scene.run, scene.at["step"])):
+        return sentence(scene)
+    return asked(
+        "What do the hidden units look for?",
+        "Each has a weight for every pixel, drawn here as a picture. Their votes are correct on ",
+        f"{score.accuracy.error:.0%} of the test pictures.",
+    )
+
+
 def verdict(scene: Scene[Run]) -> Line:
     run, score, found = scene.run, scene.run.score, scene.run.unseen
     if not (score and run.training):
         return "Training…"
     if found:
         kind = group_name(run)
-        return [
-            Span(f"{found.accuracy.error:.0%} right on new {kind}", "bold"),
-            f", when all {len(found.by_group)} are held out in turn, and {found.usual.error:.0%} ",
-            f"on familiar ones. This run's own test set gives {score.accuracy.error:.0%}.",
-        ]
-    lead = Span("Learned: ", "good bold")
+        return asked(
+            f"Does it work on new {kind}?",
+            f"It gets {found.accuracy.error:.0%} correct when all {len(found.by_group)} are held ",
+            f"out in turn, and {found.usual.error:.0%} on familiar ones. ",
+            f"This run's own test set gives {score.accuracy.error:.0%}.",
+        )
+    lead = Span("Yes: ", "good bold")
     if score.accuracy.error <= score.baseline:
         lead = Span("No better than guessing: ", "bad bold")
     elif score.accuracy.low <= score.baseline:
         lead = Span("Cannot tell: ", "bold")
-    return [
+    return asked(
+        f"Has it learned the {run.settings.target}?",
         lead,
-        f"it gets the {run.settings.target} right on {with_interval(score.accuracy)} of ",
+        f"it is correct on {with_interval(score.accuracy)} of ",
         f"{counted(run.problem.sizes['test'], 'test picture')}. ",
         f"Always naming the commonest gets {score.baseline:.0%}.",
-    ]
+    )
 
 
 def waiting(scene: Scene[Run]) -> Picture:
@@ -123,9 +137,10 @@ VIEW = View(
             "Units",
             [Row([UNITS])],
             large=[Row([UNITS, CURVES], 11), Row([INPUTS, CONFUSION], 9)],
+            sentence=units_sentence,
             when=_few_classes,
         ),
-        Page("Units", [Row([UNITS])], when=_many_classes),
+        Page("Units", [Row([UNITS])], sentence=units_sentence, when=_many_classes),
         Page(
             "Errors",
             [Row([CURVES, CONFUSION])],

@@ -11,6 +11,7 @@ from engine.labs.faces.snapshot import Run
 from tuiapp.drawing.image import photo, rows_for, signed, signed_key, width_for
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import asked
 from tuiapp.views.faces.frames import frame_at
 from tuiapp.views.faces.scores import curves
 
@@ -38,8 +39,8 @@ def hidden_units(scene: Scene[Run]) -> Picture:
         below = curves(replace(scene, height=spare - 1))
         lines = [*lines, "", joined([below.title, below.legend]), *below.lines]
     units = len(frame.to_classes)
-    title = f"What {f'{count} of {units} units look' if count < units else 'each unit looks'} for"
-    key = ["weights: dark here ", signed_key(scene.look), " bright here"]
+    title = f"The weights of {count} of {units} units" if count < units else "Each unit's weights"
+    key = ["a bright pixel here turns it off ", signed_key(scene.look), " on"]
     return Picture(title, lines, legend=key)
 
 
@@ -57,10 +58,11 @@ def inputs(scene: Scene[Run]) -> Picture:
 
 def inputs_sentence(scene: Scene[Run]) -> Line:
     problem = scene.run.problem
-    return (
-        f"The network trains on {problem.sizes['train']:,} pictures like these. It gets each as "
+    return asked(
+        "What does it see?",
+        f"It trains on {problem.sizes['train']:,} pictures like these. It gets each as "
         f"{problem.shape[0] * problem.shape[1]:,} shades of grey, and is not told which pixels "
-        "are neighbours."
+        "are neighbours.",
     )
 
 
@@ -105,7 +107,9 @@ def gallery(
     across = min(count, max(1, (scene.width + 1) // (max(width, _NARROWEST - 6) + 1)))
     room = (scene.width + 1) // across - 1
     height = rows_for(shape, width) + captions + 1
-    drawn = cache(lambda i: [*tile(i, width, min(room, max(width, _NARROWEST))), ""])
+    if -(-count // across) * height - 1 > scene.height:  # spaced out, so that none is cut off
+        height = max(height, -(-scene.height // max((scene.height + 1) // height, 1)))
+    drawn = cache(lambda i: [*tile(i, width, min(room, max(width, _NARROWEST))), *[""] * height])
 
     def line(y: int) -> Line:
         first, inner = y // height * across, max(room - max(width, _NARROWEST), 0) // 2

@@ -9,6 +9,7 @@ from tuiapp.drawing.text import Line, Span, beside, fit, inked
 from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import asked
 from tuiapp.views.faces.gallery import gallery
 from tuiapp.views.faces.words import SEALED
 
@@ -18,21 +19,22 @@ _WIDE = 60  # columns that leave room for the files' names
 def sentence(scene: Scene[Run]) -> Line:
     score, problem = scene.run.score, scene.run.problem
     if not score or not score.mistakes:
-        return "Every test picture is right." if score else SEALED
+        return "Every test picture is correct." if score else SEALED
     wrong = score.mistakes[scene.at["mistake"]]
     label, called = problem.classes[wrong.label], problem.classes[wrong.predicted]
     alike = score.confusion[wrong.label, wrong.predicted]
-    return [
-        Span(f"{len(score.mistakes):,} of {problem.sizes['test']:,} wrong: ", "bold"),
-        f"the network calls this picture '{called}' ({wrong.chances[wrong.predicted]:.0%} sure), "
+    return asked(
+        "What does it get wrong?",
+        f"{len(score.mistakes):,} of {problem.sizes['test']:,} test pictures. ",
+        f"It calls this one '{called}' ({wrong.chances[wrong.predicted]:.0%} sure), "
         f"but it is '{label}'. It makes that mistake {counted(alike, 'time')}.",
-    ]
+    )
 
 
 def listing(scene: Scene[Run]) -> Picture:
     score, classes, at = scene.run.score, scene.run.problem.classes, scene.at["mistake"]
     if not score or not score.mistakes:
-        return message(scene, "Mistakes", "Every test picture is right." if score else SEALED)
+        return message(scene, "Mistakes", "Every test picture is correct." if score else SEALED)
     names = ["true", "called", "sure"]
     if scene.width >= _WIDE:
         names.append("picture")
@@ -86,7 +88,7 @@ def _outputs(scene: Scene[Run], wrong: Mistake, width: int) -> list[Line]:
     """The likeliest classes, and always the true one."""
     ranked = (-wrong.chances).argsort().tolist()
     others = [i for i in ranked if i != wrong.label][: max(scene.height // 3 - 1, 1)]
-    marks = {wrong.label: ("✓ ", "good"), wrong.predicted: ("✗ ", "bad")}
+    marks = {wrong.label: ("truly ", "good"), wrong.predicted: ("called ", "bad")}
     lines: list[Line] = []
     for i in (i for i in ranked if i == wrong.label or i in others):
         mark, ink = marks.get(i, ("", "faint"))

@@ -26,7 +26,7 @@ def curves(scene: Scene[Run]) -> Picture:
     ]
     before = scene.ghost and scene.ghost.training
     ghosts = [Series(before.steps, before.validation, "ghost")] if before else []
-    rules = [Rule(f"kept step {training.kept.step}", x=training.kept.step)] if done else []
+    rules = [Rule("lowest validation: kept", x=training.kept.step)] if done else []
     after = training.validation[training.validation.argmin() :]
     highest = max(_ABOVE_THE_END * after.max(), _LEAST_TOP)
     if training.validation[shown].min() > highest or highest > 1:  # there is no rest to see

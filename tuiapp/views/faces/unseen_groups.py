@@ -13,7 +13,7 @@ _BEFORE_BARS = 28  # columns
 
 def picture(scene: Scene[Run]) -> Picture:
     found, kind = scene.run.unseen, group_name(scene.run)
-    title = f"Share right on familiar and on new {kind}"
+    title = f"Share correct on familiar and on new {kind}"
     if not found:
         return message(scene, title, "Holding out each in turn…")
     columns = 2 if scene.width >= 70 and len(found.by_group) > scene.height - 4 else 1

@@ -8,13 +8,13 @@ import numpy as np
 
 from engine.evaluation.calibration import Reliability
 from engine.labs.regularize.snapshot import Run
-from tuiapp.drawing.text import Line, Span, measure, number
+from tuiapp.drawing.text import Line, number
 from tuiapp.views.common.cursors import measure_cursor
 from tuiapp.views.common.editing import CROSSHAIR, edit_page
 from tuiapp.views.common.editing import HELP as EDITING
 from tuiapp.views.common.reliability import reliability_picture, reliability_sentence
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import VERDICTS, problem_title, verdict_sentence
+from tuiapp.views.common.words import VERDICTS, asked, problem_title, verdict_sentence
 from tuiapp.views.regularize import bayes, choosing, fit, paths
 
 ABOUT = f"""
@@ -32,23 +32,22 @@ Weights: each weight's path. L2 shrinks them all; L1 (press P) sets them exactly
 one after another. The table gives each weight as the penalty sees it, and as a coefficient in the
 data's own units.
 
-Bits: a penalty is a prior. By Bayes' rule, the likeliest weights make the shortest message: first
-the weights, then the targets given the weights. Each number is sent only as finely as it is known.
+Bits: a penalty is a prior. By Bayes' rule, the likeliest weights describe the data in the fewest
+bits: first the weights, then the errors that they leave. Each number is written only as
+finely as it is known.
 
-Choose: the rules that learn lambda, and the same objective in scikit-learn's and glmnet's terms.
+Choose: the rules that learn lambda. Cv takes the lowest validation loss, one-se the largest lambda
+within one standard error of that, and evidence the one under which the data are likeliest.
 For classes the rules go by the loss, since with a rare class every lambda has the same error rate.
+Below the rules is the same fit in scikit-learn's and glmnet's terms.
 
 Confidence: as lambda falls, a classifier grows sure of itself long before its error rate moves. In
 the reliability plot, points below the diagonal claim more than they deliver.
 """
-_TITLE_ROOM = 64  # columns that the usual window has after the lab's name
 
 
 def title(run: Run) -> Line:
-    problem = problem_title(run.settings.data, run.shown, run.world)
-    terms = f"loss {number(run.point.loss_term)} + penalty {number(run.point.penalty_term)}"
-    whole: Line = [problem, Span(" · ", "faint"), terms]
-    return whole if measure(whole) <= _TITLE_ROOM else problem
+    return problem_title(run.settings.data, run.shown, run.world)
 
 
 def sentence(scene: Scene[Run]) -> Line:
@@ -66,12 +65,13 @@ def weights_sentence(scene: Scene[Run]) -> Line:
         if m
         else f"the largest weight is ±{largest}"
     )
+    question = "What does lambda do to the weights?"
     if not run.point.lam:
-        return f"With no penalty {reach}. Press L and watch them shrink."
+        return asked(question, f"It pulls them in. With no penalty {reach}: press L and watch.")
     zeros = f"Exactly {m:g}: {np.sum(distances[run.at] == 0):,} of {distances[0].size:,} weights"
     if run.settings.penalty == "l2" and distances[run.at].all():
         zeros = f"L2 makes none exactly {m:g}; press P for L1"
-    return f"Now {reach}, against {free} with no penalty. {zeros}."
+    return asked(question, f"Now {reach}, against {free} with no penalty. {zeros}.")
 
 
 def reliability(scene: Scene[Run]) -> Picture:
@@ -96,7 +96,7 @@ FIT, ERRORS = Pane(fit.the_fit, share=6), Pane(paths.errors, share=6)
 PATHS, TABLE = Pane(paths.weight_paths, share=6), Pane(fit.coefficients, share=7)
 BITS, BAYES, PRIOR = Pane(paths.bits, 6), Pane(bayes.bayes_rule, 6), Pane(bayes.prior, 6)
 RELIABILITY, CHANCES, CONFIDENCE = Pane(reliability), Pane(fit.chances), Pane(paths.confidence)
-CHOICES, LIBRARIES = Pane(choosing.choices), Pane(choosing.other_libraries, share=6)
+CHOICES, LIBRARIES = Pane(choosing.choices), Pane(choosing.other_libraries)
 RULES = Pane(partial(paths.errors, every_rule=True), share=6)
 
 VIEW = View(
@@ -111,7 +111,7 @@ VIEW = View(
         Page(
             "Weights",
             [Row([PATHS, TABLE])],
-            large=[Row([PATHS, FIT], 3), Row([replace(TABLE, share=6), PRIOR], 2)],
+            large=[Row([PATHS, FIT], 3), Row([replace(TABLE, share=6), ERRORS], 2)],
             sentence=weights_sentence,
         ),
         Page(
@@ -122,8 +122,9 @@ VIEW = View(
         ),
         Page(
             "Choose",
-            [Row([CHOICES], 7), Row([LIBRARIES, RULES], 12)],
-            large=[Row([replace(CHOICES, share=6), LIBRARIES], 2), Row([RULES, FIT], 7)],
+            [Row([Pane(choosing.choices_above_code)], 7), Row([RULES], 12)],
+            large=[Row([CHOICES, LIBRARIES], 11), Row([RULES, FIT], 29)],
+            sentence=choosing.sentence,
         ),
         Page(
             "Confidence",
@@ -132,7 +133,7 @@ VIEW = View(
             sentence=lambda scene: reliability_sentence(_held_out(scene.run)),
             when=lambda run: bool(run.shown.classes),
         ),
-        edit_page(fit.model_fit, lambda run: run.shown, ERRORS),
+        edit_page(fit.model_fit, lambda run: run.shown, ERRORS, sentence),
     ],
     ABOUT + "\n" + EDITING,
     [

@@ -72,11 +72,11 @@ def _polynomial(scene: Scene[Run], model: Fit) -> Picture:
     lines = chart(
         scene, series, x, Axis(label, low - room, high + room, tight=True), backdrop=missed
     )
-    title = f"Degree {scene.run.settings.degree} through {counted(len(data), 'example')}"
+    title = f"A degree-{scene.run.settings.degree} fit to {counted(len(data), 'example')}"
     if len(data) < (scene.run.settings.n or 0) - len(scene.run.settings.edits):
-        title = f"Degree {scene.run.settings.degree}, and some examples"
-    miss: Line = [Span(" ", "lost"), " miss"] if missed else ""
-    return Picture(title, lines, legend=joined([legend(series[::-1]), miss]))
+        title = f"A degree-{scene.run.settings.degree} fit, and some examples"
+    gap = Span(" gap ", "lost") if missed else ""
+    return Picture(title, lines, legend=joined([legend(series[::-1]), gap]))
 
 
 def chances(scene: Scene[Run]) -> Picture:
@@ -87,9 +87,9 @@ def chances(scene: Scene[Run]) -> Picture:
     shares = {"train": found.train_chances, "validation": found.held_out_chances}
     series = [Series(middles, each, name, name) for name, each in shares.items()]
     lines = chart(
-        scene, series, Axis("chance given to the right class", 0, 1), Axis("share of rows", 0)
+        scene, series, Axis("chance given to the right class", 0, 1), Axis("share of examples", 0)
     )
-    return Picture("How well each row is predicted", lines, legend=legend(series))
+    return Picture("How well each example is predicted", lines, legend=legend(series))
 
 
 def coefficients(scene: Scene[Run]) -> Picture:
@@ -98,12 +98,13 @@ def coefficients(scene: Scene[Run]) -> Picture:
     offsets = np.abs(weights - run.settings.prior_mean)
     places = {term: place for place, term in enumerate(drawn_terms(scene))}
     digits = 7 if scene.width > 60 else 3
-    widths = [1, min(max(5, *map(measure, names)), scene.width // 4), digits + 6, 8]
+    named = min(max(len("intercept"), *map(measure, names)), scene.width // 4 - 1)
+    widths = [1, named, digits + 6, max(digits + 6, len("coefficient"))]
     strip = np.linspace(0, len(offsets) - 1, max(scene.width - sum(widths) - 5, 1))
     columns = strip.round().astype(int)
 
     def row(*cells: Line) -> Line:
-        return joined([*map(fit, cells, widths, "<<>>"), cells[-1]], " ")
+        return fit(joined([*map(fit, cells, widths, "<<>>"), cells[-1]], " "), scene.width)
 
     def draw(term: int) -> Line:
         ink = class_ink(places[term]) if term in places else "faint"
@@ -111,18 +112,18 @@ def coefficients(scene: Scene[Run]) -> Picture:
         return row(
             Span(TAGS[places[term]] if term in places else "", ink),
             names[term],
+            Span(number(weights[run.at, term], digits), "" if offsets[run.at, term] else "faint"),
             number(values[unit, term], digits),
-            Span(number(weights[run.at, term]), "" if offsets[run.at, term] else "faint"),
             Span(sparkline(sizes).text.replace(" ", "·"), ink),
         )
 
     here: Line = [" " * int(np.abs(strip - run.at).argmin()), Span("▼", "accent")]
-    titles = (Span(title, "faint") for title in ("", "term", "in units", "weight"))
-    what = {1: "Coefficients for", 2: "Log odds of"}.get(run.shown.outputs, "Score of")
+    titles = (Span(title, "faint") for title in ("", "term", "weight", "coefficient", "lambda →"))
+    what = {1: "Weights for", 2: "Log odds of"}.get(run.shown.outputs, "Score of")
     whose = f"{run.shown.target} = {run.units[unit]}" if run.shown.classes else run.shown.target
     return Picture(
         f"{what} {whose}",
         Lazy(len(names), draw),
-        [row(*titles, here), row("", "bias", number(intercept[unit], digits), "", "")],
-        Span(f"bars: along lambda; · is exactly {run.settings.prior_mean:g}", "faint"),
+        [row(*titles), row("", "intercept", "", number(intercept[unit], digits), here)],
+        Span("coefficient: in the data's own units", "faint"),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from engine.labs.regularize.snapshot import Run
 from tuiapp.drawing.axis import Axis, ceiling
 from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.inks import class_ink
-from tuiapp.drawing.text import Line, number
+from tuiapp.drawing.text import Line, Span, number, paragraphs
 from tuiapp.views.common.clicks import along
+from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import error_figure, error_name, readout
 
@@ -19,9 +21,11 @@ TAGS = "abcdefghijklmnopqrstuvwxyz"
 _MOST_CURVES = 20
 _ROOMY = 70  # columns
 _LONGEST_SHOWN = 2.5  # times the shortest message, so that the dip in their sum shows
-_LEAST_GAP_SHOWN = 0.1  # so that a gap of a point or two does not look wide
+_LEAST_GAP_SHOWN = 10  # so that a gap of a point or two does not look wide
 _WIDE_RANGE = 8  # errors that reach this many times the lowest get a log axis
 _REACH = 30  # times a typical value: what lies further would flatten the rest of a chart
+_MOST_OF_IT = 0.5  # of the validation error
+_LEAST_WITH_REMARK = 14  # lines
 
 
 def errors(scene: Scene[Run], every_rule: bool = False) -> Picture:
@@ -30,11 +34,13 @@ def errors(scene: Scene[Run], every_rule: bool = False) -> Picture:
     fields = {"train": "train", "validation": "cv"} | ({"true": "true"} if run.world else {})
     curves = {name: run.curve(field + loss) for name, field in fields.items()}
     series = [Series(run.curve("lam"), values, name) for name, values in curves.items()]
-    validation = "validation" if scene.width > _ROOMY else "val."
-    best = f"least {validation} loss" if run.shown.classes else f"best on {validation}"
-    rules = [Rule(best, x=run.learned["cv"], ink="validation")]
-    if every_rule and scene.width > _ROOMY:
-        rules = [Rule(name, x=lam, ink="validation") for name, lam in run.learned.items()]
+    rules = []
+    if every_rule:
+        for lam in set(run.learned.values()):
+            names = (name for name, each in run.learned.items() if each == lam)
+            rules.append(Rule(", ".join(names), x=lam, ink="validation"))
+    elif loss or not run.shown.classes:  # lambda is chosen by the loss, not the error rate
+        rules.append(Rule("lowest", x=run.learned["cv"], ink="validation"))
     if run.world and not loss:
         rules.append(Rule("noise floor", y=run.world.floor))
     y = _error_axis(f"{run.settings.loss} loss" if loss else error_name(run.shown), curves)
@@ -43,7 +49,15 @@ def errors(scene: Scene[Run], every_rule: bool = False) -> Picture:
     title = "Loss" if loss else "Error"
     if scene.width > _ROOMY:
         title += f", validated {held_out_name(run)}"
-    return _picture(scene, *readout(title, now, scene.width), series, y, rules)
+    return _picture(scene, *readout(title, now, scene.width), series, y, rules, _why_so_high(scene))
+
+
+def _why_so_high(scene: Scene[Run]) -> str:
+    point, least = scene.run.point, scene.run.curve("cv").min()
+    is_wild = point.cv > _WIDE_RANGE * least and point.cv_worst_share > _MOST_OF_IT
+    if scene.run.shown.classes or not is_wild or scene.height < _LEAST_WITH_REMARK:
+        return ""
+    return f"One example, missed wildly, makes {point.cv_worst_share:.0%} of the validation error."
 
 
 def _error_axis(label: str, curves: dict[str, Floats]) -> Axis:
@@ -59,14 +73,16 @@ def weight_paths(scene: Scene[Run]) -> Picture:
     # Weights soar as lambda nears 0, so past a typical size the axis turns logarithmic.
     typical = np.abs(weights[np.searchsorted(run.curve("lam"), run.learned["one-se"])]).max()
     knee = 10.0 ** math.floor(math.log10(typical or np.median(np.abs(weights).max(1)) or 1))
-    largest = np.abs(weights[run.at]).max()
-    y = Axis("weight")
+    level = run.settings.prior_mean  # that the penalty pulls toward
+    y = Axis.around("weight", weights, level)
     if (reach := np.abs(weights).max()) > _REACH * knee:
         decades = math.ceil(math.log10(reach / knee))
         powers = range(0, decades, math.ceil(decades / max(scene.height // 5, 2)))
         marks = [0, *(sign * 10.0**power for power in powers for sign in (1, -1))]
-        y = Axis("weight", ticks={math.asinh(3 * mark): number(mark * knee) for mark in marks})
-        weights = np.arcsinh(3 * weights / knee)
+        y = Axis(
+            "weight (log)", ticks={math.asinh(3 * mark): number(mark * knee) for mark in marks}
+        )
+        weights, level = np.arcsinh(3 * weights / knee), math.asinh(3 * level / knee)
     series = [
         Series(run.curve("lam"), weights[:, term], class_ink(place), marker=TAGS[place])
         for place, term in enumerate(drawn_terms(scene))
@@ -74,7 +90,8 @@ def weight_paths(scene: Scene[Run]) -> Picture:
     title = "Each weight, as lambda grows"
     if len(series) < len(run.names):
         title = f"The largest {len(series)} of {len(run.names):,} weights"
-    return _picture(scene, title, f"now up to ±{number(largest)}", series, y)
+    terms = f"summed loss {number(run.point.loss_term)} + penalty {number(run.point.penalty_term)}"
+    return _picture(scene, title, terms, series, y, [Rule(y=level)])
 
 
 def drawn_terms(scene: Scene[Run]) -> list[int]:
@@ -86,39 +103,25 @@ def drawn_terms(scene: Scene[Run]) -> list[int]:
 def bits(scene: Scene[Run]) -> Picture:
     run, total = scene.run, scene.run.bits("total")
     series = [
-        Series(
-            run.curve("lam"),
-            run.bits(name),
-            ink,
-            f"{label} {in_bits(run.bits(name)[run.at])}",
-            label[0],
-        )
-        for name, ink, label in (
-            ("data", "train", "data"),
-            ("model", "class3", "model"),
-            ("total", "bold", "sum"),
-        )
+        Series(run.curve("lam"), run.bits("data"), "train", "errors"),
+        Series(run.curve("lam"), run.bits("model"), "class3", "weights", "x"),
+        Series(run.curve("lam"), total, "bold", "total", "◆"),
     ]
-    rules = [Rule("shortest", x=run.points[total.argmin()].lam)]
+    rules = [Rule("fewest", x=run.points[total.argmin()].lam)]
     y = Axis("bits", 0, ceiling(min(total[1:].max(), _LONGEST_SHOWN * total.min())))
-    title, key = ["Bits to send  ", legend(series[2:])], legend(series[:2])
-    return _picture(scene, title, key, series, y, rules)
-
-
-def in_bits(value: float) -> str:
-    return number(round(value, 1)) if math.isfinite(value) else "endless"
+    return _picture(scene, "Bits to describe the data", legend(series), series, y, rules)
 
 
 def confidence(scene: Scene[Run]) -> Picture:
     found = [point.confidence.held_out for point in scene.run.points if point.confidence]
-    sure, right = np.array([(each.mean_confidence, each.mean_accuracy) for each in found]).T
+    sure, right = 100 * np.array([(each.mean_confidence, each.mean_accuracy) for each in found]).T
     lambdas, at = scene.run.curve("lam"), scene.run.at
     series = [
-        Series(lambdas, sure, "class3", f"sure {sure[at]:.0%}", "s"),
-        Series(lambdas, right, "validation", f"right {right[at]:.0%}"),
+        Series(lambdas, sure, "class3", f"{sure[at]:.0f}% sure", "x"),
+        Series(lambdas, right, "validation", f"{right[at]:.0f}% right"),
     ]
-    y = Axis.around("share", sure, right, sure.max() - _LEAST_GAP_SHOWN)
-    return _picture(scene, "On held-out rows", legend(series), series, y)
+    y = Axis.around("percent", sure, right, sure.max() - _LEAST_GAP_SHOWN)
+    return _picture(scene, "On validation, at each lambda", legend(series), series, y)
 
 
 def held_out_name(run: Run) -> str:
@@ -136,6 +139,7 @@ def _picture(
     series: Sequence[Series],
     y: Axis,
     rules: Sequence[Rule] = (),
+    remark: str = "",
 ) -> Picture:
     """Lambda 0 has no place on a log axis, so it stands a little left of the smallest."""
     run, lambdas = scene.run, scene.run.curve("lam")
@@ -143,8 +147,10 @@ def _picture(
     zero = low / (high / low) ** 0.1
     most = max(scene.width // 8, 2)
     ticks = {zero: "0"} | Axis(low=low, high=high, log=True).fitted([]).ticks(most)
-    here = Rule(f"λ {number(run.point.lam)} ", x=run.point.lam, ink="accent bold")
+    here = Rule("now", x=run.point.lam, ink="accent bold")
     x = Axis("lambda", zero, high, log=True, ticks=ticks)
-    lines = chart(scene, series, x, y, [here, *rules])
+    below = inset(paragraphs([Span(remark, "validation")], scene.width - 1)) if remark else []
+    lines = chart(replace(scene, height=scene.height - len(below)), series, x, y, [here, *rules])
+    lines.extend(below)
     rounded = [float(f"{lam:.3g}") for lam in lambdas]
     return Picture(title, lines, legend=key, click=along(lines, "lam", lambdas, rounded))

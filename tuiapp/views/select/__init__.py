@@ -18,7 +18,8 @@ trains on fewer rows. On one sample either may be nearer the truth, so page 1 re
 many. A file has no truth: there each search gets a part of the rows, and the others judge it.
 
 Page 2 is one search. Its map has lambda across and a second choice down; press a for another model.
-◆ is the lowest score. ○ is the simplest model within one standard error of it, which j picks.
+The pick goes by the loss: the squared error or, for classes, that of the chances (the Brier score).
+◆ is the lowest. ○ is the simplest model within one standard error of it, which j picks.
 
 Page 3 draws the folds. Page 4 holds the test set: a quarter of a file, or fresh rows from a world,
 which no search ever gets. Press Enter there to open it. Page 5 shows three leaks on pure noise,

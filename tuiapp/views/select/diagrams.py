@@ -8,28 +8,34 @@ from engine.labs.select.snapshot import FoldsRun
 from tuiapp.drawing.text import Line, Span, beside, fit, wrap
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import asked
 
-_CELLS = (Span(" "), Span("·", "train"), Span("■", "validation"))  # unused, train, test
+_CELLS = (Span("x", "ghost"), Span("·", "train"), Span("■", "validation"))  # unused, train, test
 _KEY: Line = [_CELLS[1], " trains  ", _CELLS[2], " is held out"]
 # For each example: its name in 18 columns, and what it is for.
 _EXAMPLES = (
     ("One split", "Cheap, and noisy"),
-    ("3 folds", "Every row is held out once"),
+    ("3 folds", "Every example is held out once"),
     ("2 folds, twice", "A second shuffle averages out the luck of the first"),
-    ("Leave one out", "Trains on the most rows, and takes the longest"),
+    ("Leave one out", "Trains on the most examples, and takes the longest"),
     ("Even classes a, b", "Stratified: each fold has the same mix of classes"),
     ("Whole people A-F", "Grouped: it is scored on people whom it has never seen"),
     ("Days 1-7, forward", "It never trains on the future"),
-    ("Nested, without o", "The choice is made on the inner rows i, and scored on the outer rows o"),
+    (
+        "Nested inner folds",
+        "The pick is made on these folds, and then scored on those that sat out",
+    ),
 )
 _LEAST_HEIGHT = 5  # of a diagram: its name, its letters and three splits
-_ADVICE = "Rows of one person need --group, and rows in time order need --time."
+_ADVICE = " Use --group for related ones, and --time for dated ones."
 
 
 def sentence(scene: Scene[FoldsRun]) -> Line:
     run = scene.run
-    return f"The search scores each model on {run.own.count:,} splits, {run.own.name}. " + (
-        "" if run.settings.group or run.settings.time else _ADVICE
+    return asked(
+        "Which examples score a model?",
+        f"Those held out of it, in {run.own.count:,} splits, {run.own.name}.",
+        "" if run.settings.group or run.settings.time else _ADVICE,
     )
 
 
@@ -51,7 +57,9 @@ def own(scene: Scene[FoldsRun]) -> Picture:
     if more := diagram.count - len(lines):
         lines.append(Span(f" and {more:,} more", "faint"))
     total = len(scene.run.labels)
-    shown = f"{total} rows →" if total <= width else f"{min(width, rows)} of {total:,} rows →"
+    shown = (
+        f"{total} examples →" if total <= width else f"{min(width, rows)} of {total:,} examples →"
+    )
     return Picture(f"This search: {shown}", lines, legend=_KEY)
 
 
@@ -81,4 +89,8 @@ def gallery(scene: Scene[FoldsRun]) -> Picture:
         if first > 0 and scene.height > _LEAST_HEIGHT * bands:
             lines.append("")
         lines += inset(beside(blocks[first : first + across], gap))
-    return Picture(f"Other ways to split {rows} rows", lines, legend="a line for each split")
+    return Picture(
+        f"Other ways to split {rows} examples",
+        lines,
+        legend=["a line for each split  ", _CELLS[0], " sits out"],
+    )

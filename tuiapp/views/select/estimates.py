@@ -13,10 +13,10 @@ from tuiapp.drawing.chart import chart
 from tuiapp.drawing.text import Line, Span, fit
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import error_name
+from tuiapp.views.common.words import asked, error_name
 from tuiapp.views.select.words import FIGURES, figure_name, named, value
 
-_TITLE = "How wrong will it be?"
+_TITLE = "The pick's error"
 _WIDE = 60  # columns that leave room to write out each interval
 _LOOKS = FIGURES | {"test": ("accent", "■")}
 
@@ -25,12 +25,13 @@ def sentence(scene: Scene[Any]) -> Line:
     run, selection = scene.run, scene.run.search.selection
     if not selection or not run.chosen:
         return "Scoring every model, then making the whole choice again inside each fold."
-    true = "" if run.true_error is None else f", and the true error {value(run, run.true_error)}"
-    return [
-        Span(f"Picked: {named(run, run.chosen)}. ", "bold"),
-        f"On this one sample the lowest error is {value(run, selection.best_cv_error)}, ",
-        f"the nested estimate {value(run, selection.nested_error)}{true}.",
-    ]
+    true = "" if run.true_error is None else f"; in truth it is {value(run, run.true_error)}"
+    return asked(
+        "Which model wins?",
+        f"{named(run, run.chosen).capitalize()}. ",
+        f"The lowest error seen is {value(run, selection.best_cv_error)}. On examples with no say ",
+        f"in the pick (nested) it is {value(run, selection.nested_error)}{true}.",
+    )
 
 
 def picture(scene: Scene[Any]) -> Picture:
@@ -57,7 +58,7 @@ def picture(scene: Scene[Any]) -> Picture:
 
 
 def _figures(run: SearchRun) -> dict[str, Interval | None]:
-    """None for one that is sealed. On the test page, the truth is sealed with the test set."""
+    """None for the test set while it is sealed. Until then, its page leaves out the truth."""
     if not (selection := run.search.selection):
         return {}
     found: dict[str, Interval | None] = {
@@ -67,8 +68,8 @@ def _figures(run: SearchRun) -> dict[str, Interval | None]:
     testing = run.settings.view == "test"
     if testing or run.seal.score:
         found["test"] = run.seal.score
-    if run.true_error is not None:
-        found["true"] = Interval(*[run.true_error] * 3) if run.seal.score or not testing else None
+    if run.true_error is not None and (run.seal.score or not testing):
+        found["true"] = Interval(*[run.true_error] * 3)
     return found
 
 

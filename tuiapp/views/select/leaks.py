@@ -7,19 +7,19 @@ from tuiapp.drawing.chart import Rule
 from tuiapp.drawing.text import Line, Span, fit
 from tuiapp.views.common.histograms import Histogram, average_key, histograms
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import error_figure, tick
+from tuiapp.views.common.words import asked, error_figure, tick
 
 _LEAKS = (
     (f"Picking one of {MODELS} models", "report lowest error", "report nested error"),
     (f"Keeping {KEPT} of {FEATURES:,} inputs", "before splitting", "inside each fold"),
-    ("Every row appears twice", "copies in any fold", "copies kept together"),
+    ("Every example appears twice", "copies in any fold", "copies kept together"),
 )
 _MARGIN = 32  # columns for the words beside each histogram
 _HIGHEST = 0.7  # the axis's end: coin flips are seldom scored worse
 
 
 def sentence(scene: Scene[LeaksRun]) -> Line:
-    truth = "The labels are coin flips, so every model's true error is 0.500. "
+    truth = asked("Can noise look learnable?", "On coin flips every model's true error is 0.500. ")
     if not len(scene.run.errors):
         return truth
     wrong, right = (
@@ -31,7 +31,7 @@ def sentence(scene: Scene[LeaksRun]) -> Line:
     )
     return [
         truth,
-        "The leaks report ",
+        "Yet the leaks report ",
         Span(wrong, "bad bold"),
         "; done right, ",
         Span(right, "validation bold"),

@@ -13,7 +13,7 @@ from tuiapp.drawing.text import Line, Span, fit, joined
 from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.histograms import Histogram, average_key, misses_histograms
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import error_name
+from tuiapp.views.common.words import asked, error_name
 from tuiapp.views.select import estimates
 from tuiapp.views.select.words import FIGURES, candidate, figure_name, value
 
@@ -22,9 +22,9 @@ _LEAST_VIEW = np.array([0.85, 1.1])  # times the truth, so that a slight gap loo
 _MARGIN = 16  # columns for the words beside each histogram
 _WIDE = 70  # columns that leave room for each figure's whole name
 _LEADS = {
-    -1: Span("The winner was lucky: ", "bad bold"),
-    0: Span("Too slight to be sure: ", "bold"),
-    1: Span("No luck here: ", "bold"),
+    -1: Span("No: ", "bad bold"),
+    0: Span("It may be: ", "bold"),
+    1: Span("Not here: ", "bold"),
 }
 
 
@@ -38,12 +38,13 @@ def sentence(scene: Scene[LuckRun]) -> Line:
             f"It takes {FEWEST_SAMPLES} samples or more to tell a bias from luck."
         )
     lowest, nested = (run.estimates(name).first(seen) for name in ("lowest", "nested"))
-    return [
+    return asked(
+        "Is the winner's error fair?",
         _LEADS[lowest.bias.sign],
-        f"on average the lowest of {run.candidates} errors is {_off(run, lowest.bias.mean)}. ",
-        f"The nested estimate is {_off(run, nested.bias.mean)}",
-        "." if nested.bias.sign else ", which could be chance.",
-    ]
+        f"it averages {_off(run, lowest.bias.mean)}. Nested, on examples with no say in the pick, ",
+        f"it is {_off(run, nested.bias.mean)}",
+        "." if nested.bias.sign else ", maybe by chance.",
+    )
 
 
 def _is_lucky(run: LuckRun, seen: int) -> bool:
@@ -95,10 +96,10 @@ def trace(scene: Scene[LuckRun]) -> Picture:
         ]
         for number, each in enumerate(run.repeats[:seen], 1)
     ]
-    names = [" sample" if wide else "", "rows" if wide else "", "its pick"]
+    names = [" sample" if wide else "", "examples" if wide else "", "its pick"]
     names += [figure_name(run, name) for name in FIGURES]
     header, *lines = table(names, rows, scene.width, ">><>>>", gap=2 if wide else 1)
-    title = "Each sample is fresh rows" if run.world else "Each sample is a part of the file"
+    title = "Each sample is fresh examples" if run.world else "Each sample is a part of the file"
     return Picture(title, lines, [header], follow=seen - 1, click=by_line("sample", range(seen)))
 
 

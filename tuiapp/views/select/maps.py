@@ -9,7 +9,7 @@ from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart
 from tuiapp.drawing.inks import shade
 from tuiapp.drawing.table import table
-from tuiapp.drawing.text import Line, Span, fit, number, paragraphs, share
+from tuiapp.drawing.text import Line, Span, fit, number, paragraphs
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.select.words import LEVEL_NAMES, level_name, value
@@ -36,7 +36,8 @@ def _map(
         if roomy:
             text = value(run, error)
         else:
-            text = share(error) if run.labels.classes else f"{error / unit:.0f}"
+            text = f"{error:.2f}" if run.labels.classes else f"{error / unit:.0f}"
+        text = text.removeprefix("0") if width < 5 and run.labels.classes else text
         if len(text) >= max(width, 4):
             return "+++"
         return text.lstrip(".") if width < 4 else text
@@ -49,7 +50,9 @@ def _map(
         return Span(text.rjust(min(width, 4)).center(width), f"{ink} bold" if at in marks else ink)
 
     lambdas = [
-        f"{lam:g} ".replace("0.", ".").rjust(min(width, 4)).center(width)[:width]
+        f"{lam:g} ".replace("0.", "." if width < 5 else "0.")
+        .rjust(min(width, 4))
+        .center(width)[:width]
         for lam in search.lambdas
     ]
     corner = LEVEL_NAMES[str(run.settings.axis)]
@@ -61,24 +64,23 @@ def _map(
     return lines, "" if unit == 1 else f" (×{number(unit)})"
 
 
-def _loss_name(run: SearchRun) -> str:
-    return "Brier score" if run.labels.classes else "error"
+def _title(name: str, unit: str) -> Line:
+    return [f"{name}{unit}: ", Span(" lower is better ", shade(1)), "  lambda →"]
 
 
 def held_out_map(scene: Scene[SearchRun]) -> Picture:
     search = scene.run.search
     lines, unit = _map(scene, search.losses, {search.one_se: "○", search.minimum: "◆"})
     both = " and simplest" if search.one_se == search.minimum else "  ○ simplest"
-    key = f"◆ lowest{both} within one standard error"
-    title = f"Each model's held-out {_loss_name(scene.run)}{unit}, lambda →"
-    return Picture(title, lines[1:], lines[:1], key)
+    key = f"◆ lowest{both} that is nearly as good"
+    return Picture(_title("Validation loss", unit), lines[1:], lines[:1], key)
 
 
 def refitted_map(scene: Scene[SearchRun]) -> Picture:
     run = scene.run
     lines, unit = _map(scene, run.search.refitted, {run.chosen: "◆"})
-    title = f"{'True' if run.world else 'Training'} error{unit}, lambda →"
-    return Picture(title, lines[1:], lines[:1], "trained on all rows; ◆ picked")
+    title = _title(f"{'True' if run.world else 'Training'} error", unit)
+    return Picture(title, lines[1:], lines[:1], "trained on all examples; ◆ picked")
 
 
 def along_lambda(scene: Scene[SearchRun]) -> Picture:
@@ -87,23 +89,23 @@ def along_lambda(scene: Scene[SearchRun]) -> Picture:
         return message(scene, "Along lambda", "Training…")
     level, x = search.minimum[0], np.arange(len(search.lambdas))
     series = [Series(x, search.losses[level], "validation")]
-    key: Line = Span("+ held out", "validation")
+    key: Line = Span("+ validation", "validation")
     if run.world and not run.labels.classes and len(search.refitted) > level:
         series.append(Series(x, search.refitted[level], "true"))
         key = [key, Span("  * true", "true")]
     across = Axis("lambda", ticks={i: f"{lam:g}" for i, lam in enumerate(search.lambdas)})
     least = float(search.losses[search.minimum])
     up = Axis(
-        _loss_name(run),
+        "loss",
         high=None if run.labels.classes else min(4 * least, search.losses[level].max()),
     )
     series.append(Series([search.minimum[1]], [least], "bold", marker="◆", style="points"))
-    lines = chart(scene, series, across, up, [Rule("one standard error", y=search.limit)])
+    lines = chart(scene, series, across, up, [Rule("nearly as good", y=search.limit)])
     return Picture(f"The row for {level_name(run, search.levels[level])}", lines, legend=key)
 
 
 def fold_choices(scene: Scene[SearchRun]) -> Picture:
-    run, selection, title = scene.run, scene.run.search.selection, "Nested: folds' picks"
+    run, selection, title = scene.run, scene.run.search.selection, "Each fold's own pick"
     if not selection:
         return message(scene, title, "Training…")
     rows = [

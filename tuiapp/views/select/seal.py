@@ -7,10 +7,11 @@ from tuiapp.drawing.bars import sparkline
 from tuiapp.drawing.text import Line, Span, beside, joined, paragraphs
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import tick
+from tuiapp.views.common.words import asked, tick
 from tuiapp.views.select.words import named, value
 
 _NARROWEST = 24  # columns of a block of rows, which its heading needs
+_QUESTION = "How good is the pick?"
 _RESEALS = "Turning a knob seals it again. But a look can steer your next choice."
 
 
@@ -25,24 +26,26 @@ def look(scene: Scene[Any]) -> dict[str, Any]:
 def sentence(scene: Scene[SearchRun]) -> Line:
     run, seal = scene.run, scene.run.seal
     if not seal.is_open:
-        return [
-            Span("Sealed: ", "bold"),
-            f"{seal.rows:,} rows that no training or picking has touched. ",
+        return asked(
+            _QUESTION,
+            f"Sealed away are {seal.rows:,} examples that nothing has touched. ",
             "Settle on your settings, then press Enter (or pass --open) to score them once.",
-        ]
+        )
     if not seal.score:
         return "Making the choice first. The test set is scored after that."
     score = value(run, seal.score.error)
     if seal.looks == 1:
-        return [
+        return asked(
+            _QUESTION,
             Span("First look: ", "good bold"),
             f"the test error is {score}. It is unbiased, since nothing was chosen by it.",
-        ]
-    return [
+        )
+    return asked(
+        _QUESTION,
         Span(f"Look {seal.looks}: ", "bad bold"),
-        f"the test error is {score}. If you keep your best look, that is a choice too, "
+        f"the test error is {score}. Keeping your best look is a choice too, "
         f"and may be too low by up to about {value(run, seal.selection_bias)}.",
-    ]
+    )
 
 
 def picture(scene: Scene[SearchRun]) -> Picture:
@@ -56,10 +59,10 @@ def picture(scene: Scene[SearchRun]) -> Picture:
     left = min(max(round(width * free / (free + seal.rows)), _NARROWEST), width - _NARROWEST)
     sealed = [Span("?", "accent")] * seal.rows
     opened, key = _opened(run)
-    state = Span(f"{seal.rows:,} rows, {'open' if seal.is_open else 'sealed'}", "key")
+    state = Span(f"{seal.rows:,} examples, {'open' if seal.is_open else 'sealed'}", "key")
     zoom = 2 if 4 * (free + seal.rows) <= width * height else 1
     blocks = [
-        [f"{free:,} rows to pick with", *_cells([Span("•", "train")] * free, left, height, zoom)],
+        [f"{free:,} to pick with", *_cells([Span("•", "train")] * free, left, height, zoom)],
         [state, *_cells(opened or sealed, width - left, height, zoom)],
     ]
     lines = inset([*beside(blocks, 2), "", *words])
@@ -72,7 +75,7 @@ def _opened(run: SearchRun) -> tuple[list[Span], Line]:
     if run.labels.classes:
         return [tick(not each) for each in errors], [tick(True), " right  ", tick(False), " wrong"]
     top = 1.5 * max(errors, default=0) or 1  # the bars stay clear of the line above
-    return [sparkline([(each / top) ** 0.5], "accent") for each in errors], "a bar for each miss"
+    return [sparkline([(each / top) ** 0.5], "accent") for each in errors], "a bar for each error"
 
 
 def _cells(cells: list[Span], width: int, height: int, zoom: int) -> list[Line]:

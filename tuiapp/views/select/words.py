@@ -11,7 +11,7 @@ LEVEL_NAMES = {"steps": "steps", "hidden": "units", "degree": "degree", "leaf": 
 
 
 def figure_name(run: SearchRun, figure: str) -> str:
-    true = "true error" if run.world else "on other rows"
+    true = "true error" if run.world else "on the others"
     return {"lowest": f"lowest of {run.candidates}", "nested": "nested", "true": true}[figure]
 
 

@@ -4,11 +4,11 @@ from tuiapp.views.common.view import Page, Pane, Row, View
 from tuiapp.views.shrink import learning, questions, versions
 
 ABOUT = """
-The smallest learning problem: predict one number p from n values d, whose sum is k. With few
+The smallest learning problem: predict one number p from n values d. With few
 values their mean overfits, so a penalty pulls p toward a guess m. Lambda says how hard.
 
-Versions: version 0 charges the penalty once, and acts as lambda extra examples at m. Version 1
-charges it for every example, and mixes m with the mean in a fixed ratio. Press N to repeat the
+Versions: version 0 charges the penalty once, and acts as lambda extra values at m. Version 1
+charges it for every value, and mixes m with the mean in a fixed ratio. Press N to repeat the
 values, and watch them part.
 
 Learn: the lecture's two procedures, run literally. Each value moves p a share (the rate) of the way
@@ -29,7 +29,7 @@ ASK = [
 ]
 
 VIEW = View(
-    lambda run: f"estimate one number p from {run.stream.name}",
+    lambda run: f"p predicts the next value d, from {run.stream.name}",
     versions.sentence,
     [
         Page(

@@ -6,10 +6,11 @@ import numpy as np
 
 from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
-from tuiapp.drawing.chart import Series, chart, legend
+from tuiapp.drawing.chart import Rule, Series, chart, legend
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, number
 from tuiapp.views.common.clicks import along, by_line
 from tuiapp.views.common.view import Cursor, Picture, Scene
+from tuiapp.views.common.words import asked
 from tuiapp.views.shrink.versions import INKS, figure, operand
 
 UPDATE = Cursor[Run](
@@ -39,12 +40,13 @@ def _path(scene: Scene[Run], version: int) -> Picture:
         y = Axis("estimate p", goals[0] - reach, goals[0] + reach)
     ends = slice(2 * run.stream.n, seen, 2 * run.stream.n)
     series = [
-        Series(passes[:seen], p[:seen], "ghost"),
-        Series([0, passes[-1]], [goals[0]] * 2, "accent", f"minimum {figure(goals[0])}"),
-        Series(passes[ends], p[ends], f"{INKS[version]} bold", "pass ends", style="points"),
+        Series(passes[:seen], p[:seen], "ghost", "updates"),
+        Series([0, passes[-1]], [goals[0]] * 2, "accent"),
+        Series(passes[ends], p[ends], f"{INKS[version]} bold", "end of a pass", style="points"),
     ]
-    lines = chart(scene, series, Axis("pass", 0, passes[-1]), y)
-    fate = "diverges" if learning.settles is None else f"settles at {number(learning.settles, 6)}"
+    goal = Rule(f"exact {figure(goals[0])}", y=goals[0], ink="accent")
+    lines = chart(scene, series, Axis("passes over the values", 0, passes[-1]), y, [goal])
+    fate = "diverges" if learning.settles is None else f"settles at {figure(learning.settles)}"
     return Picture(
         [f"Learn{version} ", Span(fate, "bad" if learning.settles is None else INKS[version])],
         lines,
@@ -55,7 +57,7 @@ def _path(scene: Scene[Run], version: int) -> Picture:
 
 def updates(scene: Scene[Run]) -> Picture:
     run, n = scene.run, scene.run.stream.n
-    m, rate, half = run.settings.prior_mean, run.settings.rate, (scene.width - 12) // 2
+    m, rate, half = run.settings.prior_mean, run.settings.rate, (scene.width - 14) // 2
 
     def update(version: int, at: int) -> Line:
         path, pull, example = run.learning[version].trace.ravel(), at % 2, at // 2 % n
@@ -68,14 +70,14 @@ def updates(scene: Scene[Run]) -> Picture:
         return [sum_ if len(sum_ + result.text) <= half else "p = ", result]
 
     def row(what: Line, first: Line, second: Line) -> Line:
-        return joined([[" ", fit(what, 9)], fit(first, half), fit(second, half)], " ")
+        return joined([[" ", fit(what, 9)], fit(first, half), fit(second, half)])
 
     def draw(at: int) -> Line:
         what = Span("pull to m", "faint") if at % 2 else f"d = {number(run.ordered[at // 2 % n])}"
         return row(what, update(0, at), update(1, at))
 
     header = row(
-        "", Span("Learn0: pulls once a pass", "faint"), Span("Learn1: after each example", "faint")
+        "", Span("Learn0: pulls once a pass", "faint"), Span("Learn1: after each value", "faint")
     )
     seen = scene.at["update"] + 1
     click = by_line("update", range(seen))
@@ -102,7 +104,8 @@ def sentence(scene: Scene[Run]) -> Line:
                 f"{size}, and only a size below 1 shrinks it. Press [ to lower the rate.",
             ]
     gaps = [_gap(each.settles or 0, each.closed_form) for each in learning]
-    return (
-        f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from the minimum that it "
-        f"aims for, and Learn1 {gaps[1]}. Both gaps vanish as the rate goes to 0: press [."
+    return asked(
+        "Do small updates reach page 1's exact p?",
+        f"At rate {scene.run.settings.rate:g}, Learn0 settles {gaps[0]} from it, and Learn1 "
+        f"{gaps[1]}. Both gaps vanish as the rate goes to 0: press [.",
     )

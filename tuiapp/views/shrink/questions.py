@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from engine.labs.shrink.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart, legend
-from tuiapp.drawing.inks import class_ink
+from tuiapp.drawing.inks import CLASS_MARKERS, class_ink
 from tuiapp.drawing.text import Line, Span, fit, inked, paragraphs
 from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Cursor, Picture, Scene
+from tuiapp.views.common.words import asked
 from tuiapp.views.shrink.versions import figure
 
 
@@ -31,15 +32,16 @@ QUESTIONS = {
         "both give {estimate}.",
         "The same curve, shifted",
         Axis("estimate p"),
-        "Charging the penalty for each of n examples is charging it once, n times as hard.",
+        "Yes. Charging the penalty for each of n values is charging it once, n times as hard.",
     ),
     "more_data": Question(
         "What does more data do?",
         "Version 0 gives m the weight λ/(λ + n) = {version0}, and {version0_at_10n} with ten times "
         "the data. Version 1 always gives it λ/(1 + λ) = {version1}.",
-        "The prior's share in the estimate",
-        Axis("share", 0, 1),
-        "In version 0 the prior is a fixed number of examples, so real ones soon outnumber it.",
+        "How much of p comes from m",
+        Axis("weight of m", 0, 1),
+        "In version 0 the guess m counts as λ values, so real ones soon outnumber it. In version 1 "
+        "they never do.",
     ),
     "best_lambdas": Question(
         "How do the two λs differ?",
@@ -63,7 +65,7 @@ QUESTIONS = {
         "{estimate}. At one n they cannot be told apart.",
         "Both penalties",
         Axis("estimate p"),
-        "Together, λ₀ steadies small samples and λ₁ is what remains. Press = to set lambda1.",
+        "Yes. Together, λ₀ steadies small samples and λ₁ is what remains. Press = to set lambda1.",
     ),
     "log_loss": Question(
         "What about the log loss?",
@@ -71,20 +73,20 @@ QUESTIONS = {
         "{l2}. A penalty on the logit gives {logit}.",
         "Log loss, three penalties",
         Axis("estimate p"),
-        "Pseudo-examples appear when the penalty has the same form as the loss.",
+        "The penalty acts as extra values at m only if it has the same form as the loss.",
     ),
     "l1": Question(
         "What about L1?",
         "The mean, {mean}, moves λ/2n = {dead_zone} toward m, but never past it: {version0}. "
         "Version 1 moves it λ/2: {version1}. With the absolute loss it is a weighted median: "
         "{absolute_loss}.",
-        "L1's dead zone",
+        "L1 has a flat stretch",
         Axis("estimate p"),
-        "Inside its dead zone L1 ignores the evidence and answers exactly m. "
+        "While the mean is near m, L1 ignores it and answers exactly m. "
         "L2 always moves a little toward the data.",
     ),
 }
-_MARKERS = {"version 0": "0", "version 1": "1", "l1": "1", "l2": "2", "logit": "g"}
+_ROOMY = 70  # columns, in which every answer is written out
 _LABELS = {"l1": "L1", "l2": "L2"}
 _NEED_A_PENALTY = ("more_data", "when_each", "l1")  # their morals are about its effect
 
@@ -98,14 +100,15 @@ def listing(scene: Scene[Run]) -> Picture:
     follow, question_of_line = 0, []
     for index, (name, question) in enumerate(QUESTIONS.items()):
         chosen = index == scene.at["question"]
-        answer = paragraphs([_answer(scene.run, name)], scene.width - 4)
+        shown = [_answer(scene.run, name), ""] if chosen or scene.width > _ROOMY else []
+        answer = paragraphs(shown, scene.width - 4)
         follow = len(lines) + len(answer) // 2 if chosen else follow
         heading = f"{'▸' if chosen else ' '}{index + 1} {question.asks}"
         lines.append(inked(fit(heading, scene.width), "selected" if chosen else "bold"))
-        lines += [*(["   ", line] for line in answer), ""]
-        question_of_line += [index] * (len(answer) + 2)
+        lines += (["   ", line] for line in answer)
+        question_of_line += [index] * (len(answer) + 1)
     hint, click = Span("↑↓ choose", "faint"), by_line("question", question_of_line)
-    return Picture("Seven questions", lines[:-1], legend=hint, follow=follow, click=click)
+    return Picture("Seven questions", lines, legend=hint, follow=follow, click=click)
 
 
 def picture(scene: Scene[Run]) -> Picture:
@@ -115,7 +118,7 @@ def picture(scene: Scene[Run]) -> Picture:
     if not curves:
         return message(scene, question.title, run.answers[name].problem)
     series = [
-        Series(x, y, class_ink(i), _LABELS.get(label, label), _MARKERS.get(label, label[0]))
+        Series(x, y, class_ink(i), _LABELS.get(label, label), CLASS_MARKERS[i])
         for i, (label, y) in enumerate(curves)
     ]
     label = {"n": "number of values n", "mean of the data": "the values' mean"}.get(across, across)
@@ -129,7 +132,7 @@ def sentence(scene: Scene[Run]) -> Line:
     name, question = list(QUESTIONS.items())[scene.at["question"]]
     if name in _NEED_A_PENALTY and not scene.run.settings.lam:
         return "With lambda 0 there is no penalty, so there is nothing to compare. Press L."
-    return question.moral
+    return asked(question.asks, question.moral)
 
 
 def _answer(run: Run, name: str) -> str:

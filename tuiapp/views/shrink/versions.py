@@ -7,6 +7,7 @@ from tuiapp.drawing.text import Line, Span, joined, number, paragraphs
 from tuiapp.views.common.clicks import along
 from tuiapp.views.common.prose import inset
 from tuiapp.views.common.view import Picture, Scene
+from tuiapp.views.common.words import asked
 
 INKS = ("class0", "class1")
 _LOSSES = {"squared": "(p − d)²", "log": "logloss(p, d)", "absolute": "|p − d|"}
@@ -30,7 +31,7 @@ def operand(value: float) -> str:
 def version0(scene: Scene[Run]) -> Picture:
     run, lam, m = scene.run, scene.run.settings.lam, scene.run.settings.prior_mean
     lines = [
-        "p = (λm + k)/(λ + n)",
+        "p = (λm + Σd)/(λ + n)",
         f"  = ({figure(lam)}×{operand(m)} + {operand(run.total)})/({figure(lam)} + {run.stream.n})",
     ]
     return _side(scene, 0, lines, lam)
@@ -39,7 +40,7 @@ def version0(scene: Scene[Run]) -> Picture:
 def version1(scene: Scene[Run]) -> Picture:
     run, lam, m = scene.run, scene.run.settings.lam, scene.run.settings.prior_mean
     lines = [
-        "p = (λm + k/n)/(1 + λ)",
+        "p = (λm + Σd/n)/(1 + λ)",
         f"  = ({figure(lam)}×{operand(m)} + {operand(run.mean)})/(1 + {figure(lam)})",
     ]
     return _side(scene, 1, lines, lam * run.stream.n)
@@ -49,19 +50,14 @@ def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) ->
     run, settings = scene.run, scene.run.settings
     loss, penalty = _LOSSES[settings.loss], _PENALTIES[settings.penalty]
     goal = f"Σ [{loss} + λ{penalty}]" if version else f"Σ {loss} + λ{penalty}"
-    result = Span(number(run.estimates[version], 6), f"{INKS[version]} bold")
+    result = Span(figure(run.estimates[version]), f"{INKS[version]} bold")
     verb = "minimise " if len(f" minimise {goal}") < scene.width else ""
     lines: list[Line] = [[Span(verb, "faint"), goal]]
     if settings.objective.mixes:
         weight = pseudo / (pseudo + run.stream.n)
-        fits = len(f" {formula[1]} = {result.text}") <= scene.width
         lines += [
             formula[0],
-            [
-                formula[1],
-                " = ",
-                result if fits else Span(figure(run.estimates[version]), result.ink),
-            ],
+            [formula[1], " = ", result],
             [
                 Span("as if ", "faint"),
                 f"{figure(pseudo)} more values, each {figure(settings.prior_mean)}",
@@ -73,7 +69,7 @@ def _side(scene: Scene[Run], version: int, formula: list[str], pseudo: float) ->
         ]
     else:
         lines += [["p = ", result], Span(_how(run), "faint")]
-    title = f"Version {version}: lambda " + ("per example" if version else "once")
+    title = f"Version {version}: lambda (λ) " + ("per value" if version else "once")
     return Picture(title, inset(paragraphs(lines, scene.width - 1, 2)))
 
 
@@ -96,11 +92,11 @@ def as_n_grows(scene: Scene[Run]) -> Picture:
     series = [Series(sizes, curve, INKS[i], marker=str(i)) for i, curve in enumerate(run.growth)]
     now = [Series(n, p, f"{INKS[i]} bold", style="points") for i, p in enumerate(run.estimates)]
     rules = [
-        Rule(f"{mean_name(run)} {figure(mean)}", y=mean),
-        Rule(f"prior mean m {figure(m)}", y=m),
+        Rule(f"{mean_name(run)}, {figure(mean)}", y=mean),
+        Rule(f"the guess m, {figure(m)}", y=m),
     ]
     x, y = Axis("number of values n", log=True), Axis.around("estimate p", m, mean, *run.growth)
-    key = joined([*(Span(f"version {i}", ink) for i, ink in enumerate(INKS)), f"● now, at n {n:,}"])
+    key = joined([*(Span(f"version {i}", ink) for i, ink in enumerate(INKS)), f"● now, at n {n}"])
     lines = chart(scene, [*ghosts, *series, *now], x, y, rules)
     return Picture(
         "With more and more values",
@@ -116,12 +112,13 @@ def mean_name(run: Run) -> str:
 
 def sentence(scene: Scene[Run]) -> Line:
     run, (once, each) = scene.run, map(figure, scene.run.estimates)
+    question, n = "Why pull p toward a guess m?", run.stream.n
     if not run.settings.lam:
-        return f"With lambda 0 there is no penalty, and both versions give {once}. Press L."
+        return asked(question, f"Few values can mislead. Lambda 0 trusts them: {once}. Press L.")
     most, (far_once, far_each) = run.stream.sizes()[-1], (figure(c[-1]) for c in run.growth)
-    later = f" With {most:,} values they give {far_once} and {far_each}: press N."
-    return [
-        f"The values sum to k = {figure(run.total)}. Version 0 estimates {once}, ",
-        f"and version 1 estimates {each}.",
-        later if most > run.stream.n else "",
-    ]
+    later = f"; with {number(most)} they give {far_once} and {far_each}. Press N."
+    return asked(
+        question,
+        f"Few values can mislead. With {number(n)}, the two versions give {once} and {each}",
+        later if most > n else ".",
+    )

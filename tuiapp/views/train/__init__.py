@@ -120,9 +120,8 @@ VIEW = View(
             sentence=lambda scene: reliability_sentence(scene.run.reliability(scene.at["step"])),
             when=lambda run: bool(run.sample.train.classes),
         ),
-        replace(
-            edit_page(network_fit, lambda run: run.sample.train, CURVES),
-            sentence=partial(sentence, arrows=False),
+        edit_page(
+            network_fit, lambda run: run.sample.train, CURVES, partial(sentence, arrows=False)
         ),
     ],
     ABOUT + "\n" + EDITING,

@@ -3,7 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from engine.data.dataset import join
+from engine.data.worlds import flipped
 from engine.errors import counted
 from engine.labs.common.edits import can_edit
 from engine.labs.tree.snapshot import Run
@@ -15,7 +18,7 @@ from tuiapp.views.common.plane import Fit, fit_picture, numeric_inputs
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.trace import HELD, trace_cursor, trace_picture
 from tuiapp.views.common.view import Action, Cursor, Page, Pane, Picture, Row, Scene, View
-from tuiapp.views.common.words import VERDICTS, error_figure, problem_title, verdict_sentence
+from tuiapp.views.common.words import VERDICTS, asked, error_figure, problem_title, verdict_sentence
 from tuiapp.views.tree import examples, rules, shape
 from tuiapp.views.tree.curves import error_curves
 from tuiapp.views.tree.examples import EXAMPLE
@@ -30,16 +33,16 @@ Press d to limit its depth.
 
 {VERDICTS}
 
-Tree: each line is a branch, with the training cases that take it and, at a leaf, how many of those
-it gets wrong. The up and down arrows select a node, and Enter collapses it. Once all has played,
-the lower pane explains the selected node.
+Tree: each line is a branch, with the training examples that take it and, at a leaf, how many of
+those it gets wrong. The up and down arrows select a node, and Enter collapses it. Once all has
+played, the lower pane explains the selected node.
 
 Gains: gain is the entropy, in bits, that a test removes. ID3 takes the highest. That favours tests
 with many values, so C4.5 divides by the entropy of the branches themselves, and takes the highest
 ratio among tests of at least average gain. Press i under each algorithm to see the difference: it
 adds a column that names each row.
 
-Pruning: pessimistic pruning expects more errors on new cases than a leaf made in training, and
+Pruning: pessimistic pruning expects more errors on new examples than a leaf made in training, and
 relatively more the smaller the leaf. Reduced-error pruning sets a third of the training rows aside
 and counts errors there. Log-loss pruning values a split for the chances that it changes, as a rare
 class needs. The curve that runs back to the left is the true error while pruning or, on a file, the
@@ -48,8 +51,8 @@ held-out error.
 On a file the tree uses every row, so the validation curve comes from other trees, ten unless the
 file is large. Each is grown without one fold of the rows, and tested on that fold.
 
-Rules: each leaf gives a rule. Post-pruning drops any test that does not lower the rule's expected
-error, and puts the most accurate rules first.
+Rules: each leaf gives a rule. Post-pruning drops any condition that does not lower the rule's
+expected error, and puts the most accurate rules first.
 
 Examples: choose a row to see its path. Where its value is missing it takes every branch, in parts.
 Below, a new tree is grown and pruned without each row in turn, and tested on that row.
@@ -75,10 +78,27 @@ def sentence(scene: Scene[Run], arrows: bool = True) -> Line:
     return f"With {nodes} the training error is {error}, which says little about new rows. {ending}"
 
 
+def regions_sentence(scene: Scene[Run]) -> Line:
+    run, fit = scene.run, tree_fit(scene)
+    if not (noisy := flipped(fit.world, fit.data)).any():
+        return asked(
+            "Where does the tree give each class?",
+            "Each split cuts along one input, so each leaf is a box with one answer.",
+        )
+    learned = np.sum(fit.predict(fit.data.X[noisy]).argmax(1) == fit.data.y[noisy])
+    true = run.curves.true[run.curves.index(scene.at[STEP])]
+    return asked(
+        "Has it learned the noise?",
+        f"It repeats {learned:,} of the {counted(noisy.sum(), 'flipped label')}. ",
+        f"Its true error is {error_figure(true, True)}, where the world's own rule gets ",
+        f"{error_figure(fit.world.floor if fit.world else 0, True)}.",
+    )
+
+
 def step_label(run: Run, step: int) -> str:
     splits, cuts = len(run.history.splits), len(run.history.cuts)
     if step == run.history.last:
-        return f"{counted(splits, 'split')}, {counted(cuts, 'cut')}"
+        return f"cut from {len(run.history.order)} nodes" if cuts else "fully grown"
     return f"split {step} of {splits}" if step <= splits else f"cut {step - splits} of {cuts}"
 
 
@@ -128,7 +148,7 @@ VIEW = View(
         Page(
             "Rules",
             [Row([LEAF_RULES]), Row([RULE_LIST])],
-            large=[Row([LEAF_RULES, RULE_LIST]), Row([Pane(shape.final)])],
+            large=[Row([LEAF_RULES, RULE_LIST], 13), Row([Pane(shape.final)], 27)],
             sentence=rules.sentence,
         ),
         Page(
@@ -143,18 +163,21 @@ VIEW = View(
         Page(
             "Regions",
             [Row([REGIONS])],
-            large=[Row([REGIONS], 27), Row([SHAPE, CURVES], 14)],
+            large=[Row([REGIONS], 27), Row([SHAPE, CURVES], 13)],
+            sentence=regions_sentence,
             when=has_map,
         ),
         Page(
             "Regions",
             [Row([REGIONS, CURVES])],
-            large=[Row([REGIONS, CURVES], 2), Row([SHAPE])],
+            large=[Row([replace(REGIONS, share=8), CURVES], 2), Row([SHAPE])],
+            sentence=regions_sentence,
             when=has_plane,
         ),
         replace(
-            edit_page(tree_fit, lambda run: run.sample.train, CURVES),
-            sentence=partial(sentence, arrows=False),
+            edit_page(
+                tree_fit, lambda run: run.sample.train, CURVES, partial(sentence, arrows=False)
+            ),
             when=lambda run: has_plane(run) and can_edit(run.sample.train),
         ),
     ],

@@ -9,6 +9,7 @@ from engine.labs.tree.snapshot import Run
 from tuiapp.drawing.axis import Axis
 from tuiapp.drawing.chart import Rule, Series, chart
 from tuiapp.drawing.inks import MARKERS
+from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.clicks import along
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.common.words import error_figure, readout
@@ -28,13 +29,7 @@ def error_curves(scene: Scene[Run]) -> Picture:
     before = [Series(g.curves.size, _clipped(_most_honest(g), high), "ghost") for g in ghosts]
     x = Axis("nodes", 0, max(5, *(each.curves.size.max() for each in (run, *ghosts))))
     y = Axis("Brier score" if _by_chances(run) else "error rate", low, high, tight=True)
-    rules = [
-        Rule(
-            "pruned" if curves.size[now] < curves.size[top] and now > top else "now",
-            x=curves.size[now],
-            ink="accent",
-        )
-    ]
+    rules = [Rule("now", x=curves.size[now], ink="accent")]
     if run.sample.world:
         rules.append(Rule("noise floor", y=run.sample.world.floor))
     lines = chart(scene, [*before, *series], x, y, rules)
@@ -42,7 +37,12 @@ def error_curves(scene: Scene[Run]) -> Picture:
     figures = {
         name: error_figure(each[now], not _by_chances(run)) for name, each in _known(run).items()
     }
-    title, key = readout("Brier score" if _by_chances(run) else "Error", figures, scene.width)
+    name: Line = (
+        Span("◀ while pruning", "accent")
+        if now > top and run.history.cuts
+        else y.label.capitalize()
+    )
+    title, key = readout(name, figures, scene.width)
     return Picture(title, lines, legend=key, click=click)
 
 

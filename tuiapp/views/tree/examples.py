@@ -9,38 +9,42 @@ from engine.models.tree.rules import Condition
 from tuiapp.drawing.text import Line, Span, apart, fit, inked, measure
 from tuiapp.views.common.clicks import by_line
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import FLIPPED, example, tick
-from tuiapp.views.tree.outline import GUIDES, branch_line, entries, label, labels_of
+from tuiapp.views.common.words import FLIPPED, asked, example, tick
+from tuiapp.views.tree.outline import GUIDES, TALLIES, branch_line, entries, label, labels_of
 
 EXAMPLE = "example"
 
 
 def examples(scene: Scene[Run]) -> Picture:
     run, data = scene.run, scene.run.sample.train
-    digits = len(str(data.row_numbers.max() + 1))
+    digits = max(len(str(data.row_numbers.max() + 1)), len("row"))
     noisy = flipped(run.sample.world, data)
-    names = min(max(map(measure, data.classes)), 12)
+    names = min(max(map(measure, ["label", *data.classes])), 12)
 
     def draw(row: int) -> Line:
         number = Span(f"{data.row_numbers[row] + 1:>{digits}}  ", "faint")
         ending: Line = [
             " ",
             fit(label(data, data.y[row]), names),
-            " ",
+            "   ",
             tick(not run.wrong[row]),
+            " ",
             " ",
         ]
         line = apart([number, example(data, row)], ending, scene.width - 1)
         chosen = inked(line, "selected") if row == scene.at[EXAMPLE] else line
         return [FLIPPED if noisy[row] else " ", chosen]
 
-    room = max(scene.height, 1)
+    room = max(scene.height - 1, 1)
     rows = range(len(data))[scene.at[EXAMPLE] // room * room :][:room]
     title = f"Examples {rows[0] + 1:,} to {rows[-1] + 1:,} of {len(data):,}"
     hint: Line = Span(f"{run.wrong.sum():,} wrong; ↑↓ choose", "faint")
     if noisy.any():
         hint = [FLIPPED, f" flipped: {np.sum(noisy & ~run.wrong):,} of {noisy.sum():,} learned"]
-    return Picture(title, [*map(draw, rows)], legend=hint, click=by_line(EXAMPLE, rows))
+    header = apart(f" {'row':>{digits}}  inputs", [fit("label", names), " tree "], scene.width)
+    return Picture(
+        title, [*map(draw, rows)], [inked(header, "faint")], hint, click=by_line(EXAMPLE, rows)
+    )
 
 
 def path(scene: Scene[Run]) -> Picture:
@@ -55,15 +59,16 @@ def path(scene: Scene[Run]) -> Picture:
         corner = entry._replace(guides=guides[-GUIDES:])
         branch = branch_line(run, run.tree, labels, corner, scene.width - column - 3)
         lines.append([" ", fit(Span(value, "accent"), column), " ", branch])
-    header = apart(f" {'value':<{column}} branch", "cases/wrong ", scene.width)
+    header = apart(f" {'value':<{column}} branch", [TALLIES, " "], scene.width)
     return Picture(f"The path of row {data.row_numbers[row] + 1}", lines, [inked(header, "faint")])
 
 
 def sentence(scene: Scene[Run]) -> Line:
     run, data, row = scene.run, scene.run.sample.train, scene.at[EXAMPLE]
     answer, divided = int(run.chances[row].argmax()), min(run.path(row).values()) < 1
-    return [
-        f"For row {data.row_numbers[row] + 1} the tree says ",
+    return asked(
+        f"What does the tree say for row {data.row_numbers[row] + 1}?",
+        "Its path ends at ",
         label(data, answer),
         f" ({run.chances[row, answer]:.0%} sure), and the label is ",
         [label(data, data.y[row]), " ", tick(not run.wrong[row]), "."],
@@ -71,7 +76,7 @@ def sentence(scene: Scene[Run]) -> Line:
         if flipped(run.sample.world, data.take(slice(row, row + 1)))[0]
         else "",
         " Where its value is missing, it takes every branch in part." if divided else "",
-    ]
+    )
 
 
 def _value(data: Dataset, row: int, condition: Condition | None, weight: float) -> str:

@@ -17,6 +17,7 @@ from tuiapp.views.common.view import Picture, Scene
 
 STEP, NODE = "step", "node"
 GUIDES = 64  # levels of indentation that are remembered
+TALLIES = Span("examples wrong", "faint")
 NO_CASES = 0.05  # a weight that `cases` writes as 0
 
 
@@ -97,7 +98,8 @@ def outline(scene: Scene[Run]) -> Picture:
             f"{counted(len(nodes), 'node')}, {counted(leaves, 'leaf', 'leaves')}",
         ],
         Lazy(len(listed), draw),
-        legend=Span("cases/wrong · ↑↓, enter hides", "faint"),
+        [apart("", TALLIES, scene.width - 1)],
+        legend=Span("↑↓ choose; enter hides", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,
         click=by_line(NODE, places(scene)),
     )
@@ -122,13 +124,13 @@ def branch_line(
         name,
         run.thresholds.show(entry.condition)[len(name) :] if entry.condition else "",
     ]
-    tally = cases(counts.sum())
+    wrong = ""
     if not tree.width[node]:
         words += [Span(": ", "faint"), crop(label(data, labels[node]), 18)]
-        if (wrong := mistakes(counts)) >= NO_CASES:
-            tally += f"/{cases(float(wrong))}"
+        wrong = cases(float(mistakes(counts)))
     elif node in collapsed:
         words.append(Span(" ▸ …", "accent bold"))
+    tally = f"{cases(counts.sum())} {wrong:>5}"
     guides, most = entry.guides, 2 * (width // 5)
     if 2 * entry.depth > most:
         guides = f"{entry.depth}…".ljust(4) + guides[-max(most - 4, 2) :]

@@ -44,7 +44,7 @@ def _place(run: Run, tree: FlatTrees, node: int) -> str:
 
 def _mixture(tree: FlatTrees, node: int) -> Line:
     counts = tree.counts[node]
-    return Span(f"{cases(counts.sum())} cases, entropy {entropy(counts):.3f}", "faint")
+    return Span(f"{cases(counts.sum())} examples, entropy {entropy(counts):.3f}", "faint")
 
 
 def _gains(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
@@ -57,16 +57,21 @@ def _gains(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
             Span(_test(run, each), "" if i else "bold"),
             f"{max(each.gain, 0):.4f}",
             f"{max(each.ratio, 0):.4f}",
-            bar(score / max(*scores, 1e-9), scene.width // 6, "faint" if i else "accent"),
-            Span("" if each.eligible else "gain below average", "faint") if i else chosen,
+            [
+                bar(score / max(*scores, 1e-9), scene.width // 6, "faint" if i else "accent"),
+                " ",
+                "" if i else chosen,
+            ]
+            if each.eligible or not i
+            else Span("ruled out: its gain is below average", "faint"),
         ]
         for i, (each, score) in enumerate(zip(candidates, scores, strict=True))
     ]
-    names = ["attribute", "gain", "ratio", "", ""]
+    names = ["attribute", "gain", "ratio", ""]
     head, *lines = inset(table(names, rows, scene.width - 1, "<>>"))
     if others := len(data.features) - len(candidates):
         why = (
-            "too few cases, one value, or too little gain"
+            "too few examples, one value, or too little gain"
             if c45
             else "one value, or too little gain"
         )
@@ -89,13 +94,13 @@ def _leaf(scene: Scene[Run], tree: FlatTrees, node: int) -> Picture:
     if run.history.grown.width[node]:
         why = "It was pruned." if scene.at[STEP] > len(run.history.splits) else "It will be split."
     elif counts.sum() < NO_CASES:
-        why = "No training case comes here, so it answers as its parent would."
+        why = "No training example comes here, so it answers as its parent would."
     elif mistakes(counts) < EPSILON:
-        why = "Its cases are all of one class, so there is nothing to split."
+        why = "Its examples are all of one class, so there is nothing to split."
     elif next(each.depth for each in entries(tree) if each.node == node) == run.history.limit:
         why = "The tree may grow no deeper. Press D."
     else:
-        why = "No split is allowed here, or none gets more training cases right."
+        why = "No split is allowed here, or none gets more training examples right."
     mixture = joined(
         ([label(data, i), f": {cases(count)}"] for i, count in enumerate(counts) if count), "   "
     )
@@ -117,17 +122,17 @@ def _cut(scene: Scene[Run], cut: Cut) -> Picture:
         if charge:
             measure += f", {charge:+g} for each leaf"
     else:
-        measure = f"Errors expected on new cases, at confidence {number(run.confidence, 2)}"
+        measure = f"Errors expected on new examples, at confidence {number(run.confidence, 2)}"
     most, width = max(cut.before, cut.after, 1e-9), scene.width // 4
     rows: list[list[Line]] = [
-        [f"with the test on {test}", f"{cut.before:.2f}", bar(cut.before / most, width, "faint")],
+        [f"with the split on {test}", f"{cut.before:.2f}", bar(cut.before / most, width, "faint")],
         [Span(simpler, "bold"), f"{cut.after:.2f}", bar(cut.after / most, width, "accent")],
     ]
     ending = "no worse" if cut.after <= cut.before + EPSILON else "within 0.1"
     lines = [
         Span(f"{measure}:", "faint"),
         *table(["", "", ""], rows, scene.width - 2, "<>")[1:],
-        f"The simpler tree is {ending}, so the test goes: {counted(saved, 'node')} fewer.",
+        f"The simpler tree is {ending}, so the split goes: {counted(saved, 'node')} fewer.",
     ]
     title = f"{'Cut' if cut.raised < 0 else 'Raise'} at {_place(run, before, cut.node)}"
     return Picture(title, _text(scene, lines), legend=_mixture(before, cut.node))

@@ -1,7 +1,6 @@
 """The rules of the leaves, and the post-pruned list."""
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 
 from engine.errors import counted
@@ -12,7 +11,7 @@ from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Line, Span, inked, joined, wrap
 from tuiapp.views.common.prose import message
 from tuiapp.views.common.view import Picture, Scene
-from tuiapp.views.common.words import error_figure
+from tuiapp.views.common.words import asked, error_figure
 from tuiapp.views.tree.outline import cases, label
 
 MOST_SHOWN = 500
@@ -26,28 +25,26 @@ def leaf_rules(scene: Scene[Run]) -> Picture:
 def rule_list(scene: Scene[Run]) -> Picture:
     if not scene.run.rule_list:
         why = "Pruning the rules…" if scene.run.progress < 1 else "--rules makes this list."
-        return message(scene, "Post-pruned rules", why)
+        return message(scene, "Pruned rules", why)
     return _picture(scene.run, scene.width, listed=True)
 
 
 def sentence(scene: Scene[Run]) -> Line:
     run, errors = scene.run, scene.run.rule_errors
     if errors is None:
-        return "Each leaf gives one rule: the tests on the way down to it."
-    measures = {"true": "True", "validation": "Held-out", "train": "Training"}
+        return asked("How does a tree become rules?", "Each leaf gives one: the way down to it.")
+    measures = {"true": "True", "validation": "Validation", "train": "Training"}
     name = next(name for name in measures if math.isfinite(getattr(errors, name)))
     by_list, by_tree = getattr(errors, name), getattr(run.curves, name)[-1]
-    return [
-        f"{_size(run.rules)} became {_size(run.rule_list[:-1])} and a default. ",
+    before, after = (sum(len(r.conditions) for r in each) for each in (run.rules, run.rule_list))
+    return asked(
+        "Can the tree's rules be shorter?",
+        f"Pruning each one leaves {after:,} of {counted(before, 'condition')}. ",
         Span(f"{measures[name]} error: ", f"{name} bold"),
-        f"{error_figure(by_list, True)} by the list, {error_figure(by_tree, True)} by the tree.",
-        "" if run.settings.lam else " Press L to shorten them.",
-    ]
-
-
-def _size(rules: Sequence[Rule]) -> str:
-    tests = sum(len(rule.conditions) for rule in rules)
-    return f"{counted(len(rules), 'rule')} with {counted(tests, 'test')}"
+        f"{error_figure(by_list, True)} by the pruned rules, ",
+        f"{error_figure(by_tree, True)} by the tree.",
+        "" if run.settings.lam else " Press L to prune.",
+    )
 
 
 @lru_cache(maxsize=4)
@@ -58,7 +55,9 @@ def _picture(run: Run, width: int, listed: bool) -> Picture:
     for rule in rules[:MOST_SHOWN]:
         right = f"{rule.accuracy:.0%}" if rule.coverage else "-"
         covers = bar(rule.coverage / most, strip, class_ink(rule.label)) if strip else ""
-        first, *rest = wrap(_words(rule, run, alone=len(rules) == 1), width - 17 - strip, 3)
+        first, *rest = wrap(
+            _words(rule, run, alone=len(rules) == 1), width - 17 - strip, 3, whole=True
+        )
         lines += [
             [f"{cases(rule.coverage):>8} ", covers, f"{right:>5}  ", first],
             *([" " * (16 + strip), r] for r in rest),
@@ -68,9 +67,11 @@ def _picture(run: Run, width: int, listed: bool) -> Picture:
             Span(f" … and {len(rules) - MOST_SHOWN:,} more; --json has them all.", "faint")
         )
     title = (
-        "Post-pruned rules: the first that matches decides" if listed else "One rule for each leaf"
+        "Pruned rules may overlap: the first that matches decides"
+        if listed
+        else "One rule for each leaf"
     )
-    return Picture(title, lines, [inked(f"{'covers':>8} {'right':>{5 + strip}}  rule", "faint")])
+    return Picture(title, lines, [inked(f"{'matches':>8} {'right':>{5 + strip}}  rule", "faint")])
 
 
 def _words(rule: Rule, run: Run, alone: bool) -> Line:

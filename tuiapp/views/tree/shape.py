@@ -14,23 +14,29 @@ from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.tree.examples import EXAMPLE
 from tuiapp.views.tree.outline import STEP, Entry, cases, changed_node, entries, labels_of, tree_at
 
-_TALLEST = 4  # rows for one depth
+_TALLEST = 5  # rows for one depth
 _NAMED_CLASSES = 6
 
 
 def growing(scene: Scene[Run]) -> Picture:
-    return _picture(scene, tree_at(scene.run.history, scene.at[STEP]), [changed_node(scene)])
+    return _picture(
+        scene, tree_at(scene.run.history, scene.at[STEP]), [changed_node(scene)], "changed"
+    )
 
 
 def final(scene: Scene[Run]) -> Picture:
-    return _picture(scene, scene.run.tree, [])
+    return _picture(scene, scene.run.tree, [], "")
 
 
 def with_path(scene: Scene[Run]) -> Picture:
-    return _picture(scene, scene.run.tree, scene.run.path(scene.at[EXAMPLE]))
+    return _picture(
+        scene, scene.run.tree, scene.run.path(scene.at[EXAMPLE]), "the chosen row's path"
+    )
 
 
-def _picture(scene: Scene[Run], tree: FlatTrees, marked: Collection[int | None]) -> Picture:
+def _picture(
+    scene: Scene[Run], tree: FlatTrees, marked: Collection[int | None], why: str
+) -> Picture:
     """A leaf reaches down to the foot, so that the last row shows every answer."""
     listed, labels = entries(tree), labels_of(tree)
     levels = 1 + max(entry.depth for entry in listed)
@@ -53,9 +59,11 @@ def _picture(scene: Scene[Run], tree: FlatTrees, marked: Collection[int | None])
             canvas.put(left, row, line, f"{ink} {class_ink(labels[node])}" if is_leaf else ink)
     classes = scene.run.sample.train.classes[:_NAMED_CLASSES]
     key = joined(
-        Span(f" {name} ", f"{tint(i, True)} {class_ink(i)}") for i, name in enumerate(classes)
+        Span(f" says {name} ", f"{tint(i, True)} {class_ink(i)}") for i, name in enumerate(classes)
     )
-    title = "Each branch, as wide as its share of the cases"
+    if any(node is not None for node in marked):
+        key = joined([key, Span(f" {why} ", "selected")])
+    title = "Each branch, as wide as its share of the examples"
     return Picture(title, canvas.lines(), legend=key)
 
 
@@ -76,11 +84,11 @@ def _words(run: Run, tree: FlatTrees, entry: Entry) -> list[str]:
     counts = tree.counts[entry.node]
     test = plain(run.thresholds.show(entry.condition)) if entry.condition else "all"
     if tree.width[entry.node]:
-        return [test, f"{cases(counts.sum())} cases"]
+        return [test, f"{cases(counts.sum())} examples"]
     answer = plain(run.sample.train.classes[labels_of(tree)[entry.node]])
     return [
         test,
         f"→ {answer}",
-        f"{cases(counts.sum())} cases",
+        f"{cases(counts.sum())} examples",
         f"{cases(float(mistakes(counts)))} wrong",
     ]
