@@ -12,6 +12,7 @@ WORLDS = {
 }
 TABLES = {
     "playtennis": "Quinlan's fourteen days",
+    "mystery": "Rows from a world whose rule is kept hidden",
     "iris": "Three species of flower, from four measurements",
     "wine": "Three cultivars, from thirteen measurements",
     "breast-cancer": "Benign or malignant, from thirty measurements",

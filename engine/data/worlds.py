@@ -106,7 +106,7 @@ def _even_points(count: int, dimensions: int) -> Floats:
     return (np.arange(count)[:, None] + 0.5) * steps % 1
 
 
-def _two_classes(second: np.ndarray) -> Floats:
+def two_classes(second: np.ndarray) -> Floats:
     return np.column_stack([~second, second]).astype(float)
 
 
@@ -124,7 +124,7 @@ def _bits() -> World:
 
 
 def _majority_of_three(X: Floats) -> Floats:
-    return _two_classes(X[:, :3].sum(1) >= 2)
+    return two_classes(X[:, :3].sum(1) >= 2)
 
 
 def _square(u: Floats) -> Floats:
@@ -132,18 +132,18 @@ def _square(u: Floats) -> Floats:
 
 
 def _inside_circle(X: Floats) -> Floats:
-    return _two_classes(np.square(X).sum(1) < 2 / np.pi)  # half of the square
+    return two_classes(np.square(X).sum(1) < 2 / np.pi)  # half of the square
 
 
 def _signs_differ(X: Floats) -> Floats:
-    return _two_classes(X.prod(1) < 0)
+    return two_classes(X.prod(1) < 0)
 
 
 def _spiral_arm(X: Floats) -> Floats:
-    return _two_classes(np.sin(np.arctan2(X[:, 1], X[:, 0]) - 5 * np.hypot(*X.T)) > 0)
+    return two_classes(np.sin(np.arctan2(X[:, 1], X[:, 0]) - 5 * np.hypot(*X.T)) > 0)
 
 
-def _plane(name: str, rule: Callable[[Floats], Floats]) -> World:
+def plane_world(name: str, rule: Callable[[Floats], Floats]) -> World:
     features = (Feature("x1"), Feature("x2"))
     return World(
         name, features, ("0", "1"), _square, rule, _even_points(_PLANE_POINTS, 2), noise=0.1
@@ -190,9 +190,9 @@ WORLDS = {
     world.name: world
     for world in (
         _bits(),
-        _plane("circle", _inside_circle),
-        _plane("xor", _signs_differ),
-        _plane("spiral", _spiral_arm),
+        plane_world("circle", _inside_circle),
+        plane_world("xor", _signs_differ),
+        plane_world("spiral", _spiral_arm),
         World("sine", (Feature("x"),), (), _square, _sine, _even_points(400, 1), noise=0.3),
         World(
             "vowels",

@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data import mystery
+from engine.data.dataset import Dataset
 from engine.data.playtennis import playtennis
 from engine.data.tables.columns import to_table
 from engine.data.tables.grid import Cells, Declared, Grid
@@ -22,7 +24,7 @@ _SKLEARN = {
     "digits": "digit",
     "diabetes": "progression",
 }
-NAMES = (*WORLDS, "playtennis", *_SKLEARN)
+NAMES = (*WORLDS, "playtennis", mystery.NAME, *_SKLEARN)
 
 
 def built_in(name: str, hints: Hints) -> Table:
@@ -50,11 +52,14 @@ def _table(name: str) -> Table:
     """A world gives a sample, always the same one."""
     if name == "playtennis":
         return playtennis()
-    return _sample(name) if name in WORLDS else _from_sklearn(name)
+    if name == mystery.NAME:
+        return _sample(mystery.known_rows())
+    if name in WORLDS:
+        return _sample(WORLDS[name].sample(SAMPLE_ROWS, seed=0))
+    return _from_sklearn(name)
 
 
-def _sample(name: str) -> Table:
-    data = WORLDS[name].sample(SAMPLE_ROWS, seed=0)
+def _sample(data: Dataset) -> Table:
     inputs = [_column(f.name, x, f.levels) for f, x in zip(data.features, data.X.T, strict=True)]
     target = _column(data.target, data.y, data.classes)
     return Table((*inputs, target), reading={"format": "a sample of a built-in world"})
