@@ -11,7 +11,8 @@ import pytest
 
 from docs import reference
 from engine.labs import LABS
-from tuiapp.lessons.reading import read_lesson, rehearse
+from tuiapp.lessons.reading import read_lesson
+from tuiapp.lessons.rehearsal import rehearse
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -60,8 +61,7 @@ def test_python_examples(blocks):
 def test_lessons(blocks):
     for block in blocks:
         Path("lesson.toml").write_text(block)
-        rehearse(lesson := read_lesson("lesson.toml"))
-        assert all(step.perform().as_claimed for step in lesson.steps)
+        assert rehearse(read_lesson("lesson.toml")) == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

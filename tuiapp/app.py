@@ -86,8 +86,8 @@ class OverfitApp(App[str]):
         if self.screen is not self.lab_screen:
             return await super().run_action(*action, **options)
         async with self.lab_screen.acting():
-            await super().run_action(*action, **options)
-        return True
+            return await super().run_action(*action, **options)
+        return True  # it was refused, with a notice
 
     async def action_course(self) -> None:
         """Go from the labs to the built-in course, where the student left it."""

@@ -1,9 +1,9 @@
 """The lines around the panes: the title above; the sentence, the knobs and the keys below."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
-from tuiapp.controls import Control, controls
+from tuiapp.controls import Control
 from tuiapp.drawing.text import Line, Span, apart, clickable, crop, joined, measure, wrap
 from tuiapp.experiment import Experiment
 from tuiapp.session import Session
@@ -54,10 +54,9 @@ def notes_line(notes: Sequence[str], width: int) -> Line:
     return apart(line, [" ", hint("?", "more", "help")], width)
 
 
-def knobs_line(session: Session, width: int) -> Line:
+def knobs_line(controls: Iterable[Control], locked: Set[str], width: int) -> Line:
     """As many as fit, which always includes lambda and n."""
-    locked = session.experiment.locked
-    shown = (each for each in controls(session) if each.applies)
+    shown = (each for each in controls if each.applies)
     return as_many_as_fit((_control(each, each.label in locked) for each in shown), width)
 
 

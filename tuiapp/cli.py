@@ -195,16 +195,45 @@ def main() -> None:
     pass
 
 
-@main.command(params=[option for option in _output_options() if option.name not in ("csv", "at")])
+def _only(*names: str) -> list[click.Parameter]:
+    shared = ("as_json", "as_text", "overwrite", "ascii", "threads", *names)
+    return [option for option in _output_options() if option.name in shared]
+
+
+@main.command(params=_only("html", "resume", "theme"))
 @click.argument("file", required=False, type=click.Path(readable=False))
-def lesson(file: str | None, **given: Any) -> None:
-    """A guided course through both lectures, or an instructor's own.
+@click.option("--at", metavar="STEP", help="Open at a step or a section, by number or title")
+@click.option("--name", metavar="TEXT", help="Your name, which a graded lesson otherwise asks for")
+@click.option("--students", type=_FILE, help="Write the students' copy, without the key, here")
+def lesson(file: str | None, name: str | None, students: Path | None, **given: Any) -> None:
+    """A two-hour course from the beginning, or an instructor's own lesson.
 
     --text and --json print the answer key. --html writes your saved answers, to hand in.
     """
-    from tuiapp.launch import Output, launch_lesson
+    from tuiapp.launch import Output
+    from tuiapp.launch_lesson import launch_lesson, write_students_copy
 
-    launch_lesson(file, Output(**given))
+    if students:
+        write_students_copy(file, students, Output(**given))
+    else:
+        launch_lesson(file, Output(**given), name)
+
+
+@main.command(params=_only())
+@click.argument("paths", nargs=-1, metavar="[LESSON.toml] FOLDER", type=click.Path(readable=False))
+@click.option("--csv", type=_FILE, help="Write a row for each student to this file")
+@click.option("--questions-csv", type=_FILE, help="Write a row for each question to this file")
+def grade(paths: tuple[str, ...], questions_csv: Path | None, **given: Any) -> None:
+    """Mark a folder of hand-ins, and show the class table.
+
+    With no LESSON.toml, they are marked as the built-in course.
+    """
+    from tuiapp.launch import Output
+    from tuiapp.launch_lesson import launch_grade
+
+    if len(paths) not in (1, 2):
+        raise InputError("Name the lesson and one folder, as in: grade week5.toml hand-ins")
+    launch_grade(paths[0] if paths[1:] else "", Path(paths[-1]), questions_csv, Output(**given))
 
 
 # The engine runs its own threads; BLAS would start one for each core of a shared server.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from engine.errors import InputError
 from engine.labs.common.knob import Settings
 from tuiapp.drawing.inks import Look
-from tuiapp.saving.state import Answer, Store
+from tuiapp.saving.state import Store
 from tuiapp.session import Session
 from tuiapp.worker import Worker
 
@@ -35,23 +35,16 @@ def show_lab(
 
 
 def show_lesson(
-    lesson: "Lesson",
-    step: str,
-    resumed: list[Answer],
-    look: Look,
-    threads: int | None,
-    store: Store,
+    lesson: "Lesson", index: int | None, resume: bool, look: Look, threads: int | None, store: Store
 ) -> None:
-    index = lesson.index_of(step)
-    first = lesson.steps[index]
-    with _worker(first.settings, threads) as worker:
+    with _worker(lesson.steps[index or 0].settings, threads) as worker:
         from tuiapp.lessons.course import Course
 
-        course = Course(lesson, Session(worker, first.lab, first.settings), resumed, index)
+        course = Course(lesson, worker, store, resume, index)
         from tuiapp.screens.lesson import LessonScreen
 
         screen = LessonScreen(course, look, store)
-        screen.tip = " ".join(store.news)
+        screen.tip = " ".join(dict.fromkeys(store.news))
         _run(screen)
 
 

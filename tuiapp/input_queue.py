@@ -1,7 +1,7 @@
 """Keys that arrive together, as they do on a slow line, are taken in the order typed.
 
-In a dialog, Textual inserts a letter at once, but a backspace or Enter first travels up to the app.
-So a letter typed later could overtake it.
+Where text is typed, Textual inserts a letter at once, but a backspace or Enter first travels up to
+the app. So a letter typed later could overtake it.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ class InputQueue:
             return False
         if self._waiting and event is self._waiting[0]:
             return False
-        if not (self._waiting or self._app.screen.is_modal):
+        if not (self._waiting or _takes_text(self._app)):
             return False
         self._waiting.append(event)
         if len(self._waiting) == 1:
@@ -43,10 +43,14 @@ class InputQueue:
         while self._waiting:
             app.post_message(self._waiting[0])
             await _drained(app)
-            for _ in range(_ROUNDS if app.screen.is_modal else 0):
+            for _ in range(_ROUNDS if _takes_text(app) else 0):
                 for node in (app.focused or app.screen).ancestors_with_self:
                     await _drained(node)
             self._waiting.pop(0)
+
+
+def _takes_text(app: App[Any]) -> bool:
+    return app.screen.is_modal or bool(app.focused and app.focused.check_consume_key("a", "a"))
 
 
 async def _drained(node: MessagePump) -> None:

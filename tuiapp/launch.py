@@ -1,7 +1,5 @@
-"""Run a lab or a lesson: on the full screen, or to its end with the result printed or saved."""
+"""Run a lab: on the full screen, or to its end with the result printed or saved."""
 
-import getpass
-import json
 import os
 import sys
 from collections.abc import Iterable
@@ -86,6 +84,8 @@ def launch_lab(lab: str | None, changes: dict[str, Any], output: Output) -> None
     if output.resume:
         state = store.latest(lab)
         if state.lesson is not None:
+            from tuiapp.launch_lesson import launch_lesson
+
             return launch_lesson(None, output)
         lab, saved, place = state.lab, state.settings, state.place
         output = replace(output, theme=output.theme or state.theme)
@@ -119,45 +119,6 @@ def _print_lab(lab: Lab[Any, Any], settings: Settings, output: Output) -> None:
     if (verdict := getattr(run, "verdict", None)) in output.fail_on:
         click.echo(f"The verdict is {verdict}, which --fail-on names.", err=True)
         sys.exit(_GATE_FAILED)
-
-
-def launch_lesson(source: str | None, output: Output) -> None:
-    from tuiapp.lessons import papers
-    from tuiapp.lessons.answers import states_of
-    from tuiapp.lessons.reading import read_lesson, rehearse
-
-    store, step, resume = Store(), "", output.resume or bool(output.html)
-    if resume and source is None:
-        source = store.latest("lesson").lesson
-        if source and not os.path.exists(source):
-            raise InputError(
-                f"The lesson is no longer at {source}. Your answers are kept: name its new place, "
-                "as in overfit-tui lesson FILE --resume."
-            )
-    lesson = read_lesson(source or "")
-    output.protect(lesson.inputs())
-    saved = states_of(lesson, store.states())
-    answers = [answer for state in saved for answer in state.answers]
-    if resume and saved:
-        step, output = saved[0].step, replace(output, theme=output.theme or saved[0].theme)
-    elif answers:
-        store.news.append(
-            "This is a fresh start. Your saved answers will still be handed in, "
-            "and --resume goes on from them."
-        )
-    with limit_threads(output.threads):
-        if lesson.source:
-            rehearse(lesson)
-        if output.on_screen:
-            from tuiapp.fullscreen import show_lesson
-
-            show_lesson(lesson, step, answers if resume else [], output.look, output.threads, store)
-        elif output.html:
-            page = papers.hand_in(lesson, store.states(), [], getpass.getuser())
-            files.write_file(output.html, page, output.overwrite)
-        else:
-            key = papers.answer_key(lesson)
-            output.print(json.dumps(key) if output.as_json else papers.key_as_text(key))
 
 
 def _require_still_there(flag: str, name: str) -> None:

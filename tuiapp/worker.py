@@ -6,6 +6,7 @@ run before it, and the child ends when its pipe closes, so it cannot outlive the
 
 import os
 import pickle
+import resource
 import signal
 import subprocess
 import sys
@@ -48,9 +49,11 @@ class Update:
 class Worker:
     """The app's handle on the child."""
 
-    def __init__(self, threads: int | None = None, piped: IO[bytes] | None = None) -> None:
-        """`piped` is a file to serve as the child's standard input."""
-        self.ticket, self._threads, self._piped = 0, threads, piped
+    def __init__(
+        self, threads: int | None = None, piped: IO[bytes] | None = None, memory: int | None = None
+    ) -> None:
+        """`piped` is a file to serve as the child's standard input. `memory` limits its bytes."""
+        self.ticket, self._threads, self._piped, self._memory = 0, threads, piped, memory
         self._spawn()
 
     def ask(self, lab: str, settings: Settings) -> int:
@@ -94,7 +97,7 @@ class Worker:
                 sys.executable,
                 "-P",
                 "-c",
-                f"from tuiapp.worker import Server; Server().serve({theirs})",
+                f"from tuiapp.worker import Server; Server().serve({theirs}, {self._memory})",
             ],
             stdin=self._piped or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -119,7 +122,10 @@ class Server:
         self._running: int | None = None
         self._outbox: SimpleQueue[Update] = SimpleQueue()
 
-    def serve(self, requests: int) -> None:
+    def serve(self, requests: int, memory: int | None) -> None:
+        if memory:
+            with suppress(ValueError):  # a lower limit is in force
+                resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
         pipe = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # a library's print must not reach the pipe
         os.nice(5)

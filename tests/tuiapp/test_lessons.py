@@ -1,14 +1,15 @@
+"""Lesson files: what they say, and how their mistakes are reported."""
+
 import json
 
 import pytest
 from click.testing import CliRunner
 
+from tests.tuiapp.test_steps import NUMBER, PREDICT, TASK, WRITE
 from tuiapp.cli import main
-from tuiapp.drawing.text import wrap
 from tuiapp.lessons.reading import read_lesson
 from tuiapp.saving.state import Answer, State, Store
 
-COURSE = read_lesson()
 GOOD = """
 title = "Mine"
 [[step]]
@@ -39,27 +40,14 @@ def run(*args):
     return CliRunner().invoke(main, ["lesson", *map(str, args)], catch_exceptions=False)
 
 
-@pytest.mark.parametrize("step", COURSE.steps, ids=lambda step: step.title)
-def test_each_built_in_claim_holds_over_seeds_and_its_explanation_fits(step):
-    random = getattr(step.settings, "seed", None) is not None
-    # A run of these labs is already a mean over hundreds of samples.
-    seeds = 3 if step.lab in ("estimate", "select") else 10
-    changes = [{"seed": seed} for seed in range(seeds)] if random else [{}]
-    outcomes = [step.perform(each) for each in changes]
-    assert step.claims and sum(o.as_claimed for o in outcomes) >= 0.8 * len(outcomes)
-    assert len(wrap(f"{step.mark('')} {outcomes[0].explanation}", 78)) <= 6
-
-
-def test_a_step_is_looked_at_predicted_run_and_explained(opened, lesson_file):
+def test_a_step_of_format_1_is_looked_at_predicted_run_and_explained(opened, lesson_file):
     user = opened(read_lesson(str(lesson_file)))
-    assert "Predict first" in user.text  # with no experiment, the lab would give the answer away
+    assert "Answer first" in user.text  # with no experiment, the lab would give the answer away
     assert "keeps lambda fixed" in user.press("m", "down", "enter", "L")
     user.change(values="1,1,1,1")
-    user.press("enter", "down", "down", "enter")
-    assert user.sentence == "The answer: Up. From 0.67 to 75%."
-    assert [(each.title, each.prediction) for each in Store().latest("lesson").answers] == [
-        ("Two", "Down")
-    ]
+    assert "From 0.67 to 75%." in user.press("down", "down", "enter")
+    (answer,) = Store().latest("lesson").answers
+    assert (answer.title, answer.text) == ("Two", "Down")
 
 
 def test_the_answer_key_quotes_the_run(lesson_file):
@@ -92,13 +80,13 @@ def test_a_step_that_cannot_run_does_not_block_the_hand_in(lesson_file, tmp_path
         ("answer = 1", "answer = 3", "2 choices"),
         ("answer = 1", "anwser = 1", "Did you mean 'answer'"),
         ("answer = 1", 'page = "Lern"', "Did you mean 'Learn'"),
-        ('question = "Where to?"', "", "needs a question"),
+        ('question = "Where to?"', "", "needs the key 'question'"),
         ('"Two"', '"One"', "earlier step has this title"),
         ("{before.version0:.2f}", "{before.verison0}", "Did you mean 'version0'"),
         ("{before.version0:.2f}", "{before.__class__}", "no '__class__'"),
         ("{before.version0:.2f}", "{open('x')}", "not a number from a run"),
         ("{before.version0:.2f}", "{before.growth}", "not one value"),
-        ("> before.version0", "< 0", "is false for its own settings"),
+        ("answer = 1", "points = 1", "needs format = 2"),
         ('"Down"]', '"Up"]', "must differ"),
         ("> before.version0", "> exit()", "is not like"),
     ],
@@ -110,9 +98,43 @@ def test_a_mistake_is_reported_with_its_step(lesson_file, right, wrong, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("a = ", "valid TOML"), ("", "no steps"), ("format = 2", "format 2")]
+    ("text", "cause"), [("a = ", "valid TOML"), ("", "no steps"), ("format = 3", "format 3")]
 )
 def test_a_file_that_is_no_lesson_is_refused(lesson_file, text, cause):
     lesson_file.write_text(text)
     result = run(lesson_file)
     assert result.exit_code == 2 and cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (f"{PREDICT}hidden = false", "hidden = false has no effect"),
+        (f"{PREDICT}tolerance = 1", "tolerance has no effect"),
+        (f"{PREDICT}reveal = {{ panes = [] }}", "reveal has no effect"),
+        (f"{PREDICT}claims = []", "claims is empty"),
+        (f"{PREDICT}claims = ['after.version0 < 0']", "is false for its own settings"),
+        (f"{PREDICT}panes = [9]", "no pane 9"),
+        (f"{PREDICT}locked = ['n']", "in free"),
+        (f"{PREDICT}points = -1", "points is a number"),
+        (PREDICT.replace("lambda = 0", "lambda = 2"), "Changing lambda has no effect"),
+        (PREDICT.replace("answer = 1", "points = 1"), "points has no effect"),
+        (PREDICT.replace("now.version0", "now.version"), "Did you mean"),
+        (PREDICT.replace("now.version0", "after.version0"), "Only the explanation"),
+        (PREDICT.replace("predict", "guess"), "needs a kind"),
+        (f"{WRITE}when = 'after'", "when has no effect"),
+        (f"{TASK}choices = ['a']", "choices has no effect"),
+        (TASK.replace("< 0.6", "< 0.4"), "solution does not meet"),
+        (TASK.replace("< 0.6", "< 0.7"), "met before"),
+        (TASK.replace('["lambda"]', '["n"]'), "not in free"),
+        (TASK.replace('["lambda"]', '["lambda", "data"]'), "data cannot be free"),
+        (NUMBER.replace('"5%"', '"some"'), "tolerance is a number"),
+        (NUMBER.replace("after.version0", "after.lab"), "is not a number"),
+        (NUMBER.replace("after.version0", "exit()"), "neither a number"),
+    ],
+    ids=lambda value: value.splitlines()[-1],
+)
+def test_a_mistake_or_a_key_without_effect_in_format_2_is_reported(lesson_file, step, cause):
+    lesson_file.write_text(f"format = 2\n[[step]]\n{step}")
+    result = run(lesson_file)
+    assert result.exit_code == 2 and "step 1" in result.stderr and cause in result.stderr

@@ -138,7 +138,7 @@ def answer(user, text):
 def hand_in(folder):
     page = folder / "page.html"
     assert run(f"lesson {folder}/lesson.toml --html {page} --overwrite").exit_code == 0
-    return page.read_text()
+    return page.read_text().partition("The answers as data")[0]
 
 
 def test_answers_follow_a_lesson_whose_folder_moves(opened, folder):
@@ -160,7 +160,7 @@ def test_answers_follow_a_corrected_copy_though_another_lesson_takes_the_old_pat
 def test_keys_that_arrive_together_are_typed_in_order(opened):
     user = opened(read_lesson("lesson.toml"))
     user.type_ahead("enter", *"it risse", "backspace", "backspace", *"es a lot", "enter")
-    assert Store().latest("lesson").answers[0].prediction == "it rises a lot"
+    assert Store().latest("lesson").answers[0].text == "it rises a lot"
 
 
 def test_another_lesson_does_not_get_them(opened, folder):
@@ -218,16 +218,16 @@ def test_two_copies_and_a_fresh_start_hand_in_everything_and_the_newest_stands(o
     answer(older, "forty")
     fresh = opened(lesson)
     fresh.hand_in()
-    page = (folder / "answers.html").read_text()
-    assert "2 of 2 steps" in page and "Prediction: <b>forty" in page
-    assert "Prediction: <b>second thought" in page and "earlier prediction: <b>first" in page
+    page = next(folder.glob("answers-*.html")).read_text()
+    assert "2 of 2 steps" in page and "Answer: <b>forty" in page
+    assert "Answer: <b>second thought" in page and "earlier answer: <b>first" in page
 
 
 def test_a_half_typed_answer_outlasts_escape_and_a_dropped_line(opened, folder):
     lesson = read_lesson("lesson.toml")
     user = opened(lesson)
     assert "half an idea" in user.press("enter", *"half an", "escape", "enter", *" idea")
-    assert "half an idea" in opened(lesson, resumed=Store().latest("lesson").answers).press("enter")
+    assert "half an idea" in opened(lesson, resume=True).press("enter")
     assert "0 of 2 steps" in hand_in(folder) and "half an idea" in hand_in(folder)
 
 
@@ -243,4 +243,4 @@ def test_a_hand_in_that_cannot_be_written_leaves_the_app_open(opened, folder, mo
         user.hand_in()
     assert "No space left" in user.text and user.app.return_code is None
     user.hand_in()
-    assert "luck" in (folder / "answers.html").read_text() and user.app.return_code == 0
+    assert "luck" in next(folder.glob("answers-*.html")).read_text() and user.app.return_code == 0

@@ -113,7 +113,7 @@ def test_an_answer_that_is_handed_in_never_runs_code():
     )
     (step,) = read_lesson("lesson.toml").steps
     with pytest.raises(engine.InputError, match="runs code"):
-        step.perform({"model": "mine.py:forest"})
+        step.turned({"model": "mine.py:forest"})
     assert not Path("ran").exists()
 
 

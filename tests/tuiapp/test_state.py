@@ -62,4 +62,4 @@ def test_old_files_go_but_never_those_with_answers(state_folder):
     for n in range(30):
         Store().save(State("train", {"n": str(n)}))
     assert len(os.listdir(state_folder)) == 21
-    assert Store().latest("lesson").answers[0].prediction == "yes"
+    assert Store().latest("lesson").answers[0].text == "yes"

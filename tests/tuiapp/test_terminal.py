@@ -254,11 +254,9 @@ def test_a_killed_lab_resumes_with_its_settings():
 def test_a_killed_lesson_resumes_with_its_answers_and_is_handed_in(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Terminal("lesson") as terminal:
-        terminal.wait_for("enter predict")
-        terminal.type("\r")
-        terminal.wait_for("esc look again")
-        terminal.type("\r" + DOWN + DOWN + "\r")  # Enter alone predicts nothing
-        terminal.wait_for("You predicted right")
+        terminal.wait_for("enter next")
+        terminal.type("\r\r" + DOWN * 3 + "\r")  # Enter alone predicts nothing
+        terminal.wait_for("Right: ")
     with Terminal("--resume") as terminal:
         terminal.wait_for("enter next")
         terminal.type("m")
@@ -267,5 +265,5 @@ def test_a_killed_lesson_resumes_with_its_answers_and_is_handed_in(tmp_path, mon
         terminal.wait_for("Your name")
         terminal.type("<i>Student</i>\r")
         assert terminal.exit_code() == 0
-    page = (tmp_path / "answers.html").read_text()
+    page = (tmp_path / "answers-i-student-i.html").read_text()
     assert "&lt;i&gt;Student&lt;/i&gt;: 1 of" in page and "<svg" in page

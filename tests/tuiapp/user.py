@@ -67,11 +67,9 @@ class User:
         return cls(StillLab(session, look or Look(), Store()), size)
 
     @classmethod
-    def at_lesson(cls, lesson, resumed=(), index=0, size=(80, 24)):
-        first = lesson.steps[index]
-        session = Session(InstantWorker(), first.lab, first.settings)
-        course = Course(lesson, session, list(resumed), index)
-        return cls(StillLesson(course, Look(), Store()), size)
+    def at_lesson(cls, lesson, resume=False, index=None, size=(80, 24), compute=to_the_end):
+        course = Course(lesson, InstantWorker(compute), store := Store(), resume, index)
+        return cls(StillLesson(course, Look(), store), size)
 
     @staticmethod
     def first_snapshots(lab, settings):

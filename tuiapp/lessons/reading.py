@@ -4,88 +4,45 @@ import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from engine.data.catalogue import is_path
-from engine.errors import InputError, suggest
-from engine.labs import find_lab
-from engine.labs.common.knob import Settings
-from tuiapp.drawing.text import plain
+from engine.errors import InputError
 from tuiapp.lessons.lesson import Lesson, Step
-from tuiapp.lessons.quoting import check_claim, check_quotes, quotes_a_run
-from tuiapp.place import Place
-from tuiapp.views import find_view
+from tuiapp.lessons.steps import Types, check_types, step_of_format_1, step_of_format_2, tidy
 
-FORMAT = 1
-_BUILT_IN = Path(__file__).with_name("course.toml")
+FORMAT = 2
+COURSE = "Overfitting, from the beginning"
+_SECTIONS = Path(__file__).with_name("sections")  # each is a lesson in its own right
 _LARGEST = 1 << 20
-_LESSON_KEYS = {"format": FORMAT, "title": "Lesson", "step": []}
-_STEP_KEYS: dict[str, Any] = {
-    **dict.fromkeys(("title", "lab", "page", "text", "question", "explanation"), ""),
-    "settings": {},
-    "experiment": {},
-    "locked": [],
-    "choices": [],
-    "claims": [],
-    "answer": 0,
-    "hidden": False,
-}
-_KINDS = {
-    str: "text in quotes",
-    int: "a whole number",
-    list: "a list",
-    dict: "a table",
-    bool: "true or false",
+_KEYS: Types = {
+    "format": (int,),
+    "title": (str,),
+    "graded": (bool,),
+    "key": (bool,),
+    "step": (list,),
 }
 
 
 def read_lesson(source: str = "") -> Lesson:
-    path = Path(os.path.expanduser(source)).resolve() if source else _BUILT_IN
-    with _prefixing(path.name):
-        given = _with_defaults(_parsed(path), _LESSON_KEYS)
-        if given["format"] != FORMAT:
-            raise InputError(f"It is in format {given['format']}; this version reads {FORMAT}.")
-        if not given["step"]:
-            raise InputError("It has no steps. Begin each with a line [[step]].")
-        steps: list[Step] = []
-        for number, table in enumerate(given["step"], 1):
-            with _prefixing(f"step {number}"):
-                steps.append(_step(table, f"Step {number}", path.parent))
-                if steps[-1].title in (step.title for step in steps[:-1]):
-                    raise InputError("An earlier step has this title. Each needs its own.")
-    return Lesson(_tidy(given["title"]), str(path) if source else "", tuple(steps))
-
-
-def rehearse(lesson: Lesson) -> None:
-    """Find the mistakes that only running can: a missing column, or a number that no run has."""
-    for number, step in enumerate(lesson.steps, 1):
-        with _prefixing(f"{Path(lesson.source).name}: step {number}"):
-            _rehearse(step)
-
-
-def _rehearse(step: Step) -> None:
-    if step.claims or quotes_a_run(step.explanation):
-        if not (outcome := step.perform()).as_claimed:
-            raise InputError(f"A claim is false for its own settings: {', '.join(step.claims)}.")
-        run = outcome.run
-    else:
-        for settings in (step.settings, step.after):
-            run = next(find_lab(step.lab).run(settings))
-    page, pages = step.place.partition(",")[0], find_view(step.lab).pages_of(run)
-    if page and page not in (each.name for each in pages):
-        raise InputError(f"With these settings the lab has no page {page!r}.")
+    """The lesson in a file, or else the built-in course."""
+    if source:
+        return _lesson(Path(os.path.expanduser(source)).resolve())
+    parts = map(_lesson, sorted(_SECTIONS.glob("*.toml")))
+    steps = (replace(step, section=part.title) for part in parts for step in part.steps)
+    return Lesson(COURSE, "", tuple(steps))
 
 
 @contextmanager
-def _prefixing(place: str) -> Iterator[None]:
+def prefixing(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 
 
-def _parsed(path: Path) -> dict[str, Any]:
+def parsed(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _LARGEST:
             raise InputError("It is larger than 1 MB, which no lesson needs.")
@@ -98,68 +55,49 @@ def _parsed(path: Path) -> dict[str, Any]:
         raise InputError(f"It is not valid TOML: {error}.") from None
 
 
-def _with_defaults(table: Any, defaults: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise InputError("Begin each step with a line [[step]].")
-    for key, value in table.items():
-        if key not in defaults:
-            raise InputError(f"There is no key {key!r}. {suggest(key, defaults)}")
-        if type(value) is not type(defaults[key]):
-            raise InputError(f"{key} must be {_KINDS[type(defaults[key])]}.")
-    return defaults | table
+def _lesson(path: Path) -> Lesson:
+    with prefixing(path.name):
+        given = parsed(path)
+        version, graded, has_key = _heading(given)
+        steps: list[Step] = []
+        remarks = []
+        for number, table in enumerate(given["step"], 1):
+            with prefixing(f"step {number}"):
+                if version == 1:
+                    step = step_of_format_1(table, path.parent)
+                else:
+                    step = step_of_format_2(table, path.parent, graded, has_key)
+                steps.append(_placed(step, steps))
+            if step.hidden and table.get("hidden") is False:
+                remarks.append(
+                    f"Step {number}: hidden = false has no effect in format 1, which hides any "
+                    "step that has no experiment."
+                )
+    title = tidy(given.get("title", "Lesson"))
+    return Lesson(title, str(path), tuple(steps), graded, has_key, tuple(remarks))
 
 
-def _step(table: Any, default_title: str, folder: Path) -> Step:
-    given = _with_defaults(table, _STEP_KEYS)
-    if missing := [key for key in ("lab", "question") if not given[key]]:
-        raise InputError(f"It needs a {missing[0]}.")
-    lab, choices = given["lab"].casefold(), tuple(_tidy(str(c)) for c in given["choices"])
-    defaults = find_lab(lab).defaults
-    settings = defaults.changed(_beside(given["settings"], defaults, folder))
-    view = find_view(lab)
-    place = Place.read(given["page"], view)
-    settings = view.at_page(settings, place.page)
-    locked = [*given["locked"], *given["experiment"]]
-    if view.page_setting:  # another page would be another run, so the step keeps to its own
-        locked.append(view.page_setting)
-    experiment = _beside(given["experiment"], defaults, folder)
-    settings.changed(experiment)
-    if "answer" in table and not 1 <= given["answer"] <= len(choices):
-        raise InputError(f"The answer is the number of one of its {len(choices)} choices, from 1.")
-    if len(set(choices)) < len(choices) or "" in choices:
-        raise InputError("Its choices must differ, and none be empty.")
-    check_quotes(given["explanation"])
-    for claim in given["claims"]:
-        check_claim(str(claim))
-    return Step(
-        title=_tidy(given["title"]) or default_title,
-        lab=lab,
-        settings=settings,
-        experiment=experiment,
-        locked=frozenset(_flag(str(name), settings) for name in locked),
-        place=str(place),
-        hidden=given["hidden"] or not experiment,
-        choices=choices,
-        answer=choices[given["answer"] - 1] if given["answer"] else None,
-        claims=tuple(given["claims"]),
-        **{key: _tidy(given[key]) for key in ("text", "question", "explanation")},
+def _heading(given: dict[str, Any]) -> tuple[int, bool, bool]:
+    """The file's format, whether it is graded, and whether it holds its key."""
+    version = given.get("format", 1)
+    if type(version) is int and not 1 <= version <= FORMAT:
+        raise InputError(f"It is in format {version}; this version reads 1 and {FORMAT}.")
+    check_types(given, _KEYS)
+    if version == 1 and (newer := given.keys() & {"graded", "key"}):
+        raise InputError(f"The key {min(newer)!r} needs format = 2 at the top of the file.")
+    if not given.get("step"):
+        raise InputError("It has no steps. Begin each with a line [[step]].")
+    return version, given.get("graded", False), given.get("key", True)
+
+
+def _placed(step: Step, earlier: list[Step]) -> Step:
+    """With a title of its own, and in the section of the step before unless it begins another."""
+    title, going_on = (
+        step.title or f"Step {len(earlier) + 1}",
+        earlier[-1].section if earlier else "",
     )
-
-
-def _beside(given: dict[str, Any], settings: Settings, folder: Path) -> dict[str, Any]:
-    """Files are looked for beside the lesson."""
-    paths = {
-        key: folder / name
-        for key, name in given.items()
-        if settings.knobs()[settings.field_of(key)].is_input and isinstance(name, str)
-    }
-    found = {key: str(path) for key, path in paths.items() if path.exists()}
-    return given | {key: path for key, path in found.items() if is_path(given[key], folder)}
-
-
-def _flag(name: str, settings: Settings) -> str:
-    return settings.knobs()[settings.field_of(name)].flag
-
-
-def _tidy(text: str) -> str:
-    return " ".join(plain(text).split())
+    if any(title == each.title for each in earlier):
+        raise InputError("An earlier step has this title. Each needs its own.")
+    if step.section not in ("", going_on) and any(step.section == s.section for s in earlier):
+        raise InputError(f"The section {step.section!r} has ended. Keep its steps together.")
+    return replace(step, title=title, section=step.section or going_on)

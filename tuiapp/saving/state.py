@@ -1,6 +1,7 @@
 """What --resume brings back. Each running copy has a file of its own, so none can undo another."""
 
 import json
+import math
 import os
 import time
 from collections.abc import Iterator
@@ -17,21 +18,24 @@ from engine.labs.common.knob import Settings
 from tuiapp.command import asked_for
 from tuiapp.drawing.inks import THEMES
 from tuiapp.saving.files import write_file
+from tuiapp.saving.released import with_old_defaults, with_old_page
 
 FORMAT = 2
 _KEPT = 20  # files without answers; those with answers are never removed
+DAMAGED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 
-Outline = tuple[tuple[str, str], ...]  # a lesson's steps: the title and the question of each
+Outline = tuple[tuple[str, str], ...]  # a lesson's questions, each after its step's title
 
 
 @dataclass(frozen=True)
 class Answer:
     title: str  # of the step
     question: str  # as it was asked; format 1 did not keep it
-    prediction: str
+    text: str  # a choice, a number or words; for a task, whether its goal was met
     settings: dict[str, str | None]  # the knobs that the student had turned
     time: float  # seconds since 1970
     draft: bool = False  # typed, and not yet entered
+    hints: int = 0  # that had been shown
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class State:
     step: str = ""  # its title
     answers: tuple[Answer, ...] = ()  # those that were given in this copy
     outline: Outline = ()  # by which the lesson is known again
+    student: str = ""  # of a graded lesson
 
 
 def saved_settings(settings: Settings, usual: Settings) -> dict[str, str | None]:
@@ -63,23 +68,30 @@ def saved_settings(settings: Settings, usual: Settings) -> dict[str, str | None]
 
 def _from_format_1(saved: dict[str, Any], when: float) -> dict[str, Any]:
     answers = [
-        {"title": title, "question": "", "time": when, **answer}
+        {"title": title, "question": "", "text": answer.pop("prediction"), "time": when, **answer}
         for title, answer in saved["answers"].items()
     ]
-    return saved | {"answers": answers, "outline": [[title, ""] for title in saved["answers"]]}
+    return saved | {
+        "settings": with_old_defaults(saved["lab"], saved["settings"]),
+        "place": with_old_page(saved["lab"], saved.get("place", "")),
+        "answers": answers,
+        "outline": [[title, ""] for title in saved["answers"]],
+    }
 
 
-def _state(saved: dict[str, Any]) -> State:
-    """Raises one of the usual errors if the JSON is not what `Store.save` writes."""
+def as_state(saved: dict[str, Any]) -> State:
+    """Raises one of DAMAGED if the JSON is not what `Store.save` writes."""
     answers = tuple(Answer(**each | {"time": float(each["time"])}) for each in saved.pop("answers"))
     outline = tuple((title, question) for title, question in saved.pop("outline"))
     state = State(**saved, answers=answers, outline=outline)
     texts = [state.lab, state.place, state.lesson or "", state.lesson_title, state.step]
-    texts += [text for each in answers for text in (each.title, each.question, each.prediction)]
+    texts.append(state.student)
+    texts += [text for each in answers for text in (each.title, each.question, each.text)]
     texts += [text for step in outline for text in step]
     for settings in (state.settings, *(answer.settings for answer in answers)):
-        texts += filter(None, settings.values())
-    if state.theme not in THEMES or not all(isinstance(text, str) for text in texts):
+        texts += (value for value in settings.values() if value is not None)
+    counts = all(math.isfinite(each.time) and type(each.hints) is int for each in answers)
+    if not (counts and state.theme in THEMES and all(isinstance(text, str) for text in texts)):
         raise ValueError("not a saved state")
     return state
 
@@ -131,10 +143,10 @@ class Store:
                     continue
                 if version == 1:
                     saved = _from_format_1(saved, path.stat().st_mtime)
-                yield path, _state(saved)
+                yield path, as_state(saved)
             except OSError:
                 continue
-            except (ValueError, TypeError, KeyError, AttributeError):
+            except DAMAGED:
                 with suppress(OSError):
                     path.rename(path.with_suffix(".damaged"))
                 self.news.append(f"A damaged file was set aside as {path.with_suffix('.damaged')}.")

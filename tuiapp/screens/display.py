@@ -11,6 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from tuiapp import chrome
+from tuiapp.controls import controls
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import Line, Span, apart, joined, measure, wrap
 from tuiapp.driver import Link
@@ -46,7 +47,7 @@ class Display(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._lines["title"]
-        yield self.page
+        yield from self.body()
         with VerticalGroup(id="foot"):
             yield self._lines["words"]
             yield self._lines["knobs"]
@@ -80,6 +81,9 @@ class Display(Screen[None]):
 
     # What a lesson changes
 
+    def body(self) -> ComposeResult:
+        yield self.page
+
     def heading(self) -> str:
         return ""
 
@@ -91,6 +95,24 @@ class Display(Screen[None]):
             return ""
         sentence = self.viewpoint.page.sentence or self.viewpoint.view.sentence
         return sentence(self.viewpoint.scene(self.look, width))
+
+    def words(self, width: int) -> list[Line]:
+        sentence = Span(self.notice, "bad") if self.notice else self.sentence(width)
+        return chrome.sentence_lines(sentence, width, most=self.app.size.height // 4)
+
+    def notes(self) -> Sequence[str]:
+        return self.viewpoint.run.notes if self.page.panes and self.viewpoint.run else ()
+
+    def knobs(self, width: int) -> Line:
+        return chrome.knobs_line(controls(self.session), frozenset(), width)
+
+    def tabs(self) -> list[str]:
+        pages = self.viewpoint.pages
+        return [page.tab for page in pages] if self.page.panes and pages[1:] else []
+
+    def rows(self, width: int) -> Sequence[Row[Any]]:
+        page, height = self.viewpoint.page, self.app.size.height
+        return page.large if page.large and width >= LARGE[0] and height >= LARGE[1] else page.rows
 
     def key_hints(self) -> tuple[list[Line], list[Line]]:
         """Those that are shown if there is room, the most useful first, and those always shown."""
@@ -104,19 +126,14 @@ class Display(Screen[None]):
             if not self.is_active:
                 return
             await self.page.lay_out(self._rows(), self.in_place_of_panes())
-            pages = self.viewpoint.pages
-            titles = [page.tab for page in pages] if self.page.panes and pages[1:] else []
-            await self._tabs.show(titles, pages.index(self.viewpoint.page))
+            await self._tabs.show(self.tabs(), self.viewpoint.pages.index(self.viewpoint.page))
         if at_once:
             self.call_later(self.draw)
         else:
             self._ticker.resume()
 
     def _rows(self) -> Sequence[Row[Any]]:
-        if self.in_place_of_panes():
-            return ()
-        page, (width, height) = self.viewpoint.page, self.app.size
-        return page.large if page.large and width >= LARGE[0] and height >= LARGE[1] else page.rows
+        return () if self.in_place_of_panes() else self.rows(self.app.size.width)
 
     def _tick(self) -> None:
         seconds = time.monotonic() - self._drawn_at
@@ -142,12 +159,11 @@ class Display(Screen[None]):
             self._ticker.resume()
 
     def _draw_chrome(self, width: int) -> None:
-        sentence = Span(self.notice, "bad") if self.notice else self.sentence(width)
-        words = chrome.sentence_lines(sentence, width, most=self.app.size.height // 4)
+        words = self.words(width)
         if self.tip:
             words += wrap(Span(self.tip, "accent"), width)[:6]
-        elif self.page.panes and self.viewpoint.run and self.viewpoint.run.notes:
-            words.append(chrome.notes_line(self.viewpoint.run.notes, width))
+        elif self.notes():
+            words.append(chrome.notes_line(self.notes(), width))
         optional, always = self.key_hints()
         last = joined(always)
         self._tabs.styles.max_width = width - measure(last)
@@ -156,7 +172,7 @@ class Display(Screen[None]):
         lines: dict[str, list[Line]] = {
             "title": [chrome.title_line(self.session, self.heading(), self.page.cursors, width)],
             "words": words,
-            "knobs": [chrome.knobs_line(self.session, width)],
+            "knobs": [self.knobs(width)],
             "keys": [apart("", keys, room)],
         }
         for name, widget in self._lines.items():

@@ -196,7 +196,10 @@ class LabScreen(Display, inherit_bindings=False):
         experiment = self.session.experiment
         every = experiment.settings.knobs()
         keyed = [each.setting for each in controls(self.session) if each.setting]
-        fields = {name: every[name] for name in ([only] if only else [*keyed, *every])}
+        names = [only] if only else [*keyed, *every]
+        fields = {name: every[name] for name in names if every[name].flag not in experiment.locked}
+        if not fields:
+            raise InputError("This step of the lesson keeps that fixed.")
         values = {name: experiment.value(name) for name in fields}
         title = every[only].flag.capitalize() if only else "Settings"
         await self.app.push_screen(Form(title, fields, values, experiment.change))

@@ -37,7 +37,8 @@ class PageView(Vertical):
             self.rows, self._instead = rows, instead
             self.panes = [PaneView(pane) for row in rows for pane in row.panes]
             await self.recompose()
-        if self.panes and self.screen.focused not in self.panes:
+        focused = self.screen.focused
+        if self.panes and isinstance(focused, PaneView | None) and focused not in self.panes:
             self.screen.set_focus(self.panes[0], scroll_visible=False)
 
     def draw(self, scene: Scene[Any]) -> None:
