@@ -16,6 +16,7 @@ TOPICS = (
     "labs",
     "screen",
     "classroom",
+    "course",
     "coverage",
 )
 
