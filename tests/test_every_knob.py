@@ -79,6 +79,8 @@ TRIED = {
     ("report", "predict_skip"): (FILE | {"predict": "{folder}/t.csv"}, "5"),
     ("report", "predict_sheet"): (FILE | {"predict": "{folder}/t.xlsx"}, "small"),
     ("report", "trust"): ({"data": "{folder}/leak.csv", "n": None}, "copy"),
+    ("report", "in_order"): (FILE, True),
+    ("report", "any_order"): ({"data": "{folder}/sorted.csv", "n": None}, True),
     ("report", "hidden"): ({"only": "network"}, 3),
     ("report", "steps"): ({"only": "network"}, 3),
     ("report", "only"): ({}, "tree"),
@@ -130,6 +132,7 @@ def folder(tmp_path_factory):
     lines = [",".join(map(str, row)) for row in rows]
     (folder / "t.csv").write_text("\n".join(lines))
     (folder / "twice.csv").write_text("\n".join([*lines, *lines[1:]]))
+    (folder / "sorted.csv").write_text("\n".join(["x,y", *(f"{i},{i % 24}.5" for i in range(48))]))
     copies = (f"{row[-1]},{line}" for row, line in zip(rows[1:], lines[1:], strict=True))
     (folder / "leak.csv").write_text("\n".join([f"copy,{lines[0]}", *copies]))
     (folder / "facts.csv").write_text("item,relation,attribute\na,is,x\nb,is,y\nc,can,x\nc,is,z\n")

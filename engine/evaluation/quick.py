@@ -3,8 +3,11 @@
 from collections import deque
 from collections.abc import Iterable
 
+from engine.arrays import Ints
 from engine.data.dataset import Dataset
+from engine.data.encoding import Training
 from engine.evaluation.blending import Goal
+from engine.evaluation.metrics import row_losses
 from engine.evaluation.scoring import Metric
 from engine.evaluation.splitters import Split
 from engine.evaluation.stacking import Stacking
@@ -37,3 +40,12 @@ def quick_estimate(
         if trees or not model.for_trees:
             deque(stacking.enter(model), maxlen=0)
     return stacking.best().tested
+
+
+def rough_loss(data: Dataset, train: Ints, test: Ints, seed: int, trees: bool) -> float:
+    """The squared error of one fit: enough to put a few choices in order."""
+    model = [each for each in quick_models(data, seed, False) if trees or not each.for_trees][-1]
+    held = data.take(test)
+    return float(
+        row_losses(held, model.fit(Training.of(data, train))(held), "squared").mean(-1).min()
+    )

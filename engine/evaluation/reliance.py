@@ -1,6 +1,6 @@
 """Which columns a model relies on, what its error would be without them, and what they do."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from engine.evaluation.intervals import Interval, clusters, paired_interval
 from engine.evaluation.metrics import row_losses
 from engine.evaluation.scoring import BY_CLASS, Metric
 from engine.evaluation.tested import Tested
+from engine.models.baseline import best_constant
 from engine.models.families.model import Predictor
 
 _MOST_SHUFFLED = 40  # columns: of more, those that go most closely with the predictions
@@ -19,6 +20,9 @@ _SHUFFLED_ROWS, _EFFECT_ROWS = 8000, 100  # in all columns together; and at each
 _FEWEST_LEADING, MOST_LEADING = 3, 5
 _LEADING = 0.08  # of all the influence
 _POINTS, _BINS = 12, 8
+# A result hangs on columns if, without them, it loses so much of its gain on a guess or its squared
+# error grows so many times; and if each of them costs so many times what any other column does.
+_LOST, _MULTIPLIED, _STANDS_OUT = 0.25, 3, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,44 @@ class Effect:
     feature: Feature
     values: Floats
     predictions: Floats  # (values, outputs)
+
+
+@dataclass(frozen=True)
+class Losses:
+    """The squared error or Brier score of two quick estimates, and of a guess, on the same rows."""
+
+    before: float
+    after: float
+    guess: float
+    is_clear: bool  # whether it rose by more than luck
+
+    @property
+    def rise(self) -> float:
+        return self.after - self.before
+
+    @property
+    def share_lost(self) -> float:
+        """Of the gain on a guess."""
+        return self.rise / max(self.guess - self.before, TINY)
+
+
+@dataclass(frozen=True)
+class Change:
+    """What the report's figures would be if its table, or its folds, were changed."""
+
+    error: float
+    score: float
+    rise: Interval  # of the error
+    losses: Losses
+
+
+@dataclass(frozen=True)
+class Lean:
+    """The few columns that a result hangs on, and the result without them."""
+
+    columns: tuple[str, ...]
+    error_without: float
+    score_without: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,25 +145,38 @@ def effect_of(predict: Predictor, rows: Dataset, data: Dataset, column: str) -> 
     return Effect(feature, values, predict(copies).reshape(len(values), len(some), -1).mean(1))
 
 
-def without_each(
-    data: Dataset,
-    columns: Sequence[str],
-    estimate: Callable[[Dataset], Tested],
-    found: Tested,
-    metric: Metric,
-) -> Iterator[Reliance]:
-    """The report's own error and score, plus what a quick `estimate` loses without each column."""
-    if not columns:
-        return
-    whole = estimate(data)
-    handicap = whole.score(metric).value - found.score(metric).value
-    for column in columns:
-        less = estimate(data.without([column]))
-        errors, together = (less.row_errors, whole.row_errors), (whole.fold_numbers, clusters(data))
-        rise = paired_interval(*errors, *together, data.task)
-        after, before = (row_losses(data, each.predictions, "squared") for each in (less, whole))
-        is_clear = paired_interval(after, before, *together, "regression").low > 0
-        error = np.clip(found.estimate.error + rise.error, 0, 1 if data.classes else np.inf)
-        score = error**0.5 if metric.name == "rmse" else less.score(metric).value - handicap
-        most = 1 if metric.name in BY_CLASS else np.inf
-        yield Reliance(column, float(error), float(np.clip(score, 0, most)), rise, is_clear, None)
+def compare(before: Tested, after: Tested) -> Losses:
+    data, tested = after.labels, (after.fold_numbers >= 0) & (before.fold_numbers >= 0)
+    guess = np.tile(best_constant(data, data.y[tested]), (len(data), 1))
+    old, new, guessed = (
+        np.where(tested, row_losses(data, predictions, "squared"), np.nan)
+        for predictions in (before.predictions, after.predictions, guess)
+    )
+    is_clear = paired_interval(new, old, after.fold_numbers, clusters(data), "regression").low > 0
+    means = np.nanmean([old, new, guessed], 1).tolist()
+    return Losses(means[0], means[1], means[2], is_clear)
+
+
+def change(found: Tested, before: Tested, after: Tested, metric: Metric) -> Change:
+    """The report's own error and score, moved by as much as a quick estimate's are."""
+    data, three = after.labels, (found, before, after)
+    together = after.fold_numbers, clusters(data)
+    rise = paired_interval(after.row_errors, before.row_errors, *together, data.task)
+    error = _moved(*(each.estimate.error for each in three))
+    loss = _moved(*(metric.loss_of(each.score(metric).value) for each in three))
+    if metric.name in (*BY_CLASS, "error"):
+        loss = min(loss, 1)
+    score = error**0.5 if metric.name == "rmse" else metric.loss_of(loss)
+    return Change(min(error, 1) if data.classes else error, score, rise, compare(before, after))
+
+
+def _moved(own: float, before: float, after: float) -> float:
+    """A rise is added. A fall is taken in proportion, so that it cannot pass 0."""
+    return own * after / before if after < before else own + after - before
+
+
+def hangs_on(without: Losses, count: int, others: Sequence[Losses]) -> bool:
+    """Whether a result hangs on `count` columns, given what it loses without each other one."""
+    is_large = without.share_lost >= count * _LOST or without.after >= _MULTIPLIED * without.before
+    stands_out = all(without.rise / count >= _STANDS_OUT * each.rise for each in others)
+    return without.is_clear and is_large and stands_out

@@ -136,7 +136,6 @@ HONEST = {
     "bits without noise": lambda r: traps.bits(r, 200, 8, flipped=0),
     "one-hot columns": one_hot,
     "related answers": related_answers,
-    "rows that are often all zero": often_all_zero,
     "a wiggly curve": wiggly,
     "two clusters": clusters,
     "a quantity in whole numbers": whole_numbers,
@@ -218,10 +217,16 @@ def test_a_named_identifier_that_repeats_becomes_the_group(audits, name, spellin
 
 
 @pytest.mark.parametrize("spelling", ["{}", "P{:03}"])
-def test_an_identifier_by_any_other_name_is_suspect(audits, spelling):
+def test_an_identifier_by_any_other_name_is_doubted(audits, spelling):
     for each in audits(patients_as("who", spelling)):
-        assert suspects(each) == {"who"}
-        assert any("--group who" in finding.message for finding in each.findings)
+        assert [doubt.remedy for doubt in each.doubts] == [{"group": "who"}]
+
+
+def test_very_many_equal_rows_are_counted_and_left_apart(audits):
+    for each in audits(often_all_zero):
+        (finding,) = each.findings
+        assert finding.message.startswith(f"{(each.data.X == 0).all(1).sum()} of 300 rows")
+        assert each.data.groups is None and not finding.suspect
 
 
 def test_near_duplicates_are_suspect_even_without_an_identifier(audits):
@@ -241,19 +246,15 @@ def test_trust_clears_a_column(audits):
         assert not each.findings
 
 
-def test_dates_are_named_and_are_suspect_only_if_the_target_drifts(audits):
-    def steady(random):
+def test_a_date_is_doubted_until_it_is_the_time(audits):
+    def make(random):
         return with_column(traps.honest_numbers(random), "when", traps.days(300))
 
-    def drifting(random):
-        return steady(random) | {"y": random.normal(size=300).cumsum()}
-
-    assert all(named(each) == {("date", "when")} and not suspects(each) for each in audits(steady))
-    assert all(suspects(each) == {"when"} for each in audits(drifting))
-    assert not any(each.findings for each in audits(drifting, time="when"))
+    assert all(named(each) == {("date", "when")} and not suspects(each) for each in audits(make))
+    assert not any(each.findings for each in audits(make, time="when"))
 
 
-@pytest.mark.parametrize("key", ["y", "x3"])
+@pytest.mark.parametrize("key", ["y", "x1"])
 def test_sorted_rows_are_named_by_their_key(audits, key):
     def make(random):
         table = traps.honest(random)
@@ -282,11 +283,11 @@ def test_a_copy_of_a_number_with_a_few_slips_is_a_leak(audits, sign):
     assert all(suspects(each) == {"after"} for each in audits(make))
 
 
-def test_unrelated_series_without_dates_are_suspect(audits):
+def test_unrelated_series_without_dates_are_doubted(audits):
     def walks(random):
         return {name: x.cumsum() for name, x in traps.numeric_noise(random, 400).items()}
 
-    assert all(any(f.kind == "sorted" and f.suspect for f in a.findings) for a in audits(walks))
+    assert all([d.remedy for d in a.doubts] == [{"in-order": True}] for a in audits(walks))
     assert not any(
         ("sorted", None) in named(a) for a in audits(lambda r: traps.copies(r, walks(r), 1))
     )

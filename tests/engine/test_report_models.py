@@ -48,7 +48,7 @@ def mixed(random, n=200):
     "settings", [{}, {"folds": 7}, {"folds": 2}, {"time": "when", "metric": "mae"}], ids=str
 )
 def test_held_out_rows_leave_their_own_model_untouched(tmp_path, random, monkeypatch, settings):
-    table, settings = mixed(random), settings | {"steps": 20, "trust": "shop"}
+    table, settings = mixed(random), settings | {"steps": 20, "trust": "shop,when"}
     tests = []  # of each model alone, of their blend, and of the choice among them
     monkeypatch.setattr(stacking, "Tested", lambda *a: tests.append(tested.Tested(*a)) or tests[-1])
     folds = estimated(tmp_path, table, **settings).outcome.tested.fold_numbers

@@ -9,11 +9,12 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 
 _CELLS = 1 << 20  # that are hashed at once
 _MOST_COPIES, _TIMES_USUAL = 20, 10  # a row that is commoner than both is a state, like all zeros
+_MOST_STATES = 3
 _FEWEST_COUNTS = 30  # so many do not share a factor by luck
 _MORE, _FAR_MORE = 1.5, 20  # times the equal pairs that shuffled columns have
 _CLEAR = 3  # standard errors
@@ -32,12 +33,19 @@ def copied_rows(data: Dataset, seed: int) -> Ints | None:
     _, code, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     if sizes.max() == 1:
         return None
-    kept = sizes[code] <= max(_MOST_COPIES, _TIMES_USUAL * np.median(sizes))
+    common = sizes > max(_MOST_COPIES, _TIMES_USUAL * np.median(sizes))
+    kept = ~common[code] | _is_padding(data, common[code], code)
     rest = data if kept.all() else data.take(np.flatnonzero(kept))
     if not (_multiplied(data, keys) or _too_many(rest, keys[kept], seed)):
         return None
     apart = len(sizes) + np.arange(len(code))
     return np.unique(np.where(kept, code, apart), return_inverse=True)[1]
+
+
+def _is_padding(data: Dataset, common: Mask, code: Ints) -> bool:
+    """Whether the common rows are several and of one class. A state, like all zeros, is one row."""
+    several = len(np.unique(code[common])) > _MOST_STATES
+    return bool(several and data.classes and not np.ptp(data.y[common]))
 
 
 def _multiplied(data: Dataset, keys: Ints) -> bool:

@@ -13,22 +13,15 @@ from engine.models.families.model import Model
 _FALLING = 0.8  # of the error at the neighbouring setting
 _LEAST_FALL = 0.02  # of the baseline's error, so that a tiny error's fall does not count
 _LOPSIDED = 0.1  # of the rows
-_EXACT = 1e-6  # of the baseline's error: what rounding in a file leaves of a formula
 _WORST = 50  # one row in so many should not make half of the squared error
 
 
-def residuals(data: Dataset, found: Tested, baseline: float) -> Iterator[Finding]:
+def residuals(data: Dataset, found: Tested) -> Iterator[Finding]:
     if data.classes:
         return
     errors = np.sort(found.row_errors[found.fold_numbers >= 0])
     top = len(errors) // _WORST
-    if found.estimate.error < _EXACT * baseline:
-        message = (
-            f"The inputs together determine {data.target!r} almost exactly. If it was computed "
-            "from some of them, leave those out with --ignore."
-        )
-        yield Finding("formula", None, message)
-    elif top and (share := errors[-top:].sum() / (errors.sum() or 1)) > 1 / 2:
+    if top and (share := errors[-top:].sum() / (errors.sum() or 1)) > 1 / 2:
         message = (
             f"The worst {top:,} of {len(errors):,} rows make {share:.0%} of the squared error, so "
             "the estimate is unsteady and may be too low. Check those rows for slips, or predict "

@@ -1,15 +1,19 @@
 """Columns that say whose row it is. A model can recognise a person, and learn nothing else."""
 
+import math
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+from engine.data.encoding import LONG
 from engine.data.tables.table import Column
 from engine.data.tables.text import name_words
-from engine.evaluation.findings.finding import Finding, option
-from engine.evaluation.findings.target_leakage import spread_within
+from engine.evaluation.findings.doubts import Doubt
+from engine.evaluation.findings.finding import option
+from engine.evaluation.findings.target_leakage import codes, spread_within
 
 FEWEST = 10  # values; a column with fewer is a category
 _INDIVIDUALS = {
@@ -19,8 +23,10 @@ _INDIVIDUALS = {
 _SUFFIXES = {"id", "name", "no", "nr", "num", "number", "code", "key", "ref"}
 _ROWS, _INPUTS, _COLUMNS = 20_000, 20, 200  # that are looked at
 _FEWEST_IF_NAMED = 5  # values, for a column whose name says that it is an identifier
-# The share of variance that lies between a column's values, when its rows are:
-_ALIKE, _MUCH_ALIKE, _THE_SAME = 0.4, 0.7, 0.98
+# The share of variance that lies between a column's values: of the target, for it to be worth
+# measuring; and of the other inputs, for a column of few values to be more than a category.
+_TELLING, _ALIKE = 0.08, 0.4
+_CLEAR = 3  # standard errors
 _FEWEST_REPEATS = 20  # rows that repeat a value, to judge that share by
 
 
@@ -31,21 +37,54 @@ def repeating_identifier(columns: Sequence[Column], known: Container[str]) -> Co
     return max(named, key=lambda c: (_says_individual(c), _shared(c)), default=None)
 
 
-def likely_groups(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]:
-    """The column, whatever its name, whose rows are most alike in target and in other inputs."""
-    scored = [(_likeness(data, c), c) for c in [c for c in columns if _repeats(c)][:_COLUMNS]]
-    # Whatever is fixed for a person groups the rows too, so of equals the finest is taken.
-    if likely := [(both, c) for both, c in scored if min(both) >= _ALIKE or both[0] >= _THE_SAME]:
-        (target, inputs), column = max(likely, key=lambda p: (round(p[0][0], 1), p[1].distinct))
+def likely_groups(
+    data: Dataset, columns: Sequence[Column], leaks: Container[str]
+) -> Iterator[Doubt]:
+    """The column, whatever its name, whose rows are most alike in the target.
+
+    One that `leaks` the target must look like a person's name in every way: it may be the target's.
+    """
+    likely = []
+    for column in [c for c in columns if _repeats(c)][:_COLUMNS]:
+        target, inputs = _likeness(data, column)
+        signs = inputs >= _ALIKE, column.distinct > max(LONG, 2 * data.outputs)
+        if target and (all(signs) and column.levels if column.name in leaks else any(signs)):
+            likely.append((column, target, inputs))
+    # Whatever is fixed for a person groups the rows too, so of equals the finest comes first.
+    likely.sort(key=lambda each: (-round(each[1], 1), -each[0].distinct))
+    for column, _, inputs in likely[:1]:
+        name, groups = column.name, group_codes(column)
+        less = data.without([name]) if len(data.features) > 1 else data
         also = " and in their other inputs" if inputs >= _ALIKE else ""
-        message = (
-            f"Rows with the same {column.name!r} ({column.distinct:,} values) are alike in "
-            f"{data.target!r}{also}, and fall on both sides of a split. If new rows will have new "
-            f"values of it, use {option('group', column.name)}; if not, "
-            f"{option('trust', column.name)}."
+        yield Doubt(
+            "group",
+            name,
+            f"Rows with the same {name!r} ({column.distinct:,} values) are alike in "
+            f"{data.target!r}{also}, and fall on both sides of a split.",
+            f"If new rows will have new values of it, use {option('group', name)}; if not, "
+            f"{option('trust', name)}.",
+            replace(less, groups=groups if data.groups is None else merged(data.groups, groups)),
+            (f"for values of {name} seen before", "for new ones"),
+            {"group": name},
+            {"trust": (name,)},
         )
-        strong = target >= _THE_SAME or min(target, inputs) >= _MUCH_ALIKE
-        yield Finding("group", column.name, message, strong and 2 * column.distinct <= len(data))
+
+
+def kept_together(data: Dataset, column: Column) -> Doubt:
+    """About an identifier that the report groups by unasked. `data` is not yet grouped."""
+    name = column.name
+    return Doubt(
+        "group",
+        name,
+        f"{name!r} is an identifier that repeats: {column.distinct:,} values in {len(data):,} "
+        f"rows. Rows that share one were kept in one fold, as {option('group', name)} does, so "
+        "the estimate is for values not seen before.",
+        f"If new rows will have the same ones, use {option('trust', name)}.",
+        data,
+        ("for new values", "for those seen before"),
+        {},
+        {"trust": (name,)},
+    )
 
 
 def group_codes(column: Column) -> Ints:
@@ -58,10 +97,10 @@ def merged(a: Ints, b: Ints) -> Ints:
     label = np.arange(len(a))
     while True:
         before = label
-        for codes in (a, b):
-            least = np.full(codes.max() + 1, len(a))
-            np.minimum.at(least, codes, label)
-            label = label[least[codes]]
+        for each in (a, b):
+            least = np.full(each.max() + 1, len(a))
+            np.minimum.at(least, each, label)
+            label = label[least[each]]
         if (label == before).all():
             return np.unique(label, return_inverse=True)[1]
 
@@ -108,19 +147,27 @@ def _likeness(data: Dataset, column: Column) -> tuple[float, float]:
     y = data.y[rows]
     if data.classes:
         y = (y == np.abs(np.bincount(y) - len(y) / 2).argmin()).astype(float)
-    # A quantity is not a name: its neighbouring values have like targets too.
-    if (within := spread_within(cell, y)) > 1 - _ALIKE or (not column.levels and _smooth(cell, y)):
+    between = 1 - spread_within(cell, y)
+    luck = _CLEAR * math.sqrt(2 * cell.max() / len(rows) / repeats)
+    if between < luck or between * _shared(column) / len(data) < _TELLING:
         return 0, 0
     others = [j for j, f in enumerate(data.features) if f.name != column.name][:_INPUTS]
-    spreads = [_known_spread(cell, data.X[rows, j]) for j in others]
-    return 1 - within, 1 - float(np.mean(spreads or 1))
+    shares = [_between(cell, data.X[rows, j], column) for j in others]
+    inputs = float(np.mean(shares or 0))
+    is_name = inputs >= _ALIKE or _between(cell, y, column) >= between / 2
+    return (between, inputs) if is_name else (0, 0)
 
 
-def _known_spread(cell: Ints, values: Floats) -> float:
+def _between(cell: Ints, values: Floats, column: Column) -> float:
+    """A quantity is not a name, so what neighbouring numbers have in common does not count."""
     known = ~np.isnan(values)
-    return spread_within(cell[known], values[known])
-
-
-def _smooth(cell: Ints, y: Floats) -> bool:
-    means = np.bincount(cell, y / np.ptp(y)) / np.bincount(cell)
-    return bool(np.square(np.diff(means)).mean() < means.var())
+    cell, values = codes(cell[known]), values[known]
+    share = 1 - spread_within(cell, values)
+    if column.levels or share <= 0 or not cell.any():
+        return share
+    sizes, values = np.bincount(cell), values / np.ptp(values)
+    means, weights = (
+        np.bincount(cell, values - values.mean()) / sizes,
+        np.minimum(sizes[1:], sizes[:-1]),
+    )
+    return share - max(float(np.average(means[1:] * means[:-1], weights=weights) / values.var()), 0)

@@ -51,7 +51,9 @@ def near_duplicates(data: Dataset, seed: int) -> Iterator[Finding]:
                 "measured again, add a column that says which, and name it with --group; if they "
                 "are separate cases, use --repeats apart."
             )
-            yield Finding("near-duplicates", None, message, suspect=True)
+            yield Finding(
+                "near-duplicates", None, message, True, "repeated rows", {}, {"repeats": "apart"}
+            )
             return
 
 

@@ -2,80 +2,123 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import ROUNDING
 from engine.data.dataset import Dataset
 from engine.data.tables.table import Column
 from engine.data.tables.text import name_words
+from engine.evaluation.findings.doubts import Doubt
 from engine.evaluation.findings.finding import Finding, option
+from engine.evaluation.findings.target_leakage import codes
 from engine.evaluation.ranking import ranks
 
-_TIME_WORDS = {"date", "datetime", "time", "timestamp", "year", "month", "week", "day"}
-_WANDERS, _DRIFTS, _RUNS = 0.9, 0.7, 0.3  # likeness of neighbours
-_INPUTS, _TIMES = 20, 3  # columns that are looked at
+_MOMENTS = {"date", "datetime", "timestamp"}
+_PERIODS = {"t", "time", "step", "period", "year", "quarter", "month", "week", "day", "hour"}
+_BIRTHS = {"birth", "birthday", "birthdate", "born", "dob"}  # these give an age, not a row's time
+_WANDERS = 0.9  # likeness of neighbours
+_INPUTS = 20  # columns that are looked at
+_BREAKS = 0.25  # of those that a shuffled target has, in one that is mostly sorted
+_OWN_ORDER = 0.3  # likeness of an input's neighbours, beyond what sorting by the target gives
 _MEASURED = 10  # values: with fewer, a column can be sorted or steady by luck
 _FEWEST_ROWS = 10
 _CLEAR = 3.3  # standard errors: luck reaches this in one table of 2,000
+_STRETCHES, _DRIFT = 8, 26  # as it does this chi-square
 
 
-def dates(data: Dataset, columns: Sequence[Column], seed: int) -> Iterator[Finding]:
-    """Columns of dates, and rising numbers that are named as times."""
-    shuffled = np.random.default_rng([seed, 4]).permutation(len(data))
-    for column in [c for c in columns if _is_time(c)][:_TIMES]:
-        rows = shuffled[~column.missing[shuffled]]
-        drifts = _likeness(data, rows[column.values[rows].argsort(kind="stable")]) >= _DRIFTS
-        evidence = f"{column.name!r} holds {'dates' if column.kind == 'date' else 'times'}"
-        if drifts:
-            evidence += f", and rows close in time are alike in {data.target!r}"
-        message = (
-            f"{evidence}. Shuffled folds let a model learn from the future. "
-            "If new rows will come later, "
-            f"use {option('time', column.name)}; if not, {option('trust', column.name)}."
+def dates(data: Dataset, columns: Sequence[Column]) -> Iterator[Doubt]:
+    """The first column of dates, or of rising numbers that are named as times."""
+    for column in [c for c in columns if is_time(c)][:1]:
+        name, earliest = column.name, column.known.min()
+        yield Doubt(
+            "date",
+            name,
+            f"{name!r} holds {'dates' if column.kind == 'date' else 'times'}, and shuffled folds "
+            "let a model learn from the future.",
+            f"If new rows will come later, use {option('time', name)}; if not, "
+            f"{option('trust', name)}.",
+            replace(data, time=np.nan_to_num(column.values, nan=earliest)),
+            ("with the rows shuffled", f"going forward in {name}"),
+            {"time": name},
+            {"trust": (name,)},
         )
-        yield Finding("date", column.name, message, suspect=drifts and column.kind == "date")
 
 
-def sorted_rows(data: Dataset, inputs: Sequence[Column]) -> Iterator[Finding]:
-    changes = np.count_nonzero(np.diff(data.y))
-    in_blocks = changes < len(np.unique(data.y)) if data.classes else _monotone(data.y)
-    if in_blocks and _likeness(data, np.arange(len(data))):
+def sorted_by_target(data: Dataset, inputs: Sequence[Column]) -> Iterator[Finding]:
+    """Wholly; or mostly, or in several parts, while the inputs have no order of their own."""
+    steps, sizes = np.diff(data.y), np.unique(data.y, return_counts=True)[1]
+    if len(data) < _FEWEST_ROWS or len(data) - sizes.max() < _FEWEST_ROWS / 2:
+        return
+    if data.classes:
+        breaks = int(np.count_nonzero(steps)) - (len(sizes) - 1)
+        by_luck = float(len(data) - sizes @ sizes / len(data))
+    else:
+        breaks, by_luck = sorted([int((steps > 0).sum()), int((steps < 0).sum())])
+    resorted = np.lexsort((np.random.default_rng(0).random(len(data)), data.y))
+    measured = (np.nan_to_num(c.values) for c in inputs[:_INPUTS] if _is_measurement(c))
+    own_order = (_steadiness(x) - _steadiness(x[resorted]) > _OWN_ORDER for x in measured)
+    if not breaks or (breaks <= _BREAKS * by_luck and not any(own_order)):
         message = (
-            f"The rows are sorted by {data.target!r}. The folds here are shuffled, so the estimate "
-            "stands; shuffle before you split this file anywhere else."
+            f"The rows are sorted by {data.target!r}{', in parts' if breaks else ''}. The folds "
+            "here are shuffled, so the estimate stands; shuffle before you split this file "
+            "anywhere else."
         )
         yield Finding("sorted", data.target, message)
-        return
-    keys = [c for c in inputs if _is_measurement(c) and _monotone(c.known)]
-    if keys and not any(map(_is_time, keys)):
-        name = keys[0].name
-        message = (
-            f"The rows are sorted by {name!r}. The folds here are shuffled; if that is an order in "
-            f"time and new rows will come later, use {option('time', name)}."
-        )
-        yield Finding("sorted", name, message)
-    elif not keys and _wanders(data, inputs):
-        message = (
-            f"Each row is much like the next, in {data.target!r} and in its inputs, as in a series "
-            "over time. Shuffled folds let a model look up a row's neighbours. Number the rows in "
-            "a column and name it with --time; if their order means nothing, shuffle the file."
-        )
-        yield Finding("sorted", None, message, suspect=True)
-    elif not keys and _likeness(data, np.arange(len(data))) >= _RUNS:
-        message = (
-            f"Neighbouring rows are alike in {data.target!r}, as if they came in batches or in "
-            "time order. If so, the estimate may be too low: name that column with --group or "
-            "--time."
-        )
-        yield Finding("sorted", None, message)
 
 
-def _wanders(data: Dataset, inputs: Sequence[Column]) -> bool:
-    """Whether the target and most measurements, of two or more, barely move from row to row."""
-    measured = [c for c in inputs[:_INPUTS] if _is_measurement(c)]
-    smooth = sum(_steadiness(column.known) >= _WANDERS for column in measured)
-    steady = _likeness(data, np.arange(len(data))) >= (_DRIFTS if data.classes else _WANDERS)
-    return steady and smooth >= max(len(measured) / 2, 2)
+def neighbours_alike(data: Dataset, columns: Sequence[Column]) -> bool:
+    """In the target, from row to row or from stretch to stretch, beyond what a label explains."""
+    if len(data) < _FEWEST_ROWS or not np.ptp(data.y):
+        return False
+    y = ranks(data.y)
+    if data.classes:
+        y = ranks(data.y == np.abs(np.bincount(data.y) - len(y) / 2).argmin())
+    # A file that is sorted by country has like neighbours, and is in no order of time.
+    blocks = [c for c in columns if is_in_runs(c) and 2 * c.distinct <= len(y)]
+    if blocks:
+        cell = codes(max(blocks, key=lambda column: column.distinct).values)
+        y = y - (np.bincount(cell, y) / np.bincount(cell))[cell]
+    if np.count_nonzero(np.abs(y - np.median(y)) > ROUNDING) < _FEWEST_ROWS / 2:
+        return False  # so few rows can meet by luck in any table
+    stretch = np.arange(len(y)) * _STRETCHES // len(y)
+    drift = np.square(np.bincount(stretch, y)) @ (1 / np.bincount(stretch)) / y.var()
+    return bool(drift > _DRIFT or y[1:] @ y[:-1] / (y @ y) > _CLEAR / math.sqrt(len(y)))
+
+
+def row_order(data: Dataset, inputs: Sequence[Column]) -> Doubt:
+    doubt = Doubt(
+        "sorted",
+        None,
+        f"Neighbouring rows are alike in {data.target!r}, as if they came in time order or in "
+        "batches.",
+        "If new rows will come later, use --in-order; if the order means nothing, --any-order.",
+        replace(data, time=data.row_numbers.astype(float)),
+        ("with the rows shuffled", "going forward through the file"),
+        {"in-order": True},
+        {"any-order": True},
+    )
+    # Going forward along an input means going beyond its range, which is hard in any table.
+    keys = [c.name for c in inputs if _is_measurement(c) and _monotone(c.known)]
+    if keys and not _wanders(inputs):
+        return replace(
+            doubt, column=keys[0], evidence=f"The rows are sorted by {keys[0]!r}.", remedy={}
+        )
+    return doubt
+
+
+def is_in_runs(column: Column) -> bool:
+    """Whether it holds labels, and the rows of each come together."""
+    is_label = column.levels is not None or column.whole
+    return is_label and np.count_nonzero(np.diff(column.known)) + 1 == column.distinct > 1
+
+
+def _wanders(inputs: Sequence[Column]) -> bool:
+    """Whether most measurements, of two or more, barely move from row to row."""
+    measured = [c for c in inputs[:_INPUTS] if _is_measurement(c) and not _monotone(c.known)]
+    smooth = [c for c in measured if _steadiness(c.known) >= _WANDERS]
+    return len(smooth) >= max(len(measured) / 2, 2)
 
 
 def _is_measurement(column: Column) -> bool:
@@ -85,30 +128,19 @@ def _is_measurement(column: Column) -> bool:
 def _steadiness(values: np.ndarray) -> float:
     """About 1 if each value is close to the next, and 0 if they are shuffled."""
     places = ranks(values)
-    return float(1 - np.square(np.diff(places)).mean() / (2 * places.var()))
+    return float(1 - np.square(np.diff(places)).mean() / (2 * places.var() or 1))
 
 
-def _is_time(column: Column) -> bool:
-    if column.kind == "date" or column.distinct < 2:
-        return column.distinct > 1
-    named = not _TIME_WORDS.isdisjoint(name_words(column.name)[-1:])
-    return named and column.kind == "number" and column.distinct > 3 and _monotone(column.known)
+def is_time(column: Column) -> bool:
+    words = name_words(column.name)
+    if column.distinct <= 3 or 2 * len(column.known) < len(column.values) or _BIRTHS & {*words}:
+        return False
+    if column.kind != "number":
+        return column.kind == "date"
+    last = words[-1] if words else ""
+    return last in _MOMENTS or (last in _PERIODS and _monotone(column.known))
 
 
 def _monotone(values: np.ndarray) -> bool:
     steps = np.diff(values)
     return bool((steps >= 0).all() or (steps <= 0).all())
-
-
-def _likeness(data: Dataset, order: np.ndarray) -> float:
-    """Of each target and the next: 1 if equal, and 0 if no closer than luck might make them."""
-    y = data.y[order]
-    if len(y) < _FEWEST_ROWS or np.ptp(y) == 0:
-        return 0
-    sizes = np.unique(y, return_counts=True)[1]
-    free = len(y) - sizes.max() <= 3  # so few rows can meet by luck in any table
-    if data.classes:
-        likeness = float(1 - (y[1:] != y[:-1]).mean() / (1 - np.square(sizes / len(y)).sum()))
-    else:
-        likeness = _steadiness(y)
-    return likeness if likeness > _CLEAR / math.sqrt(len(y)) and not free else 0

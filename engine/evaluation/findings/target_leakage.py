@@ -7,23 +7,21 @@ a measurement, and to have others nearly as strong beside it.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.tables.table import Column
-from engine.evaluation.findings.finding import Finding, option
+from engine.evaluation.findings.finding import Finding, leaking
 from engine.evaluation.ranking import ranks
 
 ROWS = 4000  # are enough to see a leak
 FEW_VALUES = 10  # up to here, numbers are treated as labels
 FALSE_ALARMS = 0.01  # the chance that any column of pure noise passes
 # The most that a leak leaves: in any company, and if no other column comes near it.
-LIMITS = {"labels": (0.055, 0.15), "measurements": (0.03, 0.05), "numeric target": (0.003, 0.012)}
+LIMITS = {"labels": (0.055, 0.15), "measurements": (0.03, 0.05), "numeric target": (0.003, 0.003)}
 NEAR = 2  # times the second limit
-SLIPS, SLIPS_LIMIT = 0.06, 0.001  # the share of rows set aside, and what the others may leave
 GAPS_LIMIT = 0.2  # no honest measurement says this much by its absence
 _EXACT = 1e-9  # left by rounding alone
 _BANDS_LIMIT = 0.01  # what ranges of the target may leave of a column that only bins it
@@ -33,14 +31,12 @@ _SCATTERED = 0.9  # of the changes of class that shuffled rows would have
 
 
 def target_leaks(
-    data: Dataset, inputs: Sequence[Column], unused: Sequence[Column], seed: int
+    data: Dataset, inputs: Sequence[Column], unused: Sequence[Column]
 ) -> Iterator[Finding]:
     """The columns hold the rows of `data`. Those that no model sees are only checked for gaps."""
-    rows = _sample(data, seed)
-    test = _Test(data.take(rows), math.log(max(len(inputs), 1) / FALSE_ALARMS))
-    sampled = [replace(column, values=column.values[rows]) for column in inputs]
-    left = np.array([test.left(column) for column in sampled])
-    limits = np.array([LIMITS[test.kind(column)] for column in sampled]).reshape(-1, 2)
+    test = _Test(data, math.log(max(len(inputs), 1) / FALSE_ALARMS))
+    left = np.array([test.left(column) for column in inputs])
+    limits = np.array([LIMITS[test.kind(column)] for column in inputs]).reshape(-1, 2)
     always, if_alone = (left[:, None] <= limits).T
     leaks = always | (if_alone & (min(left[~if_alone], default=0) >= NEAR * limits[:, 1]))
     for i in np.argsort(left, kind="stable").tolist():
@@ -49,15 +45,17 @@ def target_leaks(
             how = "exactly"
             if left[i] >= _EXACT:
                 how = f"with {min(1 - left[i], 0.999):.1%} less error than a blind guess"
-            yield _leak(name, f"{name!r} alone predicts {data.target!r} {how}.")
-        elif test.mostly_exact(sampled[i]):
-            yield _leak(name, f"{name!r} alone predicts {data.target!r} in all but a few rows.")
-        elif test.bands(sampled[i]):
-            yield _leak(name, f"{name!r} only says which range {data.target!r} lies in.")
-        elif test.gaps_tell(sampled[i].missing):
-            yield _leak(name, f"Whether {name!r} is missing gives {data.target!r} away.")
+            yield leaking("leak", [name], f"{name!r} alone predicts {data.target!r} {how}.")
+        elif test.bands(inputs[i]):
+            yield leaking(
+                "leak", [name], f"{name!r} only says which range {data.target!r} lies in."
+            )
+        elif test.gaps_tell(inputs[i].missing):
+            yield leaking(
+                "leak", [name], f"Whether {name!r} is missing gives {data.target!r} away."
+            )
     for column in unused:
-        if test.gaps_tell(column.missing[rows]):
+        if test.gaps_tell(column.missing):
             message = (
                 f"Whether {column.name!r} is missing gives {data.target!r} away. No model here "
                 "uses that column; keep it out of any other, unless it is known beforehand."
@@ -65,15 +63,7 @@ def target_leaks(
             yield Finding("unused-leak", column.name, message)
 
 
-def _leak(name: str, evidence: str) -> Finding:
-    remedy = (
-        f"If it is not known before the target is, use {option('ignore', name)}; "
-        f"if it is, {option('trust', name)}."
-    )
-    return Finding("leak", name, f"{evidence} {remedy}", suspect=True)
-
-
-def _sample(data: Dataset, seed: int) -> Ints:
+def telling_rows(data: Dataset, seed: int) -> Ints:
     """Shuffled rows that keep the rare classes. A group with a single target counts once."""
     rows = np.random.default_rng([seed, 2]).permutation(len(data))
     if data.groups is not None:
@@ -107,27 +97,12 @@ class _Test:
         by_label = self._spread_left(x, y) if self._labels(column) else 1.0
         return by_label if column.levels else min(by_label, self._curve_left(x, y))
 
-    def mostly_exact(self, column: Column) -> bool:
-        """Whether it ranks a numeric target all but perfectly, once a few slips are set aside."""
-        if self.classes or self._labels(column):
-            return False
-        x, y = ranks(column.known), ranks(self.y[~column.missing])
-        apart = np.abs(x - y if x @ y > 0 else x + y)
-        kept = apart.argsort(kind="stable")[: round((1 - SLIPS) * len(x))]
-        x, y = x[kept], y[kept]
-        return bool(np.ptp(x) and np.ptp(y) and self._curve_left(x, y) <= SLIPS_LIMIT)
-
     def bands(self, column: Column) -> bool:
-        """Whether it cuts a numeric target into ranges. Honest clusters have room between."""
+        """Whether it cuts a numeric target into ranges."""
         if self.classes or not 2 <= column.distinct <= 2 * FEW_VALUES:
             return False
-        y, band = self.y[~column.missing], _codes(column.known)
-        if self._classes_left(y, band, ordered=True) > _BANDS_LIMIT:
-            return False
-        order = y.argsort()
-        steps = np.diff(y[order])
-        usual = np.quantile(steps[steps > 0], 0.9)
-        return bool(np.median(steps[np.diff(band[order]) != 0]) <= 3 * usual)
+        y, band = self.y[~column.missing], codes(column.known)
+        return self._classes_left(y, band, ordered=True) <= _BANDS_LIMIT and touching(y, band)
 
     def gaps_tell(self, missing: Mask) -> bool:
         if missing.all() or not missing.any():
@@ -152,7 +127,7 @@ class _Test:
 
     def _classes_left(self, x: Floats, y: Ints, ordered: bool, balanced: bool = True) -> float:
         """Under one class for each value of x or, if it is ordered, for each of a few ranges."""
-        cell = _codes(x)
+        cell = codes(x)
         counts = _tabulate(cell, y)
         sizes = counts.sum(0)
         cells, k = len(counts), int(np.count_nonzero(sizes))
@@ -169,7 +144,7 @@ class _Test:
 
     def _spread_left(self, x: Floats, y: Floats) -> float:
         """Under one mean for each value of x. Ranks must agree, or an outlier could decide."""
-        cell = _codes(x)
+        cell = codes(x)
         left = max(spread_within(cell, y), spread_within(cell, ranks(y)))
         return self._unless_luck(y, left, cost=(cell.max() + 1) * math.log(len(y)))
 
@@ -183,6 +158,14 @@ class _Test:
     def _unless_luck(self, y: Floats, left: float, cost: float) -> float:
         sizes = np.unique(y, return_counts=True)[1]
         return left if _evidence(sizes, math.sqrt(left)) - cost > self.doubt else 1.0
+
+
+def touching(values: Floats, band: np.ndarray) -> bool:
+    """Whether the bands were cut from one range of values. Honest clusters have room between."""
+    order = values.argsort()
+    steps = np.diff(values[order])
+    usual = np.quantile(steps[steps > 0], 0.9)
+    return bool(np.median(steps[np.diff(band[order]) != 0]) <= 3 * usual)
 
 
 def spread_within(cell: Ints, values: Floats) -> float:
@@ -222,5 +205,5 @@ def _tabulate(cell: Ints, y: Ints) -> Ints:
     return np.bincount(cell * k + y, minlength=(cell.max() + 1) * k).reshape(-1, k)
 
 
-def _codes(values: np.ndarray) -> Ints:
+def codes(values: np.ndarray) -> Ints:
     return np.unique(values, return_inverse=True)[1]

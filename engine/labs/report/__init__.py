@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -16,9 +15,7 @@ from engine.evaluation.findings.fitted import grid_edges, lopsided_folds, residu
 from engine.evaluation.findings.second_file import is_unexpected
 from engine.evaluation.learning_curve import LearningCurve, learning_curve
 from engine.evaluation.nesting import ALL_ROWS
-from engine.evaluation.quick import quick_estimate
-from engine.evaluation.ranking import first_rows, sampling_order
-from engine.evaluation.reliance import effect_of, influences, leading, without_each
+from engine.evaluation.reliance import leading
 from engine.evaluation.scoring import FITTING
 from engine.evaluation.signal import find_signal
 from engine.evaluation.stacking import Chosen, Stacking
@@ -27,6 +24,7 @@ from engine.labs.report.audit import Audit, audit
 from engine.labs.report.fitted import FittedModel
 from engine.labs.report.outcome import ModelScores, Outcome, judged
 from engine.labs.report.plan import Plan, make_plan, needed
+from engine.labs.report.reruns import Reruns
 from engine.labs.report.script import script
 from engine.labs.report.settings import Settings
 from engine.labs.report.snapshot import VERDICTS, Report
@@ -37,9 +35,7 @@ from engine.models.families.recipe import BLEND, Recipe
 # Rough shares of the work: of each model among them all, and of the stages after them.
 _COSTS = {"baseline": 1, "network": 8, "forest": 12, "boosted": 12, "own": 16}
 _NESTED, _EXPLAINED = 0.65, 0.88
-_STRAIGHT = ("baseline", "linear", "log-linear", "lasso")
 _WORTH_A_MODEL = 0.01  # of the loss: with no clear signal and less gain, new rows get the guess
-_QUICK_ROWS = 20_000  # that a quick estimate trains on, or tests
 
 
 def run(asked: Settings) -> Iterator[Report]:
@@ -57,6 +53,7 @@ class _Work:
 
     stacking: Stacking
     found: Chosen
+    reruns: Reruns
 
     def __init__(self, asked: Settings, audited: Audit, plan: Plan) -> None:
         self.audited, self.data, self.plan, self.seed = audited, audited.data, plan, asked.seed
@@ -127,8 +124,11 @@ class _Work:
         )
         outcome = Outcome.of(data, found, signal, tests, metric, baseline)
         scores = replace(outcome.scores, true=self._true(found.recipe))
+        self.reruns = Reruns(self.audited, self.plan, found, self.seed)
+        findings, both_ways = self.reruns.settle(self.report.findings, baseline)
+        self._add(findings=findings, both_ways=both_ways)
         self._add(entries=entries, outcome=replace(outcome, scores=scores))
-        self._find(*residuals(data, found.tested, baseline))
+        self._find(*residuals(data, found.tested))
         self._find(*lopsided_folds(data, outcome.tested, tests["baseline"], baseline))
         self._find(*self._grid_edges(weights))
         yield _NESTED
@@ -170,24 +170,13 @@ class _Work:
         yield _NESTED
 
     def _explain(self) -> Iterator[float]:
-        data, splits = self.data, [*self.plan.side_splits(self.data).values()]
-        train, test = splits[-1]
-        predict, held = self.found.recipe.fit(Training.of(data, train)), data.take(test)
-        self._add(influence=(influence := influences(predict, held, self.seed)))
-        columns, found = leading(influence), []
-        order = sampling_order(data, np.random.default_rng([self.seed, 5]))
-        few = [
-            (first_rows(a, order, _QUICK_ROWS), first_rows(b, order, _QUICK_ROWS))
-            for a, b in splits
-        ]
-        trees = not all(each.recipe.name in _STRAIGHT for each in self.singles)
-        estimate = partial(
-            quick_estimate, splits=few, seed=self.seed, goal=self.plan.goal, trees=trees
-        )
-        for each in without_each(data, columns, estimate, self.found.tested, self.plan.headline):
-            found.append(replace(each, effect=effect_of(predict, held, data, each.column)))
-            yield _NESTED + (_EXPLAINED - _NESTED) * len(found) / len(columns)
-        self._add(reliance=tuple(sorted(found, key=lambda each: -each.error_without)))
+        reruns, found = self.reruns, []
+        self._add(influence=reruns.influence)
+        for column in (columns := leading(reruns.influence)):
+            found.append(reruns.reliance(column))
+            yield _NESTED + (_EXPLAINED - _NESTED) * len(found) / (len(columns) + 1)
+        reliance = tuple(sorted(found, key=lambda each: -each.error_without))
+        self._add(reliance=reliance, lean=reruns.lean(self.report))
         yield _EXPLAINED
 
     def _draw_curve(self) -> Iterator[float]:

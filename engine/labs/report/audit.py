@@ -1,7 +1,6 @@
 """The rows to report on, grouped so that they cannot leak, and what is found before any fitting."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,25 +14,36 @@ from engine.data.roles import assign_roles
 from engine.data.tables.table import Column, Table
 from engine.data.worlds import World
 from engine.errors import InputError
-from engine.evaluation.findings.duplicates import copied_rows, equal_rows
-from engine.evaluation.findings.finding import Finding, option
+from engine.evaluation.findings.doubts import Doubt
+from engine.evaluation.findings.finding import Finding, blamed
+from engine.evaluation.findings.formula import formulas
 from engine.evaluation.findings.identifiers import (
     group_codes,
+    kept_together,
     likely_groups,
-    merged,
     repeating_identifier,
 )
 from engine.evaluation.findings.near_duplicates import near_duplicates
-from engine.evaluation.findings.order import dates, sorted_rows
+from engine.evaluation.findings.order import (
+    dates,
+    is_in_runs,
+    is_time,
+    neighbours_alike,
+    row_order,
+    sorted_by_target,
+)
 from engine.evaluation.findings.second_file import overlap, shifts
 from engine.evaluation.findings.sizes import sizes
-from engine.evaluation.findings.target_leakage import target_leaks
+from engine.evaluation.findings.synthetic import synthetic_rows
+from engine.evaluation.findings.target_leakage import target_leaks, telling_rows
+from engine.evaluation.findings.target_mean import target_means
 from engine.labs.common.sample import some_rows
+from engine.labs.report.repeats import copies_together, without_padding
 from engine.labs.report.settings import Settings
+from engine.threads import one_blas_thread
 
 WORLD_ROWS = 240
 FEWEST_ROWS = 4
-FEWEST_GROUPS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,51 +54,118 @@ class Audit:
     world: World | None = None
     group: str | None = None  # the column that groups the rows, whoever chose it
     new_rows: NewRows | None = None  # of the file to predict
+    doubts: tuple[Doubt, ...] = ()  # each has a finding, which measuring will replace
+    trusted: frozenset[str] = frozenset()
 
 
 def audit(settings: Settings) -> Audit:
     world = settings.world()
     if world is None:
-        return _audit_table(settings)
-    if settings.predict or settings.trust:
-        raise InputError(f"{world.name} is a built-in world: --predict and --trust apply to files.")
+        with one_blas_thread():  # its many small products only wait on more
+            return _audit_table(settings)
+    if settings.predict or settings.trust or settings.in_order:
+        raise InputError(
+            f"{world.name} is a built-in world: --predict, --trust and --in-order apply to files."
+        )
     data = _enough(world.sample(settings.n or WORLD_ROWS, settings.seed))
     return Audit(data, tuple(sizes(data)), load_table(settings.data), world)
 
 
 def _audit_table(settings: Settings) -> Audit:
     table = load_table(settings.data, settings.hints)
-    data = require_classes(to_dataset(table, settings.roles, encoded=True))
-    data = _enough(some_rows(data, settings.n, settings.seed))
+    whole = to_dataset(table, settings.roles, encoded=True)
+    data = _rows(whole, settings)
     assigned = assign_roles(table, settings.roles)  # to the checks, free text is unused
-    trusted = {table.column(name).name for name in settings.trust}
+    trusted = frozenset(column.name for column in table.columns_named(settings.trust))
     rows = np.searchsorted(table.row_numbers, data.row_numbers)
     inputs, unused = (
-        [_take(column, rows) for column in columns if column.name not in trusted]
+        _take([column for column in columns if column.name not in trusted], rows)
         for columns in (assigned.inputs, [table.column(name) for name in assigned.left_out])
     )
-    findings, group = [], assigned.group
+    doubts, group = [], assigned.group
     # Forward in time, it is usual to predict later rows of the same people.
     if data.groups is None and data.time is None:
         known = [name for name, why in assigned.left_out.items() if why == "identifier"]
         if group := repeating_identifier([*unused, *inputs], known):
-            data, finding = _grouped_by(data, group)
-            findings, inputs = [finding], [column for column in inputs if column is not group]
-    data, repeats = _copies_together(data, settings)
-    findings += [*target_leaks(data, inputs, unused, settings.seed), *repeats]
-    if data.time is None:
-        findings += _order_and_groups(data, inputs, unused, group is None, settings.seed)
-    explained = any(each.suspect and each.kind in ("group", "date") for each in findings)
-    if data.time is None and group is None and not explained and settings.repeats != "apart":
-        findings += near_duplicates(_one_of_each_group(data)[0], settings.seed)
-    findings += sizes(data)
+            doubts, inputs = [kept_together(data, group)], [c for c in inputs if c is not group]
+            data = replace(data, groups=group_codes(group))
+            # An identifier is no input: each tested row has a value that its model has never seen.
+            data = data.without([group.name]) if len(data.features) > 1 else data
+    data, repeats = copies_together(data, settings)
+    findings = _given_away(data, inputs, unused, settings.seed)
+    every, inputs = [*unused, *inputs], _innocent(inputs, findings)
+    padding = [] if settings.repeats == "apart" else [*synthetic_rows(data, settings.seed)]
+    findings += [*padding, *repeats]
+    if data.time is None and not padding:
+        if group is None:
+            doubts += likely_groups(data, every, blamed(findings))
+            findings = [f for f in findings if f.column not in {each.column for each in doubts}]
+            if settings.repeats != "apart":
+                findings += near_duplicates(data.take(_first_of_groups(data)), settings.seed)
+        # To trust a date or a group is to say that new rows will be shuffled in among these.
+        any_order = settings.any_order or any(
+            is_time(c) or is_in_runs(c) for c in map(table.column, trusted)
+        )
+        if (
+            settings.repeats == "drop"
+        ):  # it keeps the first of each, which makes an order of its own
+            any_order = any_order or not neighbours_alike(whole, [])
+        order, remarks = _order(data, inputs, unused, any_order)
+        if not settings.group:  # forward in time, groups are kept apart only on request
+            order = [replace(each, other=replace(each.other, groups=None)) for each in order]
+        doubts, findings = doubts + order, findings + remarks
+    findings += [*(doubt.finding() for doubt in doubts), *sizes(data)]
     data, new = _with_dates(settings, table, data)
     if new:
         constants = [table.column(n) for n, why in assigned.left_out.items() if why == "constant"]
         time = assigned.time.name if assigned.time else None  # new rows are meant to be later
-        moved = shifts(data, new, constants, but=time)
-        findings += [*overlap(data, new.data), *moved]
-    return Audit(data, tuple(findings), table, None, group.name if group else None, new)
+        if settings.in_order:
+            time = next((doubt.column for doubt in dates(data, inputs)), None)
+        findings += [*overlap(data, new.data), *shifts(data, new, constants, but=time)]
+    name = group.name if group else None
+    return Audit(data, tuple(findings), table, None, name, new, tuple(doubts), trusted)
+
+
+def _rows(data: Dataset, settings: Settings) -> Dataset:
+    if settings.in_order:
+        data = replace(data, time=data.row_numbers.astype(float))
+    if settings.repeats == "drop":
+        data = without_padding(data, settings.seed)
+    return _enough(some_rows(require_classes(data), settings.n, settings.seed))
+
+
+def _given_away(
+    data: Dataset, inputs: list[Column], unused: list[Column], seed: int
+) -> list[Finding]:
+    """Columns that hold the target. Each is blamed once, for the most telling cause."""
+    found = [*target_means(data, inputs, unused)]
+    rows = telling_rows(data, seed)
+    some, inputs, unused = data.take(rows), _take(inputs, rows), _take(unused, rows)
+    found += target_leaks(some, _innocent(inputs, found), unused)
+    return [*found, *formulas(some, _innocent(inputs, found))]
+
+
+def _innocent(columns: list[Column], findings: list[Finding]) -> list[Column]:
+    return [column for column in columns if column.name not in blamed(findings)]
+
+
+def _order(
+    data: Dataset, inputs: list[Column], unused: list[Column], any_order: bool
+) -> tuple[list[Doubt], list[Finding]]:
+    """The column of dates; or what the rows are sorted by; or else their order itself."""
+    if doubts := [*dates(data, [*inputs, *unused])]:
+        return doubts, []
+    if remarks := [*sorted_by_target(data, inputs)]:
+        return [], remarks
+    if any_order:
+        return [], []
+    # The rows of a group are alike anyway, so the first rows of the groups must be alike too.
+    columns, first = [*inputs, *unused], _first_of_groups(data)
+    if neighbours_alike(data, columns) and neighbours_alike(
+        data.take(first), _take(columns, first)
+    ):
+        return [row_order(data, inputs)], []
+    return [], []
 
 
 def _with_dates(settings: Settings, table: Table, data: Dataset) -> tuple[Dataset, NewRows | None]:
@@ -130,70 +207,13 @@ def _enough(data: Dataset) -> Dataset:
     return data
 
 
-def _take(column: Column, rows: Ints) -> Column:
-    """`rows` are in rising order, so as many as the column has are all of them."""
-    return (
-        column if len(rows) == len(column.values) else replace(column, values=column.values[rows])
-    )
+def _take(columns: list[Column], rows: Ints) -> list[Column]:
+    if columns and np.array_equal(rows, np.arange(len(columns[0].values))):
+        return columns  # with all that they have cached
+    return [replace(column, values=column.values[rows]) for column in columns]
 
 
-def _grouped_by(data: Dataset, column: Column) -> tuple[Dataset, Finding]:
-    """An identifier is no input: each tested row has a value that its model has never seen."""
-    if len(data.features) > 1:
-        data = data.without([column.name])
-    message = (
-        f"{column.name!r} is an identifier that repeats: {column.distinct:,} values in "
-        f"{len(data):,} rows. Rows that share one were kept in one fold, as "
-        f"{option('group', column.name)} does, so the estimate is for values not seen before. If "
-        f"new rows will have the same ones, use {option('trust', column.name)}."
-    )
-    return replace(data, groups=group_codes(column)), Finding("group", column.name, message)
-
-
-def _copies_together(data: Dataset, settings: Settings) -> tuple[Dataset, list[Finding]]:
-    together = settings.repeats == "together"
-    copies = equal_rows(data.X) if together else copied_rows(data, settings.seed)
-    if copies is None or not (count := len(data) - copies.max() - 1):
-        return data, []
-    groups = copies if data.groups is None else merged(data.groups, copies)
-    evidence = f"{count:,} of {len(data):,} rows repeat the inputs of an earlier row"
-    evidence += "." if together else ", more than the columns' variety explains."
-    if settings.repeats == "apart" or groups.max() + 1 < FEWEST_GROUPS:
-        why = (
-            "leave out --repeats apart"
-            if settings.repeats == "apart"
-            else "remove them, since keeping them together would leave too few groups"
-        )
-        message = f"{evidence} A model may be tested on copies of its own training rows: {why}."
-        return data, [Finding("duplicates", None, message, suspect=20 * count >= len(data))]
-    message = (
-        f"{evidence} Equal rows were kept in one fold. Remove any that are copies; if they are "
-        "separate cases, use --repeats apart."
-    )
-    if data.time is None or not _same_within(copies, data.time):
-        data = replace(data, groups=groups)
-    return data, [Finding("duplicates", None, message)]
-
-
-def _same_within(codes: Ints, values: np.ndarray) -> bool:
-    return bool((values == values[np.unique(codes, return_index=True)[1]][codes]).all())
-
-
-def _one_of_each_group(data: Dataset) -> tuple[Dataset, Ints]:
+def _first_of_groups(data: Dataset) -> Ints:
     if data.groups is None:
-        return data, np.arange(len(data))
-    rows = np.sort(np.unique(data.groups, return_index=True)[1])
-    return data.take(rows), rows
-
-
-def _order_and_groups(
-    data: Dataset, inputs: list[Column], unused: list[Column], ungrouped: bool, seed: int
-) -> Iterator[Finding]:
-    """Each group is seen once, or its own likeness would be found again."""
-    yield from dates(data, [*inputs, *unused], seed)
-    if data.groups is not None:
-        data, rows = _one_of_each_group(data)
-        inputs, unused = ([_take(column, rows) for column in each] for each in (inputs, unused))
-    if ungrouped:
-        yield from likely_groups(data, [*unused, *inputs])
-    yield from sorted_rows(data, inputs)
+        return np.arange(len(data))
+    return np.sort(np.unique(data.groups, return_index=True)[1])

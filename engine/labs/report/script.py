@@ -40,7 +40,7 @@ if __name__ == "__main__":
         print(f"Error: {{error}}", file=sys.stderr)
         sys.exit(2)
 '''
-_OF_THE_DATA = [*(each.name for each in fields(WorldOrFile)), "trust", "repeats"]
+_OF_THE_DATA = [*(each.name for each in fields(WorldOrFile)), "trust", "repeats", "in_order"]
 
 
 def as_run(asked: Settings, run: Report) -> Settings:

@@ -34,11 +34,13 @@ ONLY = Knob(
     many=True,
 )
 TRUST = Knob("trust", "Columns to accept as fair inputs, whatever they look like", str, many=True)
+IN_ORDER = Knob("in-order", "The rows are in time order: test each on earlier ones", bool)
+ANY_ORDER = Knob("any-order", "The order of the rows means nothing: never suspect it", bool)
 REPEATS = Knob(
     "repeats",
-    "Keep rows with equal inputs in one fold (auto: if they look like copies)",
+    "Keep equal rows in one fold (auto: if they look like copies), or drop made-up rows",
     str,
-    words=("auto", "together", "apart"),
+    words=("auto", "together", "apart", "drop"),
 )
 LAMBDAS = Knob(
     "lambdas",
@@ -65,6 +67,8 @@ class Settings(WorldOrFile):
     threshold: float | None = THRESHOLD.at(None)
     folds: int | str | None = knobs.FOLDS.at(None, key="k", stops=(3, 5, 10))
     trust: tuple[str, ...] = TRUST.at(())
+    in_order: bool = IN_ORDER.at(False)
+    any_order: bool = ANY_ORDER.at(False)
     repeats: str = REPEATS.at("auto")
     predict: str | None = PREDICT.at(None)
     predict_sheet: str | None = PREDICT_SHEET.at(None)
@@ -80,3 +84,6 @@ class Settings(WorldOrFile):
         super().__post_init__()
         if self.cost and self.threshold:
             raise InputError("--cost chooses the threshold, so give it or --threshold, not both.")
+        if self.in_order and (self.time or self.any_order):
+            other = "--time" if self.time else "--any-order"
+            raise InputError(f"--in-order and {other} both say how the rows are ordered. Give one.")

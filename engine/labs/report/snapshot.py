@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.evaluation.findings.doubts import BothWays
 from engine.evaluation.findings.finding import Finding
 from engine.evaluation.learning_curve import LearningCurve
-from engine.evaluation.reliance import Reliance
+from engine.evaluation.reliance import Lean, Reliance
 from engine.evaluation.scoring import Metric
 from engine.labs.common.lab import Snapshot
 from engine.labs.report.fitted import Predictions, answers, where
@@ -34,6 +35,8 @@ class Report(Snapshot):
     is_unexpected: bool = False  # whether the second file's error is outside the interval
     influence: dict[str, float] | None = None
     reliance: tuple[Reliance, ...] | None = None  # the most relied on first
+    lean: Lean | None = None
+    both_ways: tuple[BothWays, ...] = ()
     curve: LearningCurve | None = None
 
     @property
@@ -95,6 +98,8 @@ class Report(Snapshot):
             "folds": self._folds(outcome),
             "threshold": outcome.alarms and outcome.alarms.results(),
             "reliance": [each.results() for each in self.reliance or ()],
+            "hangs_on": self.lean and asdict(self.lean),
+            "both_ways": [asdict(each) for each in self.both_ways],
             "influence": self.influence,
             **{name: figure.value for name, figure in outcome.figures.items()},
             "undefined": undefined,

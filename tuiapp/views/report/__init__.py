@@ -31,7 +31,8 @@ underfits when another is better on both. A gap between training and held-out er
 overfitting by itself.
 
 Findings marked ! may make the estimate too good. Only you know whether a column is available before
-the target is: press i to act on the first such finding, or ! to trust its column.
+the target is: press i to act on the first such finding, or ! to accept it. Where rows may belong
+to groups or be in time order, they are split both ways, and a clear difference is a suspicion.
 
 The verdict is "signal" if the held-out predictions clearly beat a constant, or clearly rank the
 rows; "no signal" if they do not, on rows enough to have shown it; and otherwise "cannot tell".
@@ -45,30 +46,31 @@ def title(run: Report) -> Line:
         f"{len(run.labels):,} rows, {counted(count, 'input')}",
         settings.group and f"grouped by {settings.group}",
         settings.time and f"forward in {settings.time}",
+        "forward through the rows" if settings.in_order else "",
     ]
     return " · ".join(filter(None, parts))
 
 
 def _any_suspect(run: Report) -> bool:
-    return any(finding.column for finding in run.suspects)
-
-
-def _suspect(run: Report) -> tuple[str, str]:
-    for finding in run.suspects:
-        if finding.column:
-            return finding.kind, finding.column
-    raise InputError("No column is under suspicion.")
+    return any(finding.remedy or finding.waiver for finding in run.suspects)
 
 
 def mend(scene: Scene[Report]) -> Mapping[str, Any]:
-    settings, (kind, column) = scene.run.settings, _suspect(scene.run)
-    if kind == "leak":
-        return {"ignore": (*settings.ignore, column)}
-    return {"time" if kind == "date" else "group": column}
+    return _applied(scene.run, [finding.remedy for finding in scene.run.suspects])
 
 
 def trust(scene: Scene[Report]) -> Mapping[str, Any]:
-    return {"trust": (*scene.run.settings.trust, _suspect(scene.run)[1])}
+    return _applied(scene.run, [finding.waiver for finding in scene.run.suspects])
+
+
+def _applied(run: Report, choices: list[Mapping[str, Any]]) -> Mapping[str, Any]:
+    """The first that changes anything. Columns join those that a setting already has."""
+    if not (changes := next(filter(None, choices), None)):
+        raise InputError("No setting does that. The finding says what to change in the file.")
+    return {
+        flag: (*getattr(run.settings, flag), *value) if isinstance(value, tuple) else value
+        for flag, value in changes.items()
+    }
 
 
 def _has_classes(run: Report) -> bool:
@@ -168,8 +170,8 @@ VIEW = View(
     ABOUT,
     cursors=[why.CURSOR, threshold.CURSOR],
     actions=[
-        Action("i", "fix leak", "Ignore the suspected column, or split by it", mend, _any_suspect),
-        Action("!", "trust", "Accept the suspected column as a fair input", trust, _any_suspect),
+        Action("i", "fix leak", "Apply the remedy for the first suspicion", mend, _any_suspect),
+        Action("!", "trust", "Accept what is suspected as fair", trust, _any_suspect),
     ],
     web_pages=WEB_PAGES,
 )

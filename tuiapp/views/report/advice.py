@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.evaluation.findings.finding import option
+from engine.evaluation.findings.finding import named, option
 from engine.labs.report.outcome import Outcome
 from engine.labs.report.plan import has_rare_class
 from engine.labs.report.snapshot import Report
@@ -10,7 +10,6 @@ from tuiapp.drawing.text import Line, Span, paragraphs
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.report.words import amount, figure, model_name
 
-_LEAKS, _REPEATS = {"leak", "unused-leak"}, {"duplicates", "near-duplicates"}
 _URGENT = ("model", "shift", "overlap")
 
 
@@ -53,29 +52,28 @@ def _found(run: Report) -> Iterator[Line]:
 
 
 def _passed(run: Report) -> list[Line]:
-    """The checks that were made and found nothing."""
-    settings, found = run.settings, {finding.kind for finding in run.findings}
+    """The checks that were made and found nothing. None of them clears a table."""
     if run.floor is not None:
         return []
-    if settings.group or settings.time:
-        found.add("group")
-    if settings.time:
-        found.add("date")
-    if not run.labels.classes:
-        found.add("tiny-class")
-    if not settings.predict:
-        found.add("shift")
+    settings, found = run.settings, {finding.kind for finding in run.findings}
+    is_shuffled = run.labels.time is None and "synthetic" not in found
     other = "other " if settings.trust else ""
-    checks = {
-        f"No {other}column gives the target away, by value or by being missing.": _LEAKS,
-        "Rows repeat no more than the columns' variety explains.": _REPEATS,
-        f"No {other}column looks like an identifier that repeats.": {"group"},
-        f"No {other}column of dates calls for folds in time order.": {"date"},
-        "No class is tiny.": {"tiny-class"},
-        "The rows to predict are new, and no column of theirs has moved.": {"shift", "overlap"},
-    }
-    passed = (line for line, kinds in checks.items() if not kinds & found)
-    return [[Span("✓ ", "good"), Span(line, "faint")] for line in passed]
+    checks = [
+        (f"any one {other}column that all but equals the target", {"leak", "unused-leak"}, True),
+        ("a sum, share or product that does", {"leak", "unused-leak", "formula"}, True),
+        ("a column of the target's own means", {"target-mean"}, True),
+        ("copied rows", {"duplicates", "near-duplicates"}, True),
+        ("synthetic rows", {"synthetic"}, run.labels.classes and settings.repeats != "apart"),
+        (f"{other}columns that group the rows", {"group"}, is_shuffled and not settings.group),
+        ("signs of time order", {"date", "sorted"}, is_shuffled and not settings.any_order),
+        ("old rows or moved columns in the second file", {"shift", "overlap"}, settings.predict),
+    ]
+    passed = "; ".join(what for what, kinds, is_made in checks if is_made and not kinds & found)
+    said = (
+        f"Looked for, and not found: {passed}. That does not clear the table: no test can tell "
+        "whether a column is known in advance."
+    )
+    return [Span(f"· {said}", "faint")] if passed else []
 
 
 def _steps(run: Report) -> Iterator[str]:
@@ -97,7 +95,13 @@ def _after_the_estimate(run: Report, outcome: Outcome) -> Iterator[str]:
         return
     if run.is_unexpected or any(each.kind == "shift" for each in run.findings):
         yield "Find out why the second file differs before you use its predictions."
-    if run.reliance and (first := run.reliance[0]).is_clear and len(run.inputs) > 1:
+    if run.lean:
+        they = "is" if len(run.lean.columns) == 1 else "are"
+        yield (
+            f"Make sure that {named(run.lean.columns)} {they} known when a prediction is needed. "
+            f"If not, use {option('ignore', ','.join(run.lean.columns))}."
+        )
+    elif run.reliance and (first := run.reliance[0]).is_clear and len(run.inputs) > 1:
         yield (
             f"Make sure that {first.column} is known when a prediction is needed. Without it the "
             f"{run.metric.words} is about {figure(run, first.score_without)}: try "

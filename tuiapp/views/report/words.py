@@ -3,6 +3,7 @@
 import math
 
 from engine.errors import listed
+from engine.evaluation.findings.finding import blamed, named
 from engine.evaluation.scoring import BY_CLASS, METRICS, Score
 from engine.labs.report.outcome import Outcome
 from engine.labs.report.plan import has_rare_class
@@ -90,7 +91,7 @@ def verdict_sentence(scene: Scene[Report]) -> Line:
             f". The {run.metric.words} is {figure(run, score.value)} ({interval}), against ",
             f"{guess} for a guess",
         ]
-    return [facts, ": ", _verdict(run, outcome), _second_file(run)]
+    return [facts, ": ", _verdict(run, outcome), _measured_again(run), _second_file(run)]
 
 
 def _so_far(run: Report) -> Line:
@@ -130,9 +131,8 @@ def _alarms(run: Report, outcome: Outcome) -> str:
 
 def _verdict(run: Report, outcome: Outcome) -> Line:
     if run.suspects:
-        first = run.suspects[0]
-        through = first.column or ("the rows' order" if first.kind == "sorted" else "repeated rows")
-        return [Span("suspected leak", "bad bold"), f" through {through}, so do not trust it yet."]
+        through = f" through {run.suspects[0].cause}, so do not trust it yet."
+        return [Span("suspected leak", "bad bold"), through]
     if run.verdict == "no-signal":
         return [Span("no signal", "bad bold"), " was found in the inputs."]
     if run.verdict == "cannot-tell":
@@ -144,6 +144,21 @@ def _verdict(run: Report, outcome: Outcome) -> Line:
         Span("signal", "good bold"),
         ", enough to rank the rows but not to lower the error for sure.",
     ]
+
+
+def _measured_again(run: Report) -> Line:
+    """The score with the rows split the other way, and without the columns that it hangs on."""
+    clearest = sorted(run.both_ways, key=lambda each: not each.is_clear)
+    split = [f" {each.sentence}" for each in clearest if each.is_worse]
+    if not (lean := run.lean):
+        return split[0] if split else ""
+    them, are_they = ("it", "Is it") if len(lean.columns) == 1 else ("them", "Are they")
+    names = Span(named(lean.columns), "bold")
+    without = f"the {run.metric.words} is about {figure(run, lean.score_without)}."
+    if blamed(run.findings):
+        return [" Without ", names, f", {without}"]
+    asked = f": without {them} {without} {are_they} known in advance?"
+    return [*split[:1], " The result hangs on ", names, asked]
 
 
 def _second_file(run: Report) -> Line:

@@ -1,0 +1,203 @@
+"""Tables with a planted leak, and honest ones that resemble them. Each takes a random generator.
+
+The checks' constants were set on those marked TUNED. The others were written afterwards.
+"""
+
+import numpy as np
+
+from tests.engine import traps
+from tests.engine.traps import days, inputs, labels, take, with_column
+
+
+def amounts(random, n, names="abc"):
+    return {name: random.lognormal(3, 0.6, n).round(2) for name in names}
+
+
+def computed(formula, n=300, digits=2, slips=0.0, names="abcd"):
+    def make(random):
+        x = amounts(random, n, names) | {"rate": random.uniform(0, 0.4, n).round(2)}
+        y = formula(**x)
+        if y.dtype == bool:
+            return x | {"y": labels(y)}
+        y = np.where(random.random(n) < slips, random.permutation(y), y)
+        return x | inputs(random, n, 3) | {"y": y.round(digits)}
+
+    return make
+
+
+def encoded(encode, n=300, shops=80, number=False, keep=True, effect=0.0):
+    """`encode` gets each row's own target, and its shop's total and count."""
+
+    def make(random):
+        shop, x = random.integers(shops, size=n), inputs(random, n, 2)
+        y = x["x1"] / 2 + effect * random.normal(size=shops)[shop] + random.normal(size=n)
+        y = y if number else (y > 0) * 1
+        rate = encode(y, np.bincount(shop, y)[shop], np.bincount(shop)[shop]).round(3)
+        names = {"shop": [f"S{each}" for each in shop]} if keep else {}
+        return names | {"rate": rate} | x | {"y": y}
+
+    return make
+
+
+def earlier_rate(random, n=400, shops=60):
+    """Each shop's rate in other rows than these: strong, and fair."""
+    chance, shop = random.beta(2, 2, shops), random.integers(shops, size=n)
+    rate = random.binomial(200, chance)[shop] / 200
+    return {"rate": rate} | inputs(random, n, 2) | {"y": (random.random(n) < chance[shop]) * 1}
+
+
+def padded(rare=40, common=200, added=160, count=6, digits=4, neighbours=5, jitter=None):
+    """With points between rare rows; or, given `jitter`, with copies of them."""
+
+    def make(random):
+        X = random.normal(size=(common + rare, count))
+        few, first = X[common:], random.integers(rare, size=added)
+        nearest = np.linalg.norm(few[:, None] - few, axis=-1).argsort()[:, 1 : neighbours + 1]
+        second = nearest[first, random.integers(neighbours, size=added)]
+        made = few[first] + random.random((added, 1)) * (few[second] - few[first])
+        if jitter is not None:
+            made = few[first] + jitter * random.normal(size=made.shape)
+        X = np.vstack([X, made]).round(digits)
+        table = {f"x{j + 1}": x for j, x in enumerate(X.T)}
+        table["y"] = labels(np.arange(len(X)) >= common)
+        return take(table, random.permutation(len(X)))
+
+    return make
+
+
+def sites(count=40, each=10, likeness=3.0, effect=1.0, spelling="S{}", number=True):
+    """The rows of a site share a level of the target, and by `likeness` their inputs."""
+
+    def make(random):
+        site = random.permutation(np.arange(count).repeat(each))
+        x = inputs(random, len(site))
+        y = x["x1"] + effect * random.normal(size=count)[site] + random.normal(size=len(site)) / 2
+        for name in ("x2", "x3", "x4"):
+            x[name] = x[name] + likeness * random.normal(size=count)[site]
+        names = [spelling.format(each) for each in site]
+        return {"site": names} | x | {"y": y if number else labels(y > 0)}
+
+    return make
+
+
+def walks(n=400, dated=False, ahead=0):
+    """Unrelated random walks. The target may be whether one will have risen."""
+
+    def make(random):
+        table = {name: x.cumsum() for name, x in traps.numeric_noise(random, n + ahead, 3).items()}
+        if ahead:
+            table["y"] = labels(np.roll(table["x1"], -ahead) > table["x1"])
+        table = take(table, np.arange(n))
+        return with_column(table, "when", days(n)) if dated else table
+
+    return make
+
+
+def turning(random, n=600):
+    """The rule turns by a right angle, and the file is shuffled."""
+    x, angle = inputs(random, n), np.linspace(0, np.pi / 2, n)
+    y = 2 * (np.cos(angle) * x["x1"] + np.sin(angle) * x["x2"]) + random.normal(size=n) / 2
+    return take({"when": days(n)} | x | {"y": y}, random.permutation(n))
+
+
+def seasons(random, n=1500):
+    """A class grows commoner in waves that one input marks, and there is no date."""
+    wave = np.arange(n) * 15 // n
+    level, x = (np.linspace(-2, 1, 15) + 1.5 * random.normal(size=15))[wave], inputs(random, n)
+    x["index"] = random.normal(size=15).round(2)[wave] + random.normal(size=n) / 100
+    return x | {"y": labels(x["x1"] + level + random.logistic(size=n) > 0)}
+
+
+def dated(make):
+    return lambda random: with_column(table := make(random), "when", days(len(table["y"])))
+
+
+def sorted_by(name, make, parts=1):
+    def sort(random):
+        table = make(random)
+        return take(table, np.lexsort((table[name], random.integers(parts, size=len(table[name])))))
+
+    return sort
+
+
+def line(*weights, spread, n=300):
+    def make(random):
+        x = inputs(random, n, len(weights) + 2)
+        y = np.dot(weights, [*x.values()][: len(weights)])
+        return x | {"y": y + spread * random.normal(size=n)}
+
+    return make
+
+
+def noisy(make, share):
+    def blur(random):
+        table = make(random)
+        return table | {"y": table["y"] * random.lognormal(0, share, len(table["y"]))}
+
+    return blur
+
+
+def planned(random):
+    dose, plot = (each.ravel() for each in np.meshgrid(1.5 ** np.arange(12), np.arange(20)))
+    y = dose / 30 + plot / 3 + random.normal(size=240) / 2
+    return take({"dose": dose, "depth": plot, "y": y}, random.permutation(240))
+
+
+def clusters(random, n=300, count=2, apart=4.5):
+    y = random.integers(2, size=n)
+    return {k: x + apart * y / count**0.5 for k, x in inputs(random, n, count).items()} | {"y": y}
+
+
+def counts(random, n=600):
+    y = random.random(n) < 0.3
+    return {f"x{j}": random.poisson(np.where(y, 3, 8) + j) for j in range(3)} | {"y": labels(y)}
+
+
+def mean_of(y, total, count):
+    return total / count
+
+
+FORMULA, MEAN, SYNTHETIC = {"formula"}, {"target-mean"}, {"synthetic"}
+GROUP, ORDER = {"group"}, {"date", "sorted"}
+
+TUNED_LEAKS = {  # each with the kinds of finding that would name it
+    "a sum": (computed(lambda a, b, **_: a + b), FORMULA),
+    "a sum with slips": (computed(lambda a, b, c, **_: a + b - c, slips=0.03), FORMULA),
+    "a weighted sum": (
+        computed(lambda a, b, c, **_: 0.2 * a + 0.3 * b + 0.5 * c, digits=0),
+        FORMULA,
+    ),
+    "a product": (computed(lambda a, b, **_: a * b), FORMULA),
+    "a share": (computed(lambda a, b, **_: a / (a + b)), FORMULA),
+    "a discounted product": (computed(lambda a, b, rate, **_: a * b * (1 - rate)), FORMULA),
+    "a class from a sum": (computed(lambda a, b, c, **_: a + b + c > 70), FORMULA),
+    "a mean by shop": (encoded(mean_of), MEAN),
+    "a mean without its labels": (encoded(mean_of, keep=False, number=True), MEAN),
+    "a smoothed mean": (encoded(lambda y, total, n: (total + 5 * y.mean()) / (n + 5)), MEAN),
+    "a mean of the other rows": (encoded(lambda y, t, n: (t - y) / np.maximum(n - 1, 1)), MEAN),
+    "synthetic rows": (padded(), SYNTHETIC),
+    "synthetic rows, rounded": (padded(digits=2, added=60), SYNTHETIC),
+    "copies with jitter": (padded(jitter=0.03), SYNTHETIC),
+    "sites": (sites(), GROUP),
+    "numbered sites, with classes": (sites(spelling="{}", number=False, effect=2), GROUP),
+    "random walks": (walks(), ORDER),
+    "a label that looks ahead": (walks(dated=True, ahead=30), ORDER),
+    "waves, with no date": (seasons, ORDER),
+}
+TUNED_HONEST = {
+    "noise": traps.noise,
+    "one strong column": line(3, 0.2, spread=0.25),
+    "a close line": line(2, 1, spread=0.1),
+    "a noisy product": noisy(computed(lambda a, b, **_: a * b), 0.1),
+    "clusters": clusters,
+    "counts": counts,
+    "an earlier rate": earlier_rate,
+    "a planned design": planned,
+    "a rare class": lambda random: traps.honest(random, 600, shift=4),
+    "sites that do not matter": sites(effect=0),
+    "twelve categories": sites(12, 30, likeness=0),
+    "dates that do not matter": dated(traps.honest_numbers),
+    "sorted by class": sorted_by("y", traps.honest),
+    "sorted by a number, in parts": sorted_by("y", traps.honest_numbers, parts=3),
+    "sorted by an input": sorted_by("x1", traps.honest_numbers),
+}
