@@ -11,6 +11,7 @@ TOPICS = (
     "trees",
     "reading",
     "report",
+    "leaks",
     "estimates",
     "pictures",
     "labs",

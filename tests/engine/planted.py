@@ -3,6 +3,8 @@
 The checks' constants were set on those marked TUNED. The others were written afterwards.
 """
 
+from string import ascii_lowercase
+
 import numpy as np
 
 from tests.engine import traps
@@ -200,4 +202,100 @@ TUNED_HONEST = {
     "sorted by class": sorted_by("y", traps.honest),
     "sorted by a number, in parts": sorted_by("y", traps.honest_numbers, parts=3),
     "sorted by an input": sorted_by("x1", traps.honest_numbers),
+}
+
+
+def items(random, n=250):
+    table = {f"q{j}": random.integers(1, 6, n) for j in range(12)}
+    return inputs(random, n) | table | {"y": sum(table.values())}
+
+
+def stays(random, n=300):
+    start, nights = random.integers(700, size=n), random.geometric(0.2, n)
+    return inputs(random, n) | {
+        "in": days(900)[start],
+        "out": days(900)[start + nights],
+        "y": nights,
+    }
+
+
+def with_gaps(make, name, share=0.2):
+    def blank(random):
+        table = make(random)
+        return table | {name: np.where(random.random(len(table["y"])) < share, np.nan, table[name])}
+
+    return blank
+
+
+def panel(random, firms=30, years=12):
+    firm, year = (each.ravel() for each in np.meshgrid(np.arange(firms), np.arange(years)))
+    x = {k: v / 3 + random.normal(size=firms)[firm] for k, v in inputs(random, len(firm)).items()}
+    y = (
+        x["x1"]
+        + 1.5 * random.normal(size=firms)[firm]
+        + year / 10
+        + random.normal(size=len(firm)) / 2
+    )
+    return {"firm": [f"F{each}" for each in firm], "age": year} | x | {"y": y}
+
+
+def skewed(random, n=500):
+    y = random.random(n) < 0.5
+    size = random.lognormal(0, np.where(y, 0.3, 1.5))
+    x = {f"x{j}": (size * random.lognormal(0, 0.2, n)).round(2) for j in range(4)}
+    return x | {"y": labels(y)}
+
+
+def steps(random, n=500):
+    grade = random.integers(15, size=n)
+    return inputs(random, n) | {"grade": grade, "y": labels(grade + random.logistic(size=n) > 7)}
+
+
+OTHER_LEAKS = {
+    "a sum of twelve answers": (items, FORMULA),
+    "a body mass index": (computed(lambda a, b, **_: 400 * a / b**2, digits=1), FORMULA),
+    "a percentage of three": (
+        computed(lambda a, b, c, **_: 100 * a / (a + b + c), digits=1),
+        FORMULA,
+    ),
+    "a product plus a fee": (computed(lambda a, b, c, **_: a * b + 5 * c, n=120), FORMULA),
+    "a margin, with gaps": (with_gaps(computed(lambda a, b, **_: (a - b) / a), "b"), FORMULA),
+    "a sum among 26 columns": (
+        computed(lambda p, z, **_: p + z, 60, names=ascii_lowercase),
+        FORMULA,
+    ),
+    "the days between two dates": (stays, FORMULA),
+    "a class from a ratio": (computed(lambda a, b, **_: a / b > 1.2, n=500), FORMULA),
+    "a total by shop": (encoded(lambda y, total, n: total, n=600, shops=120), MEAN),
+    "a mean of 20 real shops": (encoded(mean_of, 1000, 20, number=True, effect=1), MEAN),
+    "a mean of 3,000 shops, alone": (encoded(mean_of, 12_000, 3000, keep=False), MEAN),
+    "log odds by shop": (encoded(lambda y, t, n: np.log((t + 0.5) / (n - t + 0.5)), 800), MEAN),
+    "synthetic rows in 3 columns": (padded(30, 400, 370, count=3), SYNTHETIC),
+    "synthetic rows in 25 columns": (padded(100, 500, 100, count=25, digits=3), SYNTHETIC),
+    "blends of any two rare rows": (padded(60, 300, 240, neighbours=59), SYNTHETIC),
+    "thirty loose copies of each": (padded(10, 300, 290, jitter=0.1), SYNTHETIC),
+    "12 large sites": (sites(12, 60), GROUP),
+    "150 sites of three rows": (sites(150, 3, effect=2), GROUP),
+    "sites with unlike inputs": (sites(60, 8, likeness=0), GROUP),
+    "a panel of firms": (panel, GROUP),
+    "short dated walks": (walks(150, dated=True), ORDER),
+    "a look ahead, with no date": (walks(800, ahead=20), ORDER),
+    "a rule that turns": (turning, ORDER),
+}
+OTHER_HONEST = {
+    "a closer line of three": line(3, 2, 1, spread=0.1, n=1000),
+    "a noisy sum": noisy(computed(lambda a, b, **_: a + b), 0.05),
+    "a noisy share": noisy(computed(lambda a, b, **_: a / (a + b)), 0.05),
+    "25 rows of a line": line(2, 1, spread=0.5, n=25),
+    "a strong class input": lambda random: traps.honest(random, strength=8),
+    "far clusters in 6 columns": lambda random: clusters(random, 400, 6, apart=7),
+    "one skewed class": skewed,
+    "a graded input": steps,
+    "earlier rates of 300 shops": lambda random: earlier_rate(random, 1500, 300),
+    "100 sites that do not matter": sites(100, 4, effect=0, number=False),
+    "dated classes": dated(lambda random: traps.honest(random, 120)),
+    "a dated rare class": dated(lambda random: traps.honest(random, 800, shift=4)),
+    "a dated skewed target": dated(noisy(computed(lambda a, b, **_: a * b), 0.5)),
+    "sorted by class, in parts": sorted_by("y", traps.honest, parts=4),
+    "sorted by a number": sorted_by("y", traps.honest_numbers),
 }
