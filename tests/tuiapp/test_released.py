@@ -91,3 +91,17 @@ def test_an_old_lesson_whose_claim_has_become_false_opens_and_says_so(opened, tm
     assert result.exit_code == 0 and not json.loads(result.stdout)["steps"][0]["as_claimed"]
     assert "does not bear out" in result.stderr and "hidden = false has no effect" in result.stderr
     assert "does not bear out the lesson" in opened(lesson).press("enter", "x", "enter")
+
+
+@pytest.mark.parametrize(
+    ("lab", "settings", "claim"),
+    [
+        ("regularize", 'data = "circle"', "after.coefficients.count = 10"),
+        ("regularize", 'data = "bits", lambda = "cv"', "after.lambda = 3"),
+        ("select", "", "after.choice.lambda = 0.3"),
+    ],
+)
+def test_an_old_lesson_has_no_products_and_chooses_by_error(tmp_path, lab, settings, claim):
+    """Version 0.1 gave these numbers."""
+    step = f'lab = "{lab}"\nsettings = {{ {settings} }}\nclaims = ["{claim}"]'
+    assert rehearse(lesson_of(tmp_path, step)) == []

@@ -5,7 +5,8 @@ from typing import Any
 
 # The defaults that have changed since: the lab, the data if that matters, and the old values.
 _DEFAULTS: tuple[tuple[str, str | None, dict[str, str]], ...] = (
-    ("select", None, {"view": "map"}),
+    ("select", None, {"view": "map", "no-products": "true", "by-error": "true"}),
+    ("regularize", None, {"no-products": "true", "by-error": "true"}),
     ("concepts", None, {"lambda": "0", "rate": "0.1"}),
     ("tree", None, {"pruning": "pessimistic"}),
     ("regularize", "xor", {"degree": "5"}),

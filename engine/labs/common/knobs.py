@@ -66,5 +66,7 @@ PRIOR_MEAN = Knob("prior-mean", "The value m that the penalty pulls toward", low
 VERSION = Knob("penalty-version", "0 charges lambda once, 1 once per example", int, low=0, high=1)
 LOSS = Knob("loss", "The loss to minimise", str, words=("squared", "log"))
 NO_SCALE = Knob("no-scale", "Do not standardise the inputs", bool)
+NO_PRODUCTS = Knob("no-products", "Give a polynomial only the powers of each input", bool)
+BY_ERROR = Knob("by-error", "For classes, choose by the error rate and not by a proper score", bool)
 FOLDS = Knob("folds", "Number of folds, or leave-one-out", int, low=2, words=("loo",))
 PLAIN = Knob("plain", "Train with the plain code in backprop.py, which is slower", bool)

@@ -39,7 +39,7 @@ def diagnostics(
         if rank == len(Z) - 1:
             cause = f"{len(Z)} rows cannot settle {varies.sum():,} weights and a bias"
         yield f"{cause}: at lambda 0 many weights fit equally well, and the smallest are shown."
-    if terms.complete < model.degree:
+    if model.products and terms.complete < model.degree:
         reach = f"stop at degree {terms.complete}" if terms.complete > 1 else "are left out"
         yield (
             f"Products of different inputs {reach}: there would be over {MOST_PRODUCTS}. "

@@ -166,7 +166,8 @@ def _learned_lambdas(settings: Settings, scores: CrossValidation, among: Mask) -
     """By the held-out loss, a proper score: with a rare class, all lambdas have the same error."""
     tested = np.flatnonzero(scores.fold_numbers >= 0)
     rows, fold = scores.labels.take(tested), scores.fold_numbers[tested]
-    losses = row_losses(rows, scores.predictions[among][:, tested], str(settings.loss))
+    held, loss = scores.predictions[among][:, tested], str(settings.loss)
+    losses = row_errors(rows, held) if settings.by_error else row_losses(rows, held, loss)
     sums = np.array([np.bincount(fold, each) for each in losses])  # (lambdas, folds)
     by_fold = [Scores((sums / scores.fold_sizes).T[..., None], scores.fold_sizes)]
     candidates = [Candidate("linear", settings.model(), scores.lambdas[among])]

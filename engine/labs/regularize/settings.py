@@ -40,12 +40,15 @@ class Settings(WorldOrFile):
     penalty_version: int = knobs.VERSION.at(0)
     loss: str | None = knobs.LOSS.at(None)
     no_scale: bool = knobs.NO_SCALE.at(False)
+    no_products: bool = knobs.NO_PRODUCTS.at(False)
+    by_error: bool = knobs.BY_ERROR.at(False)
     folds: int | str | None = knobs.FOLDS.at(None)
     edits: tuple[str, ...] = EDITS.at(())
 
     def model(self) -> Linear:
         lam = 0.0 if isinstance(self.lam, str) else self.lam
-        return Linear(self.degree or 1, self.loss, lam, **weight_options(self))
+        options = weight_options(self)
+        return Linear(self.degree or 1, self.loss, lam, products=not self.no_products, **options)
 
 
 def draw_rows(settings: Settings) -> tuple[Settings, Dataset, tuple[int, ...]]:

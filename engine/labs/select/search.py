@@ -12,6 +12,7 @@ from engine.data.worlds import World
 from engine.evaluation.choice import Candidate, Choice, choose
 from engine.evaluation.folds import count_splits
 from engine.evaluation.metrics import row_errors
+from engine.evaluation.scoring import Metric
 from engine.evaluation.selection import Selection, nest
 from engine.labs.common.sample import MOST_BY_DEFAULT
 from engine.labs.select.settings import Settings
@@ -71,6 +72,8 @@ def search(data: Dataset, world: World | None, settings: Settings) -> Iterator[S
     latest = Search(candidates, levels, empty, empty, empty, empty, empty)
     yield latest
     options: dict[str, Any] = {"rule": settings.rule, "seed": settings.seed}
+    if settings.by_error and data.classes:
+        options["metric"] = Metric.of(data, "error")
     inner = affordable(data, MOST_INNER_ROWS)
     for state in nest(data, candidates, settings.folds, most_inner_rows=inner, **options):
         scores, losses = [*state.scores.values()], [*state.losses.values()]

@@ -52,6 +52,8 @@ class Settings(WorldOrFile):
     prior_mean: float = knobs.PRIOR_MEAN.at(0.0)
     penalty_version: int = knobs.VERSION.at(0)
     no_scale: bool = knobs.NO_SCALE.at(False)
+    no_products: bool = knobs.NO_PRODUCTS.at(False)
+    by_error: bool = knobs.BY_ERROR.at(False)
     samples: int | None = SAMPLES.at(None)
     open: bool = OPEN.at(False)
     looks: tuple[str, ...] = LOOKS.at(())
@@ -86,6 +88,7 @@ class Settings(WorldOrFile):
                 size: quick_network(task, size, self.steps, self.seed, **options) for size in sizes
             }
         elif self.axis == "degree":
+            options["products"] = not self.no_products
             learners = {degree: Linear(degree, **options) for degree in (1, 2, 3, 4, 5, 7, 9)}
         elif task == "regression":
             raise InputError("A tree predicts classes, not numbers: use another --model or --axis.")

@@ -42,7 +42,7 @@ class Terms:
     complete: int  # the degree up to which there is every product
 
     @classmethod
-    def of(cls, data: Dataset, degree: int) -> "Terms":
+    def of(cls, data: Dataset, degree: int, products: bool = True) -> "Terms":
         # The columns of one category are never 1 together, so they have no products.
         columns = [replace(data, features=(each,)).design_names() for each in data.features]
         sources = np.arange(len(columns)).repeat([len(names) for names in columns]).tolist()
@@ -52,7 +52,7 @@ class Terms:
             for i, source in enumerate(sources)
         ]  # for each input, the first that it can be multiplied by
         layers: list[tuple[Term, ...]] = [tuple((i,) for i in range(len(sources)))]
-        room = MOST_PRODUCTS
+        room = MOST_PRODUCTS if products else 0
         while len(layers) < degree:
             longer = ((*t, i) for t in layers[-1] for i in range(cofactors[t[-1]], len(sources)))
             layer = tuple(islice(longer, len(numeric) + room + 1))

@@ -82,6 +82,7 @@ class Linear:
     penalty_version: int = 0
     l1_share: float = 0.5
     scale: bool = True
+    products: bool = True  # of different inputs, besides the powers of each
 
     def __post_init__(self) -> None:
         if not isinstance(self.degree, int | np.integer) or self.degree < 1:
@@ -108,7 +109,7 @@ class Linear:
         )
 
     def terms(self, data: Dataset) -> Terms:
-        return Terms.of(data, self.degree)
+        return Terms.of(data, self.degree, self.products)
 
     def centred(self, data: Dataset) -> tuple[Floats, Floats]:
         """The (rows, terms) that the weights multiply, and what the prior mean leaves of y."""
