@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.data.worlds import WORLDS
 from engine.labs.capacity import LAB
 from tests.tuiapp.sentences import figures, said
 from tuiapp.drawing.areas import stacked
@@ -32,9 +33,12 @@ def test_each_size_is_judged_and_split_into_parts_as_its_numbers_say():
             assert head != "Mostly bias" or point.bias2 > max(2 * point.variance, 0.09)
             assert head != "Mostly variance" or point.variance > max(2 * point.bias2, 0.09)
             assert head != "A mix" or parts.endswith("bias.") == (point.bias2 > point.variance)
+            is_wild = head == "Mostly variance" and point.true.mean() > 2 * np.median(point.true)
+            assert ("Wild fits" in parts) == is_wild and len(wrap(parts, 78)) <= 2
             if extra < 9:
                 expected = [point.bias2, point.variance, 0.09, point.true.mean()]
-                assert figures(parts) == pytest.approx(expected, abs=6e-4)
+                assert figures(parts)[:4] == pytest.approx(expected, abs=6e-4)
+                assert not is_wild or f"median is {np.median(point.true):.3g}." in parts
             heads.add(head)
     assert {"Mostly noise", "Mostly bias", "Mostly variance"} < heads
 
@@ -57,7 +61,7 @@ def test_a_turn_of_lambda_or_n_is_set_against_the_run_before(turned):
         ({"sizes": "0,1,19,200"}, "Double descent", "which beats"),
         ({"lam": 0.1}, "No peak at lambda 0.1", "does not beat"),
         ({"sizes": "1,3,19"}, "No second descent", "does not beat"),
-        ({"sizes": "1,3,8"}, "The peak comes where", "Press n"),
+        ({"sizes": "1,3,8"}, "No double descent here", "Press n"),
     ],
 )
 def test_the_far_side_is_compared_with_the_first_minimum(settings, head, far_side, seed):
@@ -67,6 +71,17 @@ def test_the_far_side_is_compared_with_the_first_minimum(settings, head, far_sid
     if run.descent:
         is_far = np.array(run.sizes) >= 19
         assert figures(text)[-1] == pytest.approx(errors[~is_far].min(), rel=0.01)
+
+
+def test_a_file_has_a_double_descent_only_beyond_luck(tmp_path):
+    def descent(rows, seed, **settings):
+        sample, path = WORLDS["sine"].sample(rows, seed), tmp_path / f"{rows}-{seed}.csv"
+        np.savetxt(path, np.c_[sample.X, sample.y], delimiter=",", header="x,y", comments="")
+        run = LAB.result(data=str(path), samples=3, **settings)
+        return said("capacity", run, "Descent").split(":")[0]
+
+    assert [descent(14, seed) for seed in range(3)] == ["No clear second descent"] * 3
+    assert [descent(100, seed, sizes="1,3,79,900") for seed in range(3)] == ["Double descent"] * 3
 
 
 def test_a_huge_peak_leaves_half_of_the_height_to_the_rest():

@@ -39,13 +39,18 @@ def test_the_sentence_says_only_what_the_intervals_allow():
         text, found = said("cures", run).lower(), run.results()["cures"]
         best, *others = cures = [c for c in found if c["name"] not in ("none", "more-data")]
         assert len(wrap(text, 78)) <= 2 and NAMES[best["name"]].lower() in text
-        assert ("beats guessing" in text) == (not any(c["beats_guessing"] for c in cures))
+        is_near = best["error"] > 0.8 * run.guess.mean()
+        assert ("beats guessing" in text) == (
+            is_near and not any(c["beats_guessing"] for c in cures)
+        )
         if "beats guessing" in text:
             kinds.add("guessing")
             continue
         ties = set(best["ties"]) - {"more-data"}
         claims = {
             "no cure clearly helps": all(c["gain"]["low"] <= 0 for c in cures),
+            "hardly rises": all(c["gain"]["low"] <= 0 for c in cures)
+            and run.outcomes[0].error - min(best["error"], *run.outcomes[0].test_curve) < 0.03,
             "cannot be told": best["gain"]["low"] > 0 and bool(ties),
             "clearly ahead": best["gain"]["low"] > 0 and not ties,
             "maybe by luck": best["gain"]["low"] <= 0 < max(c["gain"]["low"] for c in others),
@@ -61,7 +66,7 @@ def test_the_sentence_says_only_what_the_intervals_allow():
                 each["gain"]["high"] < 0,
             )
             assert len(wrap(own, 78)) <= 2
-    assert len(kinds) == 7
+    assert len(kinds) == 8
 
 
 def test_train_has_the_very_network_that_is_drawn():

@@ -20,6 +20,7 @@ FAULT = re.compile(
     rf"(\w+)(?: by Brier score)?: training(?: error)? {NUMBER}, (?:true|held-out)(?: error)?"
     rf" {NUMBER}\. (.+) is best (?:in truth|when held out) \({NUMBER}; training {NUMBER}\)\.(.*)"
 )
+NO_FAULT = ("Fits well", "As good as any tried", "Useful", "Falls short")
 OTHER = re.compile(rf"(.+): the (.+) is {NUMBER} \(guessing: {NUMBER}\)\. (.+)")
 
 
@@ -70,8 +71,10 @@ def check(text, train, error, errors):
             assert read(least) < errors.min() or errors.min() == shown(least), text
         return kind
     kind, _, own, guess, remark = OTHER.fullmatch(text).groups()
-    if kind in ("Fits well", "Useful", "Falls short"):
+    if kind in NO_FAULT:
         assert read(own) < read(guess), text
+    if floor := re.search(rf"noise floor is {NUMBER}", remark):
+        assert read(own) - read(floor[1]) > 0.19 * (read(guess) - read(floor[1])), text
     if " if it " in kind:
         assert "maybe by luck" in remark and read(own) < read(guess), text
     if kind == "No better than guessing":
@@ -83,7 +86,7 @@ def check(text, train, error, errors):
     if on_chart:
         assert error == shown(own), text
         assert "Nothing else" not in remark or error <= errors.min() + 1e-9, text
-        if kind in ("Fits well", "Useful", "Falls short"):
+        if kind in NO_FAULT:
             assert error - errors.min() < max(0.03, error / 10), text
     return kind.split(" if it ")[0]
 
@@ -141,6 +144,11 @@ def test_every_sentence_at_every_frame_agrees_with_the_numbers(lab, file):
             heads.update(check(said(lab, run, **at), *own, errors) for at, *own in each)
     every = {"Overfit", "Underfit", "Fits well", "Falls short", "Cannot tell"}
     assert set(heads) >= every | {"No better than guessing"}
+
+
+def test_a_model_far_above_the_noise_floor_is_not_said_to_fit_well():
+    assert head("tree", data="circle") == "As good as any tried"
+    assert head("tree", data="circle", algorithm="id3", n=2000, depth=8, noise=0) == "Fits well"
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,9 @@ class Scale:
     def _decades(self, most: int) -> list[float]:
         first = math.ceil(math.log10(self.low) - 1e-9)
         powers = range(first, math.floor(math.log10(self.high) + 1e-9) + 1)
+        if len(powers) == 1:  # one tick would give no scale
+            around = (step * 10.0**first for step in (0.2, 0.5, 1, 2, 5))
+            return [at for at in around if self.low <= at <= self.high]
         return [10.0**power for power in powers[:: math.ceil(len(powers) / most) or 1]]
 
 

@@ -17,6 +17,7 @@ from tuiapp.drawing.text import Drawn, Line, Span, fit, joined, measure
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _CURVES = "".join(map(chr, range(0x2800, 0x2900))) + ".┊"
+_BY_THE_AXIS = 12  # columns: a label further out would seem to name a curve or a rule
 _LEAST_SQUARE = 12  # rows: a lower plot needs all its width
 
 # Given the x of each column's centre and the y of each row's, the rows of cells behind the data.
@@ -154,8 +155,8 @@ def chart(
         else:
             _draw_curve(canvas, xs, ys, each, turn, gap)
     if y.label:
-        top = [(column, 0) for column in range(width // 2)]
-        _write(canvas, top, f"↑ {y.title}", "faint", over=" ╌")
+        top = [(column, 0) for column in range(_BY_THE_AXIS)]
+        _write(canvas, top, f"↑ {y.title}", "faint", over=" ╌┊")
     for rule in rules:
         _label_rule(canvas, rule, across, up)
     if backdrop:
@@ -270,9 +271,12 @@ def _write(canvas: Canvas, places: list[tuple[int, int]], text: str, ink: str, o
     """At the first place where it hides no data or, failing that, only part of a curve or bar."""
     size = measure(text)
     for blanks in (over, over + _CURVES + _EIGHTHS + "".join(MARKERS.values())):
-        for place in places:
-            if canvas.is_blank(*place, size, blanks):
-                return canvas.put(*place, text, ink)
+        for column, row in places:
+            if not canvas.is_blank(column, row, size, blanks):
+                continue
+            around = canvas.text[row][max(column - 1, 0) : column + size + 1]
+            if not (around[0].isalnum() or around[-1].isalnum()):  # or two labels would run on
+                return canvas.put(column, row, text, ink)
     return None
 
 

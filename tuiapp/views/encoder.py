@@ -30,6 +30,7 @@ chosen input; and the nine weights into the chosen unit: w1 comes from input 1, 
 weight, is always added. A step is one pass over the patterns, with an update after each.
 """
 _DIGITS = "12345678"
+_NAME_ROOM = 4  # columns
 _LAST_NAMED = 0.9  # of the steps: a name further right would be cut off
 _ONE_UNIT = "One unit puts the patterns on a line, and an output can single out only its ends."
 
@@ -150,15 +151,18 @@ def _plot(
     names: Sequence[str],
     inks: Sequence[str] = (),
 ) -> Picture:
-    """Each curve is named where it is farthest from the others."""
+    """Each curve is named where it is farthest from the others, and clear of their names."""
     run, shown = scene.run, scene.at["step"] + 1
     steps, curves = np.array(run.steps[:shown]), curves[:shown].T
     inks = inks or [*map(class_ink, range(len(curves)))]
     series = [Series(steps, each, ink) for each, ink in zip(curves, inks, strict=True)]
+    scale = y.fitted([])
+    columns, rows = steps / run.settings.steps * scene.width, scale.place(curves) * scene.height
+    is_free = (curves <= scale.high) & (steps <= _LAST_NAMED * run.settings.steps)
     for i, each in enumerate(curves):
         room = np.abs(np.delete(curves, i, 0) - each).min(0, initial=np.inf)
-        fits = (each <= y.fitted([]).high) & (steps <= _LAST_NAMED * run.settings.steps)
-        at, ink = np.where(fits, room, -1).argmax(), inks[i].replace("ghost", "faint")
+        at, ink = np.where(is_free[i], room, -1).argmax(), inks[i].replace("ghost", "faint")
+        is_free &= (np.abs(columns - columns[at]) > _NAME_ROOM) | (np.abs(rows - rows[i, at]) > 1.2)
         series.append(Series(steps[at], each[at], f"{ink} bold", "", names[i], "points"))
     lines = chart(scene, series, Axis("step", 0, run.settings.steps), y)
     return Picture(title, lines, legend=key, click=along(lines, "step", run.steps))

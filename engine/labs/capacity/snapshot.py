@@ -17,6 +17,7 @@ from engine.labs.common.repeats import Sketch
 from engine.labs.common.weight_options import PRUNES, describe_penalty
 
 _PEAK = 1.3  # times the squared error on both sides: anything lower is only a hump
+_FAULTS = ("overfit", "underfit")
 
 
 class Descent(NamedTuple):
@@ -95,6 +96,9 @@ class Run(Snapshot):
         else:
             peak_from, wins_below = _PEAK * sides, (1 - RELATIVE_MARGIN) * errors[first]
         has_peak, far_wins = errors[peak] > peak_from, errors[far] < wins_below
+        if not self.sketch.world:  # held-out rows must show each gap to be more than luck
+            faulty = [at for at, each in enumerate(self.verdicts) if each.kind in _FAULTS]
+            has_peak, far_wins = has_peak and peak in faulty, far_wins and first in faulty
         return Descent(first, peak, far, bool(has_peak), bool(far_wins))
 
     def table(self) -> dict[str, Any]:

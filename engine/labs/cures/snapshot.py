@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import ROUNDING, Floats, Ints
 from engine.evaluation.intervals import Interval, clusters, paired_interval, sample_interval
+from engine.evaluation.overfitting import MARGIN, RELATIVE_MARGIN
 from engine.labs.common.lab import Snapshot
 from engine.labs.common.repeats import Sketch
 from engine.labs.cures.measuring import Outcome
@@ -34,6 +35,14 @@ class Run(Snapshot):
     def best(self) -> Outcome | None:
         """Of the cures that need no new data."""
         return next((each for each in self.ranking if each.name not in (NONE, MORE_DATA)), None)
+
+    @property
+    def has_little_to_cure(self) -> bool:
+        """Neither the best cure nor the best step would gain the margin that a verdict takes."""
+        none = self.outcomes[0]
+        least = min(none.test_curve.min(), (self.best or none).error)
+        margin = MARGIN if self.sketch.train.classes else RELATIVE_MARGIN * none.error
+        return bool(none.error - least < margin)
 
     def gap(self, errors: Floats, others: Floats) -> Interval:
         """The first less the second, paired by sample or by held-out row."""

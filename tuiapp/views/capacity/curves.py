@@ -32,7 +32,7 @@ def u_curves(scene: Scene[Run]) -> Picture:
     curves = {"train": run.typical("train"), "validation": run.typical("held_out")}
     if run.sketch.world:
         curves["true"] = run.telling
-        rules.append(Rule("noise", y=run.sketch.world.floor))
+        rules.append(Rule("noise floor", y=run.sketch.world.floor))
     return _picture(scene, curves, first_sizes(scene), rules, shows_faults=True)
 
 
@@ -88,6 +88,8 @@ def _picture(
         scene, series, *axes, [*rules, *heights.rules, Rule(x=at, ink="accent")], backdrop
     )
     name = "Median error" if run.sketch.world and not data.classes else "Error"
+    if run.intervals:
+        name = "Error, with its 95% interval"
     title, key = readout(name, figures, scene.width)
     return Picture(title, lines, legend=key, click=along(lines, SIZE, range(count)))
 
@@ -116,13 +118,14 @@ def _heights(
 def _faults(scene: Scene[Run], count: int, top: float) -> list[Series]:
     """Each fault's name, over the middle of its first stretch of sizes."""
     kinds, names = [verdict.kind for verdict in scene.run.verdicts[:count]], []
+    second_row = top * (1 - 1.5 / max(scene.height - 2, 2))  # the first has the axis's label
     for kind, (ink, _) in _FAULTS.items():
         if kind in kinds:
             first = kinds.index(kind)
             middle = first + (len([*takewhile(kind.__eq__, kinds[first:])]) - 1) / 2
             length = len(kind) / columns_a_size(scene, count)
             x = max(min(middle - length / 2, count - 1 - length), 0)
-            names.append(Series([x], [top], f"{ink} bold", marker=kind, style="points"))
+            names.append(Series([x], [second_row], f"{ink} bold", marker=kind, style="points"))
     return names
 
 

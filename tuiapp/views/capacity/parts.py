@@ -87,7 +87,7 @@ def _names(scene: Scene[Run], parts: dict[str, Floats], top: float, count: int) 
         at = int(room.argmax())
         if room[at] > _ROOM_FOR_NAME * top / scene.height:
             middle = under[at].max() + room[at] / 2
-            series.append(Series([x[at + 1]], [middle], "bold", marker=name, style="points"))
+            series.append(Series([x[at + 1]], [middle], "text bold", marker=name, style="points"))
     return series
 
 

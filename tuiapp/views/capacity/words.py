@@ -1,11 +1,15 @@
 """What the pages on bias and variance, and on double descent, say of a run."""
 
+from functools import partial
+
 from engine.labs.capacity.snapshot import Run
 from tuiapp.drawing.text import Line, Span, number
 from tuiapp.views.capacity.axes import SIZE, ghost_of
 from tuiapp.views.common.view import Scene
-from tuiapp.views.common.words import error_figure
+from tuiapp.views.common.words import asked, error_figure, first_that_fits
 
+_CURES = " Press L or N."
+_THREE_PLACES = 0.01, 10  # suit errors between these
 _MOSTLY = 2  # times the other part
 _SMALL_SHARE = 0.25  # of the noise: bias and variance that add less than this leave little to gain
 
@@ -15,18 +19,19 @@ def parts_sentence(scene: Scene[Run]) -> Line:
     point, name, noise = run.points[at], run.names[at], run.noise
     variance, bias = point.variance, point.bias2
     if noise is None:
-        return [
-            Span(f"Variance {_figure(run, variance)}: ", "bold"),
-            f"so much do fits of {name} differ when the rows are resampled. ",
-            _change(scene) or "Bias and noise need the truth, so a file cannot show them.",
-        ]
-    if variance + bias <= _SMALL_SHARE * noise:
-        head, why = Span("Mostly noise: ", "good bold"), "No model could do much better."
-    elif variance > max(_MOSTLY * bias, noise):
-        head, why = (
-            Span("Mostly variance: ", "class6 bold"),
-            "Each sample gives another fit. Press L or N.",
+        remark = "Bias and noise need the truth, so a file cannot show them."
+        if variance > point.held_out_loss:  # of which it should be only a part
+            remark = "That exceeds the held-out error: resampling tends to overstate it."
+        return asked(
+            "How much does the fit depend on the rows?",
+            f"At {name} its variance is {_figure(run, variance)}. ",
+            _change(scene) or remark,
         )
+    if variance + bias <= _SMALL_SHARE * noise:
+        head = Span("Mostly noise: " if noise else "No error: ", "good bold")
+        why = "No model could do much better."
+    elif variance > max(_MOSTLY * bias, noise):
+        head, why = Span("Mostly variance: ", "class6 bold"), _why_variance(run, at)
     elif bias > max(_MOSTLY * variance, noise):
         head, why = Span("Mostly bias: ", "class5 bold"), "The fits agree, but all miss the truth."
     else:
@@ -34,9 +39,19 @@ def parts_sentence(scene: Scene[Run]) -> Line:
         head, why = Span("A mix: ", "bold"), f"Besides the noise, the larger part is the {larger}."
     measure = "Brier score" if run.sketch.train.classes else "mean error"
     parts = (("bias²", bias), ("variance", variance), ("noise", noise))
-    sum_ = " + ".join(f"{part} {_figure(run, value)}" for part, value in parts)
-    total = _figure(run, bias + variance + noise)
-    return [head, f"{sum_} = {measure} {total}. ", _change(scene) or why]
+    write = number if bias + variance + noise < _THREE_PLACES[0] else partial(_figure, run)
+    sum_ = " + ".join(f"{part} {write(value)}" for part, value in parts)
+    total = write(bias + variance + noise)
+    endings = [_change(scene) or why, why.removesuffix(_CURES), ""]
+    return first_that_fits([[head, f"{sum_} = {measure} {total}. ", each] for each in endings])
+
+
+def _why_variance(run: Run, at: int) -> str:
+    """The first page gives the median error, which can be far below this page's mean."""
+    median = run.telling[at]
+    if not run.sketch.train.classes and run.points[at].true.mean() > _MOSTLY * median:
+        return f"Wild fits inflate it, and the bias too: the median is {number(median)}.{_CURES}"
+    return f"Each sample gives another fit.{_CURES}"
 
 
 def _change(scene: Scene[Run]) -> str:
@@ -60,10 +75,11 @@ def _change(scene: Scene[Run]) -> str:
 def descent_sentence(scene: Scene[Run]) -> Line:
     run, found = scene.run, scene.run.descent
     if found is None:
-        return (
-            f"The peak comes where the weights just outnumber the {run.rows} examples, and these "
-            "sizes do not lie on both sides of that. Press n for fewer examples."
-        )
+        return [
+            Span("No double descent here: ", "bold"),
+            f"it takes sizes with fewer weights than the {run.rows} examples, and sizes with more.",
+            " Press n for fewer examples." if run.weights[-1] < run.rows else "",
+        ]
 
     def at(place: int) -> str:
         error = error_figure(run.telling[place], bool(run.sketch.train.classes))
@@ -72,7 +88,7 @@ def descent_sentence(scene: Scene[Run]) -> Line:
     if found.far_wins:
         outcome = "which beats"
     elif run.telling[found.far] < run.telling[found.first]:
-        outcome = "about level with"
+        outcome = "not clearly below"
     else:
         outcome = "which does not beat"
     ending = f"{at(found.far)}, {outcome} the first minimum, {at(found.first)}."
@@ -81,12 +97,13 @@ def descent_sentence(scene: Scene[Run]) -> Line:
             Span("Double descent: ", "bold"),
             f"a peak at {at(found.peak)}, then a fall to {ending}",
         ]
-    head = f"No peak at lambda {run.settings.lam:g}" if run.settings.lam else "No second descent"
+    no, lam = "No" if run.sketch.world else "No clear", run.settings.lam
+    head = f"{no} peak at lambda {lam:g}" if lam else f"{no} second descent"
     return [Span(f"{head}: ", "bold"), f"on the far side the best is {ending}"]
 
 
 def _figure(run: Run, value: float) -> str:
     """Three places where they suffice, so that the parts are seen to add up."""
-    return (
-        f"{value:.3f}" if 0.01 <= run.points[0].held_out_loss < 10 and value < 10 else number(value)
-    )
+    low, high = _THREE_PLACES
+    suffice = low <= run.points[0].held_out_loss < high and value < high
+    return f"{value:.3f}" if suffice else number(value)

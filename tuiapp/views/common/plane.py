@@ -22,6 +22,9 @@ _TEXTURES = " .-'~,`_:/"  # and these for the classes' colours
 _SURE = 0.8  # a class with more than this chance gets the deeper tint
 
 
+GAP = Span(" gap ", "lost")  # between a curve and the true one
+
+
 @dataclass(frozen=True)
 class Fit:
     """A model and the examples that it was fitted to."""
@@ -88,7 +91,7 @@ def _curve(scene: Scene[Any], fit: Fit, on_top: Sequence[Series]) -> Picture:
         low, high = np.sort([fit.predict(xs)[:, -1], fit.world.rule(xs)[:, -1]], axis=0)
         missed = band(xs[:, 0], low, high, "lost")
     lines = chart(scene, [*series, *on_top], x, y, backdrop=missed)
-    return Picture("The fit", lines, legend=legend(series))
+    return Picture("The fit", lines, legend=joined([legend(series), GAP if missed else ""]))
 
 
 def shaded(scene: Scene[Any], depth: float) -> Span:

@@ -1,7 +1,7 @@
 """Phrases that several labs use, so that they all say the same thing in the same way."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from tuiapp.views.common.view import TITLE_MARGIN
 
 _MOST_INPUTS = 40  # of an example: more than a line has room for
 _GLIMPSED, _PLAIN = 200, (1e-4, 1e6)  # rows that set a format; spreads that need no exponent
+_WELL = 0.2  # of the way from the noise floor to guessing: a model further off does not fit well
 _SENTENCE_WIDTH = 78  # of each of its two lines, in the usual window
 _HEADS = {
     "overfit": ("Overfit", "bad bold"),
@@ -58,6 +59,16 @@ def problem_title(name: str, data: Dataset, world: World | None) -> str:
 def asked(question: str, *answer: Line) -> Line:
     """A page's sentence: the one question that it is about, and the answer."""
     return [Span(f"{question} ", "bold"), *answer]
+
+
+def first_that_fits(wordings: Sequence[Line]) -> Line:
+    """In the sentence's two lines. The last wording is the briefest."""
+    return next((each for each in wordings if len(wrap(each, _SENTENCE_WIDTH)) <= 2), wordings[-1])
+
+
+def capitalised(text: str) -> str:
+    """To begin a sentence, unless it begins with a symbol, as in k = 3."""
+    return text if text[1:3] == " =" else text[:1].upper() + text[1:]
 
 
 def readout(title: Line, figures: Mapping[str, str], width: int) -> tuple[Line, Line]:
@@ -137,12 +148,14 @@ def verdict_sentence(verdict: Verdict, settings: Settings, arrows: bool = True) 
             head = "Useful"
         elif verdict.kind == "cannot-tell" and _is_far_behind(verdict) and not is_slight:
             head += " if it underfits" if verdict.rival_train < verdict.train else " if it overfits"
-        facts, endings = (
-            _standing(verdict),
-            [_remark(verdict, n) for n in (verdict.rival.name, "a rival")],
-        )
+        facts = _standing(verdict)
+        endings = [_remark(verdict, name) for name in (verdict.rival.name, "a rival")]
+        if verdict.kind == "fits" and _is_far_from_floor(verdict):
+            head, ink = "As good as any tried", "bold"
+            floor = f" The noise floor is {_figure(verdict, verdict.floor or 0)}."
+            endings = [*(each + floor for each in endings), *endings]
     wordings: list[Line] = [[Span(f"{head}: ", ink), facts, ending] for ending in [*endings, ""]]
-    return next((each for each in wordings if len(wrap(each, _SENTENCE_WIDTH)) <= 2), wordings[-1])
+    return first_that_fits(wordings)
 
 
 def _standing(verdict: Verdict) -> str:
@@ -161,10 +174,9 @@ def _fault(verdict: Verdict) -> str:
     )
     name = "" if verdict.measure == "Brier score" else " error"
     other, where = ("held-out", "when held out") if verdict.rows else ("true", "in truth")
-    rival = f"{verdict.rival.name[0].upper()}{verdict.rival.name[1:]}"
     return (
         f"training{name} {train}, {other}{name} {error}. "
-        f"{rival} is best {where} ({least}; training {rival_train})."
+        f"{capitalised(verdict.rival.name)} is best {where} ({least}; training {rival_train})."
     )
 
 
@@ -187,7 +199,7 @@ def _advice(verdict: Verdict, settings: Settings, arrows: bool) -> list[str]:
 
 def _remark(verdict: Verdict, rival: str) -> str:
     """What follows the figures, when no rival shows a fault."""
-    best = f" {rival[0].upper()}{rival[1:]} does best ({_figure(verdict, verdict.rival_error)})"
+    best = f" {capitalised(rival)} does best ({_figure(verdict, verdict.rival_error)})"
     is_behind = verdict.error > verdict.rival_error * (1 + ROUNDING)
     if verdict.kind == "fits":
         if is_behind and _figure(verdict, verdict.rival_error) == _figure(verdict, verdict.error):
@@ -200,6 +212,11 @@ def _remark(verdict: Verdict, rival: str) -> str:
         return f" The training error, {_figure(verdict, verdict.train)}, proves nothing."
     floor = _figure(verdict, verdict.floor or 0)
     return f" The least possible is {floor}, and no rival gains much. Press N for more examples."
+
+
+def _is_far_from_floor(verdict: Verdict) -> bool:
+    floor = verdict.floor
+    return floor is not None and verdict.error - floor > _WELL * (verdict.baseline - floor)
 
 
 def _is_far_behind(verdict: Verdict) -> bool:

@@ -70,7 +70,7 @@ VIEW = View(
             sentence=_cure_sentence,
             short="Before and after",
         ),
-        Page("Why", [Row([COMMANDS])], sentence=_cure_sentence),
+        Page("Why", [Row([COMMANDS])], [Row([COMMANDS]), Row([BEFORE, AFTER])], _cure_sentence),
     ],
     ABOUT,
     [

@@ -108,6 +108,8 @@ def _details(run: Run, cure: Outcome) -> list[Line]:
     amount = f"it saves {words.span_of(run, gain)}."
     if run.effect(cure) == "hurts":
         amount = f"it costs {figure(run, -gain.high)} to {figure(run, -gain.low)}."
+    elif gain.low < 0 < gain.high:
+        amount = f"it may cost {figure(run, -gain.low)}, or save {figure(run, gain.high)}."
     unclear = (
         [Span(f"It cannot be told from {words.listed(ties, 'or', 3)}.", "faint")] if ties else []
     )

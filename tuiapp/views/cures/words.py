@@ -3,12 +3,13 @@
 from collections import Counter
 
 from engine.evaluation.intervals import Interval
+from engine.evaluation.overfitting import SLIGHT
 from engine.labs.cures.measuring import Outcome
 from engine.labs.cures.remedies import BAGGED, BAGGING, MORE, MORE_DATA, NONE
 from engine.labs.cures.snapshot import Run
-from tuiapp.drawing.text import Line, Span, wrap
+from tuiapp.drawing.text import Line, Span
 from tuiapp.views.common.view import Scene
-from tuiapp.views.common.words import error_figure
+from tuiapp.views.common.words import capitalised, error_figure, first_that_fits
 
 CURE = "cure"
 NAMES = {
@@ -42,7 +43,6 @@ _SETTINGS = {
     "input_noise": "deviation",
 }
 _PLACES = 0.05, 10  # squared errors between these are written to three places
-_SENTENCE_WIDTH = 78  # of each of its two lines, in the usual window
 
 
 def selected(scene: Scene[Run]) -> Outcome:
@@ -50,7 +50,7 @@ def selected(scene: Scene[Run]) -> Outcome:
 
 
 def capital(cure: Outcome) -> str:
-    return NAMES[cure.name][0].upper() + NAMES[cure.name][1:]
+    return capitalised(NAMES[cure.name])
 
 
 def figure(run: Run, value: float, sign: str = "") -> str:
@@ -85,14 +85,13 @@ def ranking_sentence(scene: Scene[Run]) -> Line:
     run = scene.run
     if len(run.outcomes) < len(run.names) or not run.best:
         return f"Trying {NAMES[run.names[len(run.outcomes)]]}, on the same rows as the others…"
-    wordings = [_ranking(run, run.best, most) for most in (8, 3, 2, 1)]
-    return next((w for w in wordings if len(wrap(w, _SENTENCE_WIDTH)) <= 2), wordings[-1])
+    return first_that_fits([_ranking(run, run.best, most) for most in (8, 3, 2, 1)])
 
 
 def _ranking(run: Run, best: Outcome, most: int) -> Line:
     """Lists name at most so many cures."""
     given = [each for each in run.ranking if each.name not in (NONE, MORE_DATA)]
-    if not any(map(run.beats_guessing, given)):
+    if best.error > SLIGHT * run.guess.mean() and not any(map(run.beats_guessing, given)):
         guess, lowest = figure(run, run.guess.mean()), figure(run, best.error)
         luck = ", which could be luck" if best.error < run.guess.mean() and lowest != guess else ""
         return [
@@ -104,18 +103,15 @@ def _ranking(run: Run, best: Outcome, most: int) -> Line:
     )
     hurt = listed(hurting, "and", max(most, 2)) if hurting else ""
     harm: Line = (
-        Span(f" {hurt[:1].upper()}{hurt[1:]} {'hurt' if hurting[1:] else 'hurts'}.", "bad")
-        if hurt
-        else ""
+        Span(f" {capitalised(hurt)} {'hurt' if hurting[1:] else 'hurts'}.", "bad") if hurt else ""
     )
     gain, ahead = run.gain(best), run.ranking[: run.ranking.index(best)]
     among = "Without more data, " if MORE_DATA in [each.name for each in ahead] else ""
     if not helping:
-        return [
-            Span(f"{among}{'no' if among else 'No'} cure clearly helps. ", "bold"),
-            f"The best is {NAMES[best.name]}, whose gain lies from {span_of(run, gain)}.",
-            harm,
-        ]
+        why = f". The best is {NAMES[best.name]}, whose gain lies from {span_of(run, gain)}."
+        if run.has_little_to_cure:
+            why = f": the uncured error hardly rises. The best is {NAMES[best.name]}."
+        return [Span(capitalised(f"{among}no cure clearly helps"), "bold"), why, harm]
     ties = [each for each in run.ties(best) if each in given]
     if run.effect(best) != "helps":
         lead = f", maybe by luck. The gain is clear for {listed(helping, 'and', max(most, 2))}."
@@ -142,7 +138,7 @@ def cure_sentence(scene: Scene[Run]) -> Line:
             f"{over} the {error} is {figure(run, cure.error)}, and the training error ",
             f"{figure(run, cure.train_curve[-1])}. Press ↑ or ↓ for a cure.",
         ]
-    errors = f"{figure(run, run.outcomes[0].error)} → {figure(run, cure.error)}"
+    errors = f"{figure(run, cure.error)}, from {figure(run, run.outcomes[0].error)},"
     return [head(run, cure), f"{error} {errors} {over}. {why(run, cure)}"]
 
 

@@ -13,7 +13,7 @@ from tuiapp.drawing.chart import Series, band, chart, legend
 from tuiapp.drawing.inks import class_ink
 from tuiapp.drawing.text import Lazy, Line, Span, fit, joined, measure, number
 from tuiapp.views.common.bits import bits_map, is_bits
-from tuiapp.views.common.plane import Fit, fit_picture, input_axis, numeric_inputs
+from tuiapp.views.common.plane import GAP, Fit, fit_picture, input_axis, numeric_inputs
 from tuiapp.views.common.view import Picture, Scene
 from tuiapp.views.regularize.paths import TAGS, drawn_terms
 
@@ -75,8 +75,7 @@ def _polynomial(scene: Scene[Run], model: Fit) -> Picture:
     title = f"A degree-{scene.run.settings.degree} fit to {counted(len(data), 'example')}"
     if len(data) < (scene.run.settings.n or 0) - len(scene.run.settings.edits):
         title = f"A degree-{scene.run.settings.degree} fit, and some examples"
-    gap = Span(" gap ", "lost") if missed else ""
-    return Picture(title, lines, legend=joined([legend(series[::-1]), gap]))
+    return Picture(title, lines, legend=joined([legend(series[::-1]), GAP if missed else ""]))
 
 
 def chances(scene: Scene[Run]) -> Picture:

@@ -77,9 +77,9 @@ QUESTIONS = {
     ),
     "l1": Question(
         "What about L1?",
-        "The mean, {mean}, moves λ/2n = {dead_zone} toward m, but never past it: {version0}. "
-        "Version 1 moves it λ/2: {version1}. With the absolute loss it is a weighted median: "
-        "{absolute_loss}.",
+        "L1 moves the mean, {mean}, toward m but never past it. Version 0 moves it by λ/2n = "
+        "{dead_zone}, to {version0}, and version 1 by λ/2, to {version1}. With the absolute loss, "
+        "p is a weighted median, {absolute_loss}.",
         "L1 has a flat stretch",
         Axis("estimate p"),
         "While the mean is near m, L1 ignores it and answers exactly m. "
