@@ -179,7 +179,7 @@ def test_the_winner_is_called_lucky_just_where_the_samples_show_it():
             lowest, nested = (run.estimates(name).misses[:count] for name in ("lowest", "nested"))
             seen.add(lucky := clearly(lowest) < 0)
             assert ("fair? No: " in text) == lucky
-            assert ("maybe by chance" in text) == (clearly(nested) == 0)
+            assert ("maybe by luck" in text) == (clearly(nested) == 0)
             signs = [{"low": -1, "high": 1}[word] for word in re.findall(r"too (low|high)", text)]
             stated = np.multiply(figures(text) or [0, 0], signs)
             assert stated == pytest.approx([lowest.mean(), nested.mean()], abs=6e-4)

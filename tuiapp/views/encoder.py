@@ -55,7 +55,9 @@ def sentence(scene: Scene[Run]) -> Line:
             advice = "Try less lambda, another seed, or more steps."
         else:
             advice = "Try another seed, or more steps."
-        return asked(question, Span("Not here: ", "bad bold"), f"it copies {correct}. {advice}")
+        return asked(
+            question, Span("Not here: ", "bad bold"), f"it copies {correct} of them. {advice}"
+        )
     how = "8 different codes, which nobody taught it."
     if codes < SIZE:
         how = f"only {counted(codes, 'code')}: it also uses values in between."
@@ -72,7 +74,7 @@ def training_sentence(scene: Scene[Run]) -> Line:
     return asked(
         f"Where does h{unit + 1} come from?",
         f"Only input {pattern + 1} is on (↑↓ choose), so the unit adds w{pattern + 1} + b = ",
-        f"{weight:.2f} {'−' if bias < 0 else '+'} {abs(bias):.2f}, ",
+        f"{weight:z.2f} {'−' if bias < 0 else '+'} {abs(bias):.2f}, ",
         "and the sigmoid squashes that to between 0 and 1: ",
         Span(f"{run.hidden[frame, pattern, unit]:.2f}", f"{class_ink(unit)} bold"),
         ".",

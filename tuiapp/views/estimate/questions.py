@@ -64,10 +64,10 @@ def stopping_answer(run: Run) -> Line:
     usual_rival = "lowest" if best == "first_rise" else "first_rise"
     other = close[0] if close else usual_rival
     return asked(
-        "When should training stop?" if run.unit == "step" else "How close a fit?",
-        f"Best here is {_RULES[best][1]}, with true error {amount(run, run.figure(best).mean)}; ",
+        "When to stop?" if run.unit == "step" else "How close a fit?",
+        f"Best is {_RULES[best][1]}, with true error {amount(run, run.figure(best).mean)}; ",
         f"{_RULES[other][1]} gives {amount(run, run.figure(other).mean)}",
-        ", which is not clearly worse." if close else ".",
+        ", not clearly worse." if close else ".",
     )
 
 

@@ -23,7 +23,7 @@ _MARGIN = 16  # columns for the words beside each histogram
 _WIDE = 70  # columns that leave room for each figure's whole name
 _LEADS = {
     -1: Span("No: ", "bad bold"),
-    0: Span("It may be: ", "bold"),
+    0: Span("Cannot tell: ", "bold"),
     1: Span("Not here: ", "bold"),
 }
 
@@ -43,7 +43,7 @@ def sentence(scene: Scene[LuckRun]) -> Line:
         _LEADS[lowest.bias.sign],
         f"it averages {_off(run, lowest.bias.mean)}. Nested, on examples with no say in the pick, ",
         f"it is {_off(run, nested.bias.mean)}",
-        "." if nested.bias.sign else ", maybe by chance.",
+        "." if nested.bias.sign else ", maybe by luck.",
     )
 
 

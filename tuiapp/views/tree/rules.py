@@ -39,7 +39,7 @@ def sentence(scene: Scene[Run]) -> Line:
     before, after = (sum(len(r.conditions) for r in each) for each in (run.rules, run.rule_list))
     return asked(
         "Can the tree's rules be shorter?",
-        f"Pruning each one leaves {after:,} of {counted(before, 'condition')}. ",
+        f"Pruning leaves {after:,} of {counted(before, 'condition')}. ",
         Span(f"{measures[name]} error: ", f"{name} bold"),
         f"{error_figure(by_list, True)} by the pruned rules, ",
         f"{error_figure(by_tree, True)} by the tree.",
