@@ -159,52 +159,6 @@ def mean_of(y, total, count):
     return total / count
 
 
-FORMULA, MEAN, SYNTHETIC = {"formula"}, {"target-mean"}, {"synthetic"}
-GROUP, ORDER = {"group"}, {"date", "sorted"}
-
-TUNED_LEAKS = {  # each with the kinds of finding that would name it
-    "a sum": (computed(lambda a, b, **_: a + b), FORMULA),
-    "a sum with slips": (computed(lambda a, b, c, **_: a + b - c, slips=0.03), FORMULA),
-    "a weighted sum": (
-        computed(lambda a, b, c, **_: 0.2 * a + 0.3 * b + 0.5 * c, digits=0),
-        FORMULA,
-    ),
-    "a product": (computed(lambda a, b, **_: a * b), FORMULA),
-    "a share": (computed(lambda a, b, **_: a / (a + b)), FORMULA),
-    "a discounted product": (computed(lambda a, b, rate, **_: a * b * (1 - rate)), FORMULA),
-    "a class from a sum": (computed(lambda a, b, c, **_: a + b + c > 70), FORMULA),
-    "a mean by shop": (encoded(mean_of), MEAN),
-    "a mean without its labels": (encoded(mean_of, keep=False, number=True), MEAN),
-    "a smoothed mean": (encoded(lambda y, total, n: (total + 5 * y.mean()) / (n + 5)), MEAN),
-    "a mean of the other rows": (encoded(lambda y, t, n: (t - y) / np.maximum(n - 1, 1)), MEAN),
-    "synthetic rows": (padded(), SYNTHETIC),
-    "synthetic rows, rounded": (padded(digits=2, added=60), SYNTHETIC),
-    "copies with jitter": (padded(jitter=0.03), SYNTHETIC),
-    "sites": (sites(), GROUP),
-    "numbered sites, with classes": (sites(spelling="{}", number=False, effect=2), GROUP),
-    "random walks": (walks(), ORDER),
-    "a label that looks ahead": (walks(dated=True, ahead=30), ORDER),
-    "waves, with no date": (seasons, ORDER),
-}
-TUNED_HONEST = {
-    "noise": traps.noise,
-    "one strong column": line(3, 0.2, spread=0.25),
-    "a close line": line(2, 1, spread=0.1),
-    "a noisy product": noisy(computed(lambda a, b, **_: a * b), 0.1),
-    "clusters": clusters,
-    "counts": counts,
-    "an earlier rate": earlier_rate,
-    "a planned design": planned,
-    "a rare class": lambda random: traps.honest(random, 600, shift=4),
-    "sites that do not matter": sites(effect=0),
-    "twelve categories": sites(12, 30, likeness=0),
-    "dates that do not matter": dated(traps.honest_numbers),
-    "sorted by class": sorted_by("y", traps.honest),
-    "sorted by a number, in parts": sorted_by("y", traps.honest_numbers, parts=3),
-    "sorted by an input": sorted_by("x1", traps.honest_numbers),
-}
-
-
 def items(random, n=250):
     table = {f"q{j}": random.integers(1, 6, n) for j in range(12)}
     return inputs(random, n) | table | {"y": sum(table.values())}
@@ -251,6 +205,75 @@ def steps(random, n=500):
     return inputs(random, n) | {"grade": grade, "y": labels(grade + random.logistic(size=n) > 7)}
 
 
+def two_padded(random):
+    first, second = padded(30, 200, 170)(random), padded(50, 0, 150)(random)
+    second["y"] = np.full(200, "maybe")
+    return {name: np.append(first[name], second[name]) for name in first}
+
+
+def significant(random, n=400):
+    y = random.random(n) < 0.5
+    x = random.lognormal(np.where(y, 2.4, 3), 0.25, (3, n))
+    return {f"x{j}": [f"{v:.4g}" for v in each] for j, each in enumerate(x)} | {"y": labels(y)}
+
+
+def curved(random, n=400):
+    y, t = random.random(n) < 0.5, random.uniform(-2, 2, n)
+    x, curve = inputs(random, n, 3), (t, t**2 - 1, np.sin(2 * t))
+    return {k: np.where(y, c + x[k] / 8, x[k]) for k, c in zip(x, curve, strict=True)} | {"y": y}
+
+
+FORMULA, MEAN, SYNTHETIC = {"formula"}, {"target-mean"}, {"synthetic"}
+GROUP, ORDER = {"group"}, {"date", "sorted"}
+
+TUNED_LEAKS = {  # each with the kinds of finding that would name it
+    "a sum": (computed(lambda a, b, **_: a + b), FORMULA),
+    "a sum with slips": (computed(lambda a, b, c, **_: a + b - c, slips=0.03), FORMULA),
+    "a weighted sum": (
+        computed(lambda a, b, c, **_: 0.2 * a + 0.3 * b + 0.5 * c, digits=0),
+        FORMULA,
+    ),
+    "a product": (computed(lambda a, b, **_: a * b), FORMULA),
+    "a share": (computed(lambda a, b, **_: a / (a + b)), FORMULA),
+    "a discounted product": (computed(lambda a, b, rate, **_: a * b * (1 - rate)), FORMULA),
+    "a class from a sum": (computed(lambda a, b, c, **_: a + b + c > 70), FORMULA),
+    "a mean by shop": (encoded(mean_of), MEAN),
+    "a mean without its labels": (encoded(mean_of, keep=False, number=True), MEAN),
+    "a smoothed mean": (encoded(lambda y, total, n: (total + 5 * y.mean()) / (n + 5)), MEAN),
+    "a mean of the other rows": (encoded(lambda y, t, n: (t - y) / np.maximum(n - 1, 1)), MEAN),
+    "synthetic rows": (padded(), SYNTHETIC),
+    "synthetic rows, rounded": (padded(digits=2, added=60), SYNTHETIC),
+    "synthetic rows in 3 columns": (padded(30, 400, 370, count=3), SYNTHETIC),
+    "synthetic rows in 25 columns": (padded(100, 500, 100, count=25, digits=3), SYNTHETIC),
+    "blends of any two rare rows": (padded(60, 300, 240, neighbours=59), SYNTHETIC),
+    "thirty loose copies of each": (padded(10, 300, 290, jitter=0.1), SYNTHETIC),
+    "copies with jitter": (padded(jitter=0.03), SYNTHETIC),
+    "sites": (sites(), GROUP),
+    "numbered sites, with classes": (sites(spelling="{}", number=False, effect=2), GROUP),
+    "random walks": (walks(), ORDER),
+    "a label that looks ahead": (walks(dated=True, ahead=30), ORDER),
+    "waves, with no date": (seasons, ORDER),
+}
+TUNED_HONEST = {
+    "noise": traps.noise,
+    "one strong column": line(3, 0.2, spread=0.25),
+    "a close line": line(2, 1, spread=0.1),
+    "a noisy product": noisy(computed(lambda a, b, **_: a * b), 0.1),
+    "clusters": clusters,
+    "counts": counts,
+    "one skewed class": skewed,
+    "an earlier rate": earlier_rate,
+    "a planned design": planned,
+    "a rare class": lambda random: traps.honest(random, 600, shift=4),
+    "sites that do not matter": sites(effect=0),
+    "twelve categories": sites(12, 30, likeness=0),
+    "dates that do not matter": dated(traps.honest_numbers),
+    "sorted by class": sorted_by("y", traps.honest),
+    "sorted by a number, in parts": sorted_by("y", traps.honest_numbers, parts=3),
+    "sorted by an input": sorted_by("x1", traps.honest_numbers),
+}
+
+
 OTHER_LEAKS = {
     "a sum of twelve answers": (items, FORMULA),
     "a body mass index": (computed(lambda a, b, **_: 400 * a / b**2, digits=1), FORMULA),
@@ -260,8 +283,8 @@ OTHER_LEAKS = {
     ),
     "a product plus a fee": (computed(lambda a, b, c, **_: a * b + 5 * c, n=120), FORMULA),
     "a margin, with gaps": (with_gaps(computed(lambda a, b, **_: (a - b) / a), "b"), FORMULA),
-    "a sum among 26 columns": (
-        computed(lambda p, z, **_: p + z, 60, names=ascii_lowercase),
+    "a sum among 28 columns": (
+        computed(lambda p, w, **_: p + w, 60, names=ascii_lowercase[:24]),
         FORMULA,
     ),
     "the days between two dates": (stays, FORMULA),
@@ -270,10 +293,10 @@ OTHER_LEAKS = {
     "a mean of 20 real shops": (encoded(mean_of, 1000, 20, number=True, effect=1), MEAN),
     "a mean of 3,000 shops, alone": (encoded(mean_of, 12_000, 3000, keep=False), MEAN),
     "log odds by shop": (encoded(lambda y, t, n: np.log((t + 0.5) / (n - t + 0.5)), 800), MEAN),
-    "synthetic rows in 3 columns": (padded(30, 400, 370, count=3), SYNTHETIC),
-    "synthetic rows in 25 columns": (padded(100, 500, 100, count=25, digits=3), SYNTHETIC),
-    "blends of any two rare rows": (padded(60, 300, 240, neighbours=59), SYNTHETIC),
-    "thirty loose copies of each": (padded(10, 300, 290, jitter=0.1), SYNTHETIC),
+    "synthetic rows, ten to one": (padded(50, 550, 500, count=12, digits=3), SYNTHETIC),
+    "a few synthetic rows": (padded(60, 300, 40, count=5), SYNTHETIC),
+    "synthetic rows of two classes": (two_padded, SYNTHETIC),
+    "close copies in 10 columns": (padded(50, 250, 200, count=10, jitter=0.05), SYNTHETIC),
     "12 large sites": (sites(12, 60), GROUP),
     "150 sites of three rows": (sites(150, 3, effect=2), GROUP),
     "sites with unlike inputs": (sites(60, 8, likeness=0), GROUP),
@@ -289,7 +312,8 @@ OTHER_HONEST = {
     "25 rows of a line": line(2, 1, spread=0.5, n=25),
     "a strong class input": lambda random: traps.honest(random, strength=8),
     "far clusters in 6 columns": lambda random: clusters(random, 400, 6, apart=7),
-    "one skewed class": skewed,
+    "four significant figures": significant,
+    "a class along a curve": curved,
     "a graded input": steps,
     "earlier rates of 300 shops": lambda random: earlier_rate(random, 1500, 300),
     "100 sites that do not matter": sites(100, 4, effect=0, number=False),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.labs.report import LAB
-from tests.engine import traps
+from tests.engine import planted, traps
 from tuiapp.printout import as_text
 from tuiapp.saving.formats import as_html
 
@@ -60,6 +60,22 @@ def test_one_key_deals_with_a_suspected_column(opened, tmp_path, leaky, key, set
     assert "! leak: 'after'" in user.text and "i fix leak" in user.text
     assert "leak" not in user.press(key)
     assert getattr(user.settings, setting) == ("after",)
+
+
+@pytest.mark.parametrize(("key", "setting"), [("i", "in_order"), ("!", "any_order")])
+def test_one_key_deals_with_the_order_of_the_rows(opened, tmp_path, key, setting):
+    table = planted.walks(150)(np.random.default_rng(0))
+    user = opened("report", data=traps.write(tmp_path / "table.csv", table), only="linear")
+    assert user.run.both_ways[0].sentence in user.sentence
+    assert "leak" not in user.press(key) and getattr(user.settings, setting)
+
+
+def test_the_headline_names_what_the_result_hangs_on_and_no_check_clears_it(tmp_path):
+    table = planted.line(3, 0.2, spread=0.25)(np.random.default_rng(0))
+    run = LAB.result(data=traps.write(tmp_path / "t.csv", table), only="linear")
+    without = f"{run.lean.error_without**0.5:.3g}"
+    assert f"hangs on x1: without it the RMSE is about {without}. Is it known" in opening(run)
+    assert "real signal" in opening(run) and "Looked for, and not" in as_text("report", run)
 
 
 def test_the_threshold_moves_with_the_arrows_or_a_click_and_enter_uses_it(opened, rare):

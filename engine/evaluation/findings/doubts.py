@@ -80,12 +80,12 @@ def both_ways(
         after = estimate(other, [*split_rows(other, min(folds, most_folds(other)), seed)])
     except InputError:  # forward in time, a group may have no other group before it
         return None
+    if np.isnan([each.score(metric).value for each in (found, before, after)]).any():
+        metric = Metric("error")  # no fold holds two classes to rank
     shown, judged = change(found, before, after, metric), after
     if other.time is not None:
         is_late = after.fold_numbers > after.fold_numbers.max() - _COMPARED
         judged = replace(after, fold_numbers=np.where(is_late, after.fold_numbers, -1))
-    if not np.isfinite(shown.score):
-        return None
     here, there = (figure(data, each) for each in (found.score(metric).value, shown.score))
     sentence = f"The {metric.words} is {here} {doubt.ways[0]}, and about {there} {doubt.ways[1]}."
     return BothWays(

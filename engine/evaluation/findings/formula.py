@@ -95,6 +95,8 @@ def _weighted_sum(y: Floats, terms: list[_Term], rows: Ints) -> _Term | None:
     for j in np.argsort(np.abs(misses(used)[1]) * X.std(0), kind="stable"):
         if len(used) > 1 and left(used[used != j]) <= max(2 * least, ROUNDING):
             used = used[used != j]
+    if _disorder((y - misses(used)[0])[kept], ranks(y[kept])) > _ROUNDED:
+        return None  # it only fits the few huge targets that make all of the variance
     signs = (f"{'-' if w < 0 else '+'} {abs(w):.3g} * " for w in misses(used)[1])
     parts = (sign.replace(" 1 *", "") + terms[j].text for sign, j in zip(signs, used, strict=True))
     return _Term(" ".join(parts).removeprefix("+ "), sum((terms[j].columns for j in used), ()), y)

@@ -40,7 +40,7 @@ def dates(data: Dataset, columns: Sequence[Column]) -> Iterator[Doubt]:
             f"If new rows will come later, use {option('time', name)}; if not, "
             f"{option('trust', name)}.",
             replace(data, time=np.nan_to_num(column.values, nan=earliest)),
-            ("with the rows shuffled", f"going forward in {name}"),
+            ("shuffled", f"going forward in {name}"),
             {"time": name},
             {"trust": (name,)},
         )
@@ -95,7 +95,7 @@ def row_order(data: Dataset, inputs: Sequence[Column]) -> Doubt:
         "batches.",
         "If new rows will come later, use --in-order; if the order means nothing, --any-order.",
         replace(data, time=data.row_numbers.astype(float)),
-        ("with the rows shuffled", "going forward through the file"),
+        ("shuffled", "going forward"),
         {"in-order": True},
         {"any-order": True},
     )

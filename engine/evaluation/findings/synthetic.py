@@ -1,79 +1,112 @@
-"""A class that was padded with made-up rows: between two of its own, or just beside one."""
+"""A class that was padded with made-up rows: between two of its own, or just beside one.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+It is padded up to the size of another class, whose rows show what real ones look like.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from engine.arrays import ROUNDING, Floats, Ints, Mask
+from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.scaling import Scaler
 from engine.errors import InputError
-from engine.evaluation.findings.finding import Finding, named
+from engine.evaluation.findings.finding import Finding
+from engine.evaluation.ranking import ranks
 
 _ASKED, _AT_ONCE, _CLASSES, _COLUMNS = 60, 20, 10, 30  # rows of a class, and so on, looked at
 _NEAR, _FAR = 8, 400  # neighbours, among which one end of a row's line is sought, and the other
-_VARIED = 10  # values that make a measurement
+_VARIED, _PLACES = 10, 7  # values that make a measurement; decimal places that are ever written
 _LEAST_SPREAD = 0.05  # in any direction: less may be rounding, which must not be magnified
-_WAYS = ("on a line between two others, as SMOTE makes them", "just beside another, like a copy")
-_LIMITS = (0.1, 0.05, 0.02, 0.005, 0.001)  # for either offset: the loosest that luck seldom meets
+_LIMITS = (0.1, 0.05, 0.02, 0.005, 0.001, 0.0002)  # on a bend or a gap, the loosest first
 _FULL = 0.8  # of a class's rows, for another to be about as large
-_SHARE, _LUCK = 0.25, 0.05  # of a padded class's rows meet a limit, and of another's twice that
+_SHARE, _LUCK = 0.2, 0.05  # of a padded class's rows meet a limit, and of another's twice that
 _FEWEST_ROWS, _MOST_TO_DROP = 20, 30_000  # of a class; finding them all takes its size squared
 
-
-class _Padding(NamedTuple):
-    label: int
-    way: int
-    limit: float
-    share: float
+Test = Callable[[Ints], Mask]  # from places among a class's rows, to whether each was made up
 
 
 def synthetic_rows(data: Dataset, seed: int) -> Iterator[Finding]:
-    if padded := [*_padding(data, seed)]:
-        names = named([repr(data.classes[each.label]) for each in padded])
+    if found := next(_padding(data, seed), None):
+        label, sign, share, _ = found
         message = (
-            f"About {np.mean([each.share for each in padded]):.0%} of the rows of class {names} "
-            f"lie {_WAYS[padded[0].way]}. A rare class that is padded with synthetic rows is "
-            "tested on echoes of its own training rows. Use the file as it was before padding, "
-            "or leave such rows out with --repeats drop."
+            f"About {share:.0%} of the rows of class {data.classes[label]!r} {sign}. A rare class "
+            "that is padded with synthetic rows (SMOTE) is tested on echoes of its own training "
+            "rows. To leave out those that can be told, use --repeats drop; better, use the file "
+            "as it was before padding."
         )
         remedy, waiver = {"repeats": "drop"}, {"repeats": "apart"}
         yield Finding("synthetic", None, message, True, "synthetic rows", remedy, waiver)
 
 
-def are_synthetic(data: Dataset, seed: int) -> Mask:
-    found = np.zeros(len(data), bool)
-    for label, way, limit, _ in _padding(data, seed):
-        if len(rows := np.flatnonzero(data.y == label)) > _MOST_TO_DROP:
-            raise InputError(
-                f"--repeats drop finds the synthetic rows in a class of up to {_MOST_TO_DROP:,}, "
-                f"and {data.classes[label]!r} has {len(rows):,}. Use the file from before padding."
-            )
-        offsets = _offsets(_measurements(data)[rows], np.arange(len(rows)))
-        found[rows] = offsets[way] < 2 * limit
-    return found
+def without_synthetic(data: Dataset, seed: int) -> Dataset:
+    """A class at a time, and again until none is found: in a crowd, rounding hides some."""
+    while found := next(_padding(data, seed), None):
+        label, _, _, is_made_up = found
+        rows = np.flatnonzero(data.y == label)
+        data = data.take(np.delete(np.arange(len(data)), rows[is_made_up(np.arange(len(rows)))]))
+    return data
 
 
-def _padding(data: Dataset, seed: int) -> Iterator[_Padding]:
-    """A class is padded up to the size of another, whose rows show what luck does."""
-    if not data.classes:
-        return
-    counts, random = np.bincount(data.y), np.random.default_rng([seed, 7])
+def _padding(data: Dataset, seed: int) -> Iterator[tuple[int, str, float, Test]]:
+    """A class, the sign of padding in words, the share of its rows that show it, and the test."""
+    counts = np.bincount(data.y) if data.classes else np.arange(0)
     labels = [k for k in np.argsort(-counts, kind="stable").tolist() if counts[k] >= _FEWEST_ROWS]
-    if len(labels) < 2 or (X := _measurements(data)).shape[1] < 2:
+    pairs = [(k, j) for k in labels[:_CLASSES] for j in labels[:_CLASSES] if j != k]
+    pairs = [(k, j) for k, j in pairs if counts[j] >= _FULL * counts[k]]
+    if not pairs:
         return
-    offsets = {
-        k: _offsets(X[data.y == k], random.permutation(counts[k])[:_ASKED])
-        for k in labels[:_CLASSES]
-    }
-    for label, own in offsets.items():
-        others = [offsets[k] for k in offsets if k != label and counts[k] >= _FULL * counts[label]]
-        for way in range(len(_WAYS)):
-            fair = (at for at in _LIMITS if any(np.mean(o[way] < 2 * at) <= _LUCK for o in others))
-            if (share := float(np.mean(own[way] < (limit := next(fair, 0))))) >= _SHARE:
-                yield _Padding(label, way, limit, share)
-                break
+    random = np.random.default_rng([seed, 7])
+    asked = {k: random.permutation(counts[k])[:_ASKED] for k in labels[:_CLASSES]}
+    numbers = data.X[:, [j for j, f in enumerate(data.features) if f.levels is None][:_COLUMNS]]
+    places = {k: _places(numbers[data.y == k]) for k in asked}
+    for k, j in pairs:
+        test = partial(_are_finer, numbers[data.y == k], places[j])
+        if (share := float(test(asked[k]).mean())) >= _SHARE and not test(
+            np.arange(counts[k])
+        ).all():
+            yield k, "have more decimals than another class ever has, as blends do", share, test
+    if (X := _measurements(data)).shape[1] < 2:
+        return
+    for sign, measure in (
+        ("lie on a line between two others", _bends),
+        ("lie just beside another", _gaps),
+    ):
+        offsets = {k: np.concatenate([*measure(X[data.y == k], asked[k])]) for k in asked}
+        for k, j in pairs:
+            limit = next((at for at in _LIMITS if np.mean(offsets[j] < 2 * at) <= _LUCK), 0)
+            if (share := float(np.mean(offsets[k] < limit))) >= _SHARE:
+                yield k, sign, share, partial(_are_within, measure, X[data.y == k], 2 * limit)
+
+
+def _places(X: Floats) -> Floats:
+    """(columns,): the most decimals in each; NaN if they have no end, or it does not vary."""
+    X, places = np.nan_to_num(X[:: len(X) // 2000 + 1]), np.full(X.shape[1], np.nan)
+    for count in reversed(range(_PLACES)):
+        places[~_has_more(X, count).any(0) & (np.ptp(X, axis=0) > 0)] = count
+    return places
+
+
+def _has_more(X: Floats, places: Floats | int) -> Mask:
+    shifted = X * 10.0**places
+    return np.asarray(np.abs(shifted - shifted.round()) > 1e-3)
+
+
+def _are_finer(X: Floats, places: Floats, asked: Ints) -> Mask:
+    """In two columns, and by two places: a number of significant figures can give one more."""
+    return np.asarray(_has_more(X[asked], places + 1).sum(1) > 1)
+
+
+def _are_within(
+    measure: Callable[[Floats, Ints], Iterator[Floats]], X: Floats, limit: float, asked: Ints
+) -> Mask:
+    if len(asked) > _MOST_TO_DROP:
+        raise InputError(
+            f"--repeats drop finds such rows in a class of up to {_MOST_TO_DROP:,}, and this one "
+            f"has {len(asked):,}. Use the file as it was before padding."
+        )
+    return np.concatenate([*measure(X, asked)]) < limit
 
 
 def _measurements(data: Dataset) -> Floats:
@@ -82,29 +115,38 @@ def _measurements(data: Dataset) -> Floats:
     numbers = (j for j, feature in enumerate(data.features) if feature.levels is None)
     varied = [j for j in numbers if len(np.unique(some[j])) > _VARIED]
     fine = [j for j in varied if (some[j] % 1 > 0).any()]
-    return data.X[:, (fine if len(fine) > 2 else varied)[:_COLUMNS]]
+    X = data.X[:, (fine if len(fine) > 2 else varied)[:_COLUMNS]]
+    return Scaler.fit(X)(X)  # which fills the gaps
 
 
-def _offsets(X: Floats, asked: Ints) -> Floats:
-    """(ways, asked): the least angle by which a path through the row turns, between two others;
-    and the distance to the nearest earlier row, as a share of that to a usual neighbour."""
-    X = Scaler.fit(X)(X)
-    variances, axes = np.linalg.eigh(X.T @ X / len(X))
-    round_ = X @ axes / np.sqrt(np.maximum(variances, _LEAST_SPREAD**2))  # no direction stands out
-    lengths, found, far = np.vecdot(round_, round_), [], min(_FAR, len(X) - 1)
-    for rows in np.array_split(asked, -(-len(asked) // _AT_ONCE)):
-        others = (lengths - 2 * round_[rows] @ round_.T).argpartition(far)[:, : far + 1]
-        arms = round_[others] - round_[rows, None]  # (rows, neighbours, columns)
-        reach = np.linalg.norm(arms, axis=-1)
-        usual = np.quantile(reach, 0.75, axis=1).clip(min=_LEAST_SPREAD)
-        has_copy = (
-            np.count_nonzero(reach < ROUNDING, axis=1) > 1
-        )  # or one row's luck would count often
-        # Rows that share most of their values, as zeros or on a grid, line up by nature.
-        reach[(X[others] != X[rows, None]).sum(-1) <= max(X.shape[1] // 2, 1)] = np.inf
-        reach[has_copy] = np.inf
+def _bends(X: Floats, asked: Ints) -> Iterator[Floats]:
+    """The least angle by which a path turns that goes through the row, between two others."""
+    for _, arms, reach in _neighbours(X, asked):
         arms /= reach[..., None]
         near = np.take_along_axis(arms, reach.argsort()[:, :_NEAR, None], 1)
-        bend = np.arccos(np.clip(-(near @ arms.mT).min((1, 2)), -1, 1))
-        found.append([bend, np.where(others < rows[:, None], reach, np.inf).min(1) / usual])
-    return np.concatenate(found, axis=1)
+        yield np.arccos(np.clip(-(near @ arms.mT).min((1, 2)), -1, 1))
+
+
+def _gaps(X: Floats, asked: Ints) -> Iterator[Floats]:
+    """The distance to the nearest earlier row, over a usual one. Ranks undo a tail's crowding."""
+    for is_earlier, arms, reach in _neighbours(np.apply_along_axis(ranks, 0, X), asked):
+        usual = np.quantile(np.linalg.norm(arms, axis=-1), 0.75, axis=1).clip(min=_LEAST_SPREAD)
+        yield np.where(is_earlier, reach, np.inf).min(1) / usual
+
+
+def _neighbours(X: Floats, asked: Ints) -> Iterator[tuple[Mask, Floats, Floats]]:
+    """(a few rows, neighbours): whether each is earlier, the way to it, and that way's length."""
+    X = Scaler.fit(X)(X)
+    variances, axes = np.linalg.eigh(X.T @ X / len(X))
+    white = X @ axes / np.sqrt(np.maximum(variances, _LEAST_SPREAD**2))  # no direction stands out
+    lengths, far = np.vecdot(white, white), min(_FAR, len(X) - 1)
+    for rows in np.array_split(asked, -(-len(asked) // _AT_ONCE)):
+        others = (lengths - 2 * white[rows] @ white.T).argpartition(far)[:, : far + 1]
+        arms = white[others] - white[rows, None]
+        reach, differing = np.linalg.norm(arms, axis=-1), (X[others] != X[rows, None]).sum(-1)
+        # Rows that share nearly all values, as zeros or on a grid, line up by nature.
+        reach[differing < min(X.shape[1], 3)] = np.inf
+        reach[np.count_nonzero(differing == 0, axis=1) > 1] = (
+            np.inf
+        )  # copies would share one's luck
+        yield others < rows[:, None], arms, reach

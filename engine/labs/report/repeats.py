@@ -10,7 +10,7 @@ from engine.errors import counted
 from engine.evaluation.findings.duplicates import copied_rows, equal_rows
 from engine.evaluation.findings.finding import Finding
 from engine.evaluation.findings.identifiers import merged
-from engine.evaluation.findings.synthetic import are_synthetic
+from engine.evaluation.findings.synthetic import without_synthetic
 from engine.labs.report.settings import Settings
 
 FEWEST_GROUPS = 3
@@ -24,7 +24,7 @@ def without_padding(data: Dataset, seed: int) -> Dataset:
     count = len(data)
     if (copies := copied_rows(data, seed)) is not None:
         data = data.take(np.sort(np.unique([copies, data.y], axis=1, return_index=True)[1]))
-    distinct, data = len(data), data.take(np.flatnonzero(~are_synthetic(data, seed)))
+    distinct, data = len(data), without_synthetic(data, seed)
     copied, made = counted(count - distinct, "copy", "copies"), distinct - len(data)
     note = f"Set aside {copied} and {counted(made, 'synthetic row')}, for --repeats drop."
     return replace(data, notes=(*data.notes, note))

@@ -156,7 +156,8 @@ def _measured_again(run: Report) -> Line:
     names = Span(named(lean.columns), "bold")
     without = f"the {run.metric.words} is about {figure(run, lean.score_without)}."
     if blamed(run.findings):
-        return [" Without ", names, f", {without}"]
+        is_named = run.suspects[0].cause == named(lean.columns)
+        return [" Without ", them if is_named else names, f", {without}"]
     asked = f": without {them} {without} {are_they} known in advance?"
     return [*split[:1], " The result hangs on ", names, asked]
 
