@@ -59,7 +59,7 @@ def with_total(rows):
 def main(folder):
     for title, planted_leaks, honest in (
         ("that the constants were set on", planted.TUNED_LEAKS, planted.TUNED_HONEST),
-        ("written afterwards", planted.OTHER_LEAKS, planted.OTHER_HONEST),
+        ("that they were not set on", planted.OTHER_LEAKS, planted.OTHER_HONEST),
     ):
         header = ["Table", "Samples", "Caught", "Ended by the remedy"]
         print_table(f"Leaks {title}", header, with_total(leaks(folder, planted_leaks)))

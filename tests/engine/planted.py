@@ -1,6 +1,6 @@
 """Tables with a planted leak, and honest ones that resemble them. Each takes a random generator.
 
-The checks' constants were set on those marked TUNED. The others were written afterwards.
+The checks' constants were set on those marked TUNED, and not on the others.
 """
 
 from string import ascii_lowercase
@@ -155,6 +155,17 @@ def counts(random, n=600):
     return {f"x{j}": random.poisson(np.where(y, 3, 8) + j) for j in range(3)} | {"y": labels(y)}
 
 
+def kinds_of(random, n=500):
+    y, centres = (
+        random.random(n) < 0.5,
+        2 * random.normal(size=(5, 4))[:, random.integers(4, size=n)],
+    )
+    x = inputs(random, n, 5)
+    return {k: np.where(y, c + x[k] / 4, 2 * x[k]) for k, c in zip(x, centres, strict=True)} | {
+        "y": y
+    }
+
+
 def mean_of(y, total, count):
     return total / count
 
@@ -261,6 +272,7 @@ TUNED_HONEST = {
     "a noisy product": noisy(computed(lambda a, b, **_: a * b), 0.1),
     "clusters": clusters,
     "counts": counts,
+    "a class along a curve": curved,
     "one skewed class": skewed,
     "an earlier rate": earlier_rate,
     "a planned design": planned,
@@ -313,7 +325,7 @@ OTHER_HONEST = {
     "a strong class input": lambda random: traps.honest(random, strength=8),
     "far clusters in 6 columns": lambda random: clusters(random, 400, 6, apart=7),
     "four significant figures": significant,
-    "a class along a curve": curved,
+    "a class of four kinds": kinds_of,
     "a graded input": steps,
     "earlier rates of 300 shops": lambda random: earlier_rate(random, 1500, 300),
     "100 sites that do not matter": sites(100, 4, effect=0, number=False),

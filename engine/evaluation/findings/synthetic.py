@@ -13,13 +13,13 @@ from engine.data.dataset import Dataset
 from engine.data.scaling import Scaler
 from engine.errors import InputError
 from engine.evaluation.findings.finding import Finding
-from engine.evaluation.ranking import ranks
 
 _ASKED, _AT_ONCE, _CLASSES, _COLUMNS = 60, 20, 10, 30  # rows of a class, and so on, looked at
 _NEAR, _FAR = 8, 400  # neighbours, among which one end of a row's line is sought, and the other
 _VARIED, _PLACES = 10, 7  # values that make a measurement; decimal places that are ever written
 _LEAST_SPREAD = 0.05  # in any direction: less may be rounding, which must not be magnified
 _LIMITS = (0.1, 0.05, 0.02, 0.005, 0.001, 0.0002)  # on a bend or a gap, the loosest first
+_FEWEST_CLUMPS = 6  # in a class: fewer may well be kinds of it
 _FULL = 0.8  # of a class's rows, for another to be about as large
 _SHARE, _LUCK = 0.2, 0.05  # of a padded class's rows meet a limit, and of another's twice that
 _FEWEST_ROWS, _MOST_TO_DROP = 20, 30_000  # of a class; finding them all takes its size squared
@@ -71,7 +71,7 @@ def _padding(data: Dataset, seed: int) -> Iterator[tuple[int, str, float, Test]]
         return
     for sign, measure in (
         ("lie on a line between two others", _bends),
-        ("lie just beside another", _gaps),
+        ("lie in tight clumps, like copies with noise", _gaps),
     ):
         offsets = {k: np.concatenate([*measure(X[data.y == k], asked[k])]) for k in asked}
         for k, j in pairs:
@@ -128,10 +128,16 @@ def _bends(X: Floats, asked: Ints) -> Iterator[Floats]:
 
 
 def _gaps(X: Floats, asked: Ints) -> Iterator[Floats]:
-    """The distance to the nearest earlier row, over a usual one. Ranks undo a tail's crowding."""
-    for is_earlier, arms, reach in _neighbours(np.apply_along_axis(ranks, 0, X), asked):
-        usual = np.quantile(np.linalg.norm(arms, axis=-1), 0.75, axis=1).clip(min=_LEAST_SPREAD)
-        yield np.where(is_earlier, reach, np.inf).min(1) / usual
+    """Of a clump that the row shares with an earlier one: (its radius / the next distance)²."""
+    most = min(_FAR, len(X)) // _FEWEST_CLUMPS
+    for is_earlier, _, reach in _neighbours(X, asked):
+        order = reach.argsort()[:, : most + 1]
+        radii = np.take_along_axis(reach, order, 1)
+        counts = np.take_along_axis(is_earlier, order, 1).cumsum(1)[:, :-1] > 0
+        counts &= np.isfinite(radii[:, 1:])
+        yield (
+            np.divide(radii[:, :-1], radii[:, 1:], np.ones(counts.shape), where=counts).min(1) ** 2
+        )
 
 
 def _neighbours(X: Floats, asked: Ints) -> Iterator[tuple[Mask, Floats, Floats]]:
