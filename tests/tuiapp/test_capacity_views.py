@@ -101,6 +101,12 @@ def test_stacked_areas_are_as_tall_as_their_layers():
     ]
 
 
+def test_an_empty_layer_is_not_drawn():
+    x, layers = np.arange(2.0), [np.zeros(2), np.array([0.0, 2])]
+    rows = stacked(x, layers, ["a", "b"], Look(colours=0))(x, np.array([1.0, 0]))
+    assert ["".join(cell.text for cell in row) for row in rows] == [" :", " :"]
+
+
 def test_the_arrows_and_the_mouse_move_the_size_and_a_changes_the_model(opened):
     user = opened("capacity", **SMALL | {"sizes": "1,3,4,8,19"})
     assert "Overfit" in user.text and "One sample: degree 8" in user.text

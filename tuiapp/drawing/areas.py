@@ -35,6 +35,7 @@ def stacked(x: Floats, layers: Sequence[Floats], inks: Sequence[str], look: Look
     def backdrop(xs: Floats, ys: Floats) -> list[list[Span]]:
         tops = np.array([np.interp(xs, x, top, 0, 0) for top in np.cumsum(layers, 0)]).T
         height = abs(ys[0] - ys[-1]) / max(len(ys) - 1, 1) or 1
+        tops[tops < height / 16] = -np.inf  # or an empty layer would fill what lies below zero
         return [[*map(cell, (tops - y) / height + 0.5)] for y in ys]
 
     return backdrop
