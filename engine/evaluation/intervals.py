@@ -1,6 +1,7 @@
 """95% intervals for an error, and for the difference between two errors on the same rows."""
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -11,12 +12,24 @@ from engine.data.coerce import as_codes
 from engine.data.dataset import Dataset
 from engine.data.python_values import unmasked
 from engine.errors import InputError
+from engine.evaluation.ranking import ranks
 
 Z = NormalDist().inv_cdf(0.975)  # 95% of a normal distribution lies within this many deviations
-_DOWNWARD = 1.5  # how much further a cross-validation interval reaches down; set by simulation
+
+# Each row also trains the other folds' models, which adds to the variance of a held-out error. By
+# how much is not known in general, so these were set by simulation (tests/benchmarks/coverage.py).
+_ADDED_ABOVE, _ADDED_BELOW = 0.35, 0.8  # the refitted model has more rows, and is more often better
+_ADDED_TO_A_GAP = 1  # most of a gap between two models is the luck of training them
+_LONG_TAIL = 1.2  # times the variance that normal residuals would give the losses
+_UNSEEN, _MOST_UNSEEN = 2.5, 8  # of the excess, and in all: the variance that a sample has missed
+_FEW_GROUPS = 2  # the reach upward grows by this over the number of groups
+_LAST_STRETCH = 0.2  # of the rows tested forward in time
+_CARRIED_ON = 0.75  # of the last stretch's distance from the whole: a line would go on by 0.5
+_UNDERSTATED = 1.5  # inner folds flatter what they chose, which hides some of what rows are worth
+STEEP = 0.15  # of the loss, saved by refitting
+
 _LOTS = 5  # many folds are pooled into so many, since the best of tiny folds has no error at all
 _NORMAL_SQUARES = 2.0  # the variance of squared normal residuals, relative to their mean
-_NORMAL_SIZES = math.pi / 2 - 1  # the same of their absolute values
 _LARGEST_EXPONENT = 50  # an interval so wide says nothing, and a wider one could overflow
 
 
@@ -27,6 +40,10 @@ class Interval(NamedTuple):
 
     def covers(self, value: float) -> bool:
         return self.low <= value <= self.high
+
+
+# The interval for a loss on some rows of an untouched test set, were each worth so much of a row.
+Around = Callable[[Ints, float], Interval]
 
 
 def wilson(share: float, n: float) -> Interval:
@@ -52,15 +69,10 @@ def error_interval(
     [0.2, 0.08, 0.33]
     """
     (values,), fold, group = _tested([errors], folds, groups)
-    n, regression = _effective_rows(values, fold, group), _is_regression(values, task)
-    found = _around(values, n, regression)
+    regression = _is_regression(values, task)
     if fold is None:
-        return found
-    # The refitted model has more rows to learn from than any fold's had, so it may well be better,
-    # and as good as the best of them.
-    lot = np.unique(fold % _LOTS, return_inverse=True)[1]
-    best = float((np.bincount(lot, values) / np.bincount(lot)).min())
-    return found._replace(low=min(_around(values, n / _DOWNWARD**2, regression).low, best))
+        return _around(values, len(values) * _row_worth(values, group), regression)
+    return _of_errors(values, regression, Folding(fold, group))
 
 
 def sample_interval(values: Floats, are_folds: bool = False) -> Interval:
@@ -87,35 +99,77 @@ def paired_interval(
     # One imagined row in favour of each side, so that a few lucky rows prove nothing.
     typical = (float(both.mean()) or 1.0) if _is_regression(both, task) else 1.0
     padded = np.append(gaps / typical, [-1, 1])
-    n = _effective_rows(gaps, fold, group) * len(padded) / len(gaps)
+    n = len(padded) * _row_worth(gaps, group) / _inflation(fold, _ADDED_TO_A_GAP)
     mean, centre = float(gaps.mean()), typical * float(padded.mean())
     half = typical * _student(len(padded) - 1) * math.sqrt(padded.var() / n)
     return Interval(mean, min(centre - half, mean), max(centre + half, mean))
 
 
-def cv_interval(data: Dataset, errors: Floats, folds: Ints) -> Interval:
+class Folding(NamedTuple):
+    """How some rows were held out, which decides how far their interval must reach."""
+
+    folds: Ints
+    groups: Ints | None = None
+    time: Floats | None = None
+    refit_gain: float | None = None  # the share of the loss that refitting on all rows should save
+
+    @classmethod
+    def of(cls, data: Dataset, folds: Ints, refit_gain: float | None = None) -> "Folding":
+        return cls(folds, clusters(data), data.time, refit_gain)
+
+    def interval(self, around: Around, losses: Floats, skew: float = 1) -> Interval:
+        """For the model refitted on all rows. The rows' losses show how alike a group's are."""
+        every, worth = np.arange(len(losses)), _row_worth(losses, self.groups) / skew
+        above, below = (_inflation(self.folds, added) for added in (_ADDED_ABOVE, _ADDED_BELOW))
+        if self.groups is not None and self.time is None:  # a few can all be easy ones
+            above *= (1 + _FEW_GROUPS / len(np.unique(self.groups))) ** 2
+        error, _, high = around(every, worth / above)
+        low = around(every, worth / below).low * (1 - (self.refit_gain or 0))
+        if self.time is None:
+            return Interval(error, low, high)
+        # The next stretch of time may be like the last one, and further the same way.
+        recent = every[self.time >= np.quantile(self.time, 1 - _LAST_STRETCH)]
+        worth = _row_worth(_without_trend(losses, self.time), self.groups)
+        last, last_low, _ = around(recent, worth)
+        last_high = around(recent, worth / above).high
+        if last > error:
+            last_high += _CARRIED_ON * (last - error)
+        elif last < error:
+            last_low *= (last / error) ** _CARRIED_ON
+        return Interval(error, float(np.fmin(low, last_low)), float(np.fmax(high, last_high)))
+
+
+def refit_gain(data: Dataset, inner: tuple[float, float], outer: tuple[float, float]) -> float:
+    """The share of the loss that refitting on all rows should save, by a power law.
+
+    `inner` and `outer` are the training rows and the loss at each level of a nested validation.
+    """
+    (fewer, before), (more, after) = inner, outer
+    if data.time is not None or not after < before or fewer >= more:
+        return 0
+    further = min(math.log(len(data) / more) / math.log(more / fewer), 1)
+    return float(1 - (after / before) ** (_UNDERSTATED * further))
+
+
+def cv_interval(
+    data: Dataset, errors: Floats, folds: Ints, refit_gain: float | None = None
+) -> Interval:
     """`error_interval` for the rows of a data set. A model that diverged has none."""
     if np.isinf(errors).any() or np.isnan(errors).all():
         return Interval(math.inf, math.inf, math.inf)
-    return error_interval(errors, folds, clusters(data), data.task)
+    rows = np.flatnonzero(~np.isnan(errors))
+    held = Folding.of(data.without_inputs().take(rows), folds[rows], refit_gain)
+    return _of_errors(errors[rows].astype(float), data.task == "regression", held)
 
 
-def mean_interval(data: Dataset, losses: Floats, folds: Ints) -> Interval:
-    """For the mean of another loss than the error, with every row tested."""
-    n = _effective_rows(losses, folds, clusters(data))
-    least = _NORMAL_SQUARES if data.classes else _NORMAL_SIZES
-    lower = _around(losses, n / _DOWNWARD**2, True, least)
-    return _around(losses, n, True, least)._replace(low=lower.low)
-
-
-def share_interval(
-    share: float, worth: float, data: Dataset, losses: Floats, folds: Ints
-) -> Interval:
-    """For a score from 0 to 1 that, on an untouched test set, would be `worth` so many rows.
-
-    The rows' `losses` show how far the folds and the groups reduce that.
-    """
-    return wilson(share, worth * _effective_rows(losses, folds, clusters(data)) / len(data))
+def mean_interval(losses: Floats, held: Folding, least: float, of_numbers: bool = True) -> Interval:
+    """For a mean of losses, whose variance relative to it is taken to be `least` or more."""
+    spread, skew = float(np.var(losses / (losses.mean() or 1))) / least, 1.0
+    if of_numbers and spread > _LONG_TAIL:  # to show a little of a tail is to have missed more
+        skew += min(_UNSEEN * (spread - _LONG_TAIL), _MOST_UNSEEN) / spread
+    return held.interval(
+        lambda rows, worth: _around(losses[rows], worth * len(rows), True, least), losses, skew
+    )
 
 
 def clusters(data: Dataset) -> Ints | None:
@@ -124,6 +178,22 @@ def clusters(data: Dataset) -> Ints | None:
         return data.groups
     earlier = np.searchsorted(np.sort(data.time), data.time)
     return earlier // math.isqrt(len(data))
+
+
+def _of_errors(errors: Floats, regression: bool, held: Folding) -> Interval:
+    if regression:
+        found = mean_interval(errors, held, _NORMAL_SQUARES)
+    else:
+        error, low, high = held.interval(
+            lambda rows, worth: wilson(float(errors[rows].mean()), worth * len(rows)), errors
+        )
+        found = Interval(error, low, min(high, 1))
+    if held.refit_gain is not None and held.refit_gain < STEEP:
+        return found
+    # Unless more rows are known to be worth little, the refitted model may match the best fold's.
+    lot = np.unique(held.folds % _LOTS, return_inverse=True)[1]
+    best = float((np.bincount(lot, errors) / np.bincount(lot)).min())
+    return found._replace(low=min(found.low, best))
 
 
 def _around(values: Floats, n: float, regression: bool, least: float = _NORMAL_SQUARES) -> Interval:
@@ -164,20 +234,28 @@ def _is_regression(values: Floats, task: str | None) -> bool:
     return task == "regression" if task else not np.isin(values, (0, 1)).all()
 
 
-def _effective_rows(values: Floats, folds: Ints | None, groups: Ints | None) -> float:
-    """How many independent rows of an untouched test set these rows are worth."""
-    # Each row also trains the other folds' models, which about doubles the variance.
-    k = 1 if folds is None else int(np.count_nonzero(np.bincount(folds)))
-    n = len(values) / (1 if k == 1 else 1 + k / (k - 1))
+def _without_trend(values: Floats, time: Floats) -> Floats:
+    when = ranks(time)
+    return values - when * (when @ values) / (when @ when or 1)
+
+
+def _inflation(folds: Ints | None, added: float) -> float:
+    """Of the variance, over that of an untouched test set. Fewer folds add more."""
+    k = 1 if folds is None else len(np.unique(folds))
+    return 1 if k == 1 else 1 + added * k / (k - 1)
+
+
+def _row_worth(values: Floats, groups: Ints | None) -> float:
+    """In independent rows: less if a group's values are alike, and if there are few groups."""
     if groups is None:
-        return n
+        return 1
     sizes, centred = np.bincount(groups), values - values.mean()
     count = int(np.count_nonzero(sizes))
     if count == 1 or np.ptp(values) == 0:  # no telling how alike a group's rows are
-        return n * len(values) / float(np.square(sizes).sum())
+        return len(values) / float(np.square(sizes).sum())
     centred /= np.abs(centred).max()
     between = np.square(np.bincount(groups, centred)).sum() * count / (count - 1)
-    return n / max(float(between / np.square(centred).sum()), 1) * (Z / _student(count - 1)) ** 2
+    return (Z / _student(count - 1)) ** 2 / max(float(between / np.square(centred).sum()), 1)
 
 
 def _student(df: int) -> float:

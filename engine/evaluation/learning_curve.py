@@ -102,4 +102,5 @@ def _trend(data: Dataset, errors: Floats, found: Tested) -> tuple[Interval | Non
     worthwhile = max(WORTHWHILE * found.estimate.error, _LEAST_WORTHWHILE if data.classes else 0)
     if max(last.low, longer.low) > 0 and last.error >= worthwhile / 2:
         return last, "helps"
-    return last, "little" if min(last.high, longer.high) < 2 * worthwhile else "cannot-tell"
+    is_spent = last.high < WORTHWHILE * found.estimate.error or not np.nansum(errors[-2:])
+    return last, "little" if is_spent else "cannot-tell"

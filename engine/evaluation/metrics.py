@@ -75,10 +75,13 @@ def auc(
 
     With each row's fold number, only rows of one fold are compared. Pooling would rank the
     chances of different models: under leave-one-out, that gives a constant model an AUC of 0.
+    Forward in time they are pooled, since within any stretch of a random walk the lows later rise.
     """
     if reason := _why_not_classes(data):
         return Figure(None, reason)
-    fold = np.zeros(len(data), int) if folds is None else np.unique(folds, return_inverse=True)[1]
+    if folds is None or data.time is not None:
+        folds = np.zeros(len(data), int)
+    fold = np.unique(folds, return_inverse=True)[1]
     classes = np.unique(data.y) if positive is None else [positive]
     counts = [_ranked_pairs(predictions[:, k], data.y == k, fold) for k in classes]
     if not (shares := [right / pairs for right, pairs in counts if pairs]):

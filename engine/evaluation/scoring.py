@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.errors import InputError, suggest
-from engine.evaluation.intervals import Interval, cv_interval, mean_interval, share_interval
+from engine.evaluation.intervals import Folding, Interval, cv_interval, mean_interval, wilson
 from engine.evaluation.metrics import (
     auc,
     average_precision,
@@ -38,6 +39,8 @@ FITTING = {
 RANKINGS = ("auc", "pr-auc")  # the only ones for which higher is better
 BY_CLASS = (*RANKINGS, "balanced-error")  # these are no mean over rows, and need two classes
 OF_ANSWERS = ("error", "balanced-error")  # these judge the class that is named, not its chance
+_NORMAL_SIZES = math.pi / 2 - 1  # the variance of normal residuals' sizes, relative to their mean
+_LEAST_SPREAD = 0.4  # the same of chances' losses, whose few large ones a small sample can miss
 _YES = ("yes", "y", "true", "1", "positive")
 _MOST_FOR_YES = 2 / 3  # of the rows: where more say yes, it is the no that is of interest
 
@@ -103,22 +106,38 @@ class Metric:
     def loss_of(self, value: Any) -> Any:
         return 1 - value if self.name in RANKINGS else value
 
-    def score(self, data: Dataset, predictions: Floats, folds: Ints) -> Score:
+    def score(
+        self, data: Dataset, predictions: Floats, folds: Ints, refit_gain: float | None = None
+    ) -> Score:
         """With a 95% interval, for predictions that were held out in these folds."""
         value = self.value(data, predictions, folds)
         if not math.isfinite(value):
             return Score(self.name, value, value, value)
-        return Score(self.name, value, *self._interval(value, data, predictions, folds)[1:])
+        _, low, high = self._interval(data, predictions, Folding.of(data, folds, refit_gain))
+        return Score(self.name, value, *sorted([self.loss_of(low), self.loss_of(high)]))
 
-    def _interval(self, value: float, data: Dataset, predictions: Floats, folds: Ints) -> Interval:
+    def _interval(self, data: Dataset, predictions: Floats, held: Folding) -> Interval:
+        """For the loss, which for a ranking is what it lacks of 1."""
         if self.name in BY_CLASS:
-            losses = row_losses(data, predictions, "squared")
-            return share_interval(value, self._worth(data, value), data, losses, folds)
+            around = partial(self._around_share, data.without_inputs(), predictions, held.folds)
+            found = held.interval(around, row_losses(data, predictions, "squared"))
+            return found._replace(high=min(found.high, 1))
         losses = self.row_losses(data, predictions)
-        if self.name in ("log-loss", "brier", "mae"):
-            return mean_interval(data, losses, folds)
-        found = cv_interval(data, losses, folds)
+        if self.name == "mae":
+            return mean_interval(losses, held, _NORMAL_SIZES)
+        if self.name in ("log-loss", "brier"):
+            return mean_interval(losses, held, _LEAST_SPREAD, of_numbers=False)
+        found = cv_interval(data, losses, held.folds, held.refit_gain)
         return Interval(*map(math.sqrt, found)) if self.name == "rmse" else found
+
+    def _around_share(
+        self, data: Dataset, predictions: Floats, folds: Ints, rows: Ints, worth: float
+    ) -> Interval:
+        some = data.take(rows)
+        value = self.value(some, predictions[rows], folds[rows])
+        if math.isnan(value):
+            return Interval(value, value, value)
+        return wilson(self.loss_of(value), worth * self._worth(some, value))
 
     def row_losses(self, data: Dataset, predictions: Floats) -> Floats:
         if self.name == "mae":
@@ -140,14 +159,18 @@ class Metric:
 
 
 def score_of_folds(
-    metric: Metric, data: Dataset, tests: Sequence[Ints], predictions: Floats
+    metric: Metric,
+    data: Dataset,
+    tests: Sequence[Ints],
+    predictions: Floats,
+    refit_gain: float | None = None,
 ) -> Score:
     """From each fold's test rows, and their predictions in turn. A row may be tested again."""
     rows, folds = np.concatenate(tests), np.arange(len(tests)).repeat([*map(len, tests)])
     held = data.take(rows)
     if held.groups is None and len(np.unique(rows)) < len(rows):
         held = replace(held, groups=rows)  # repeats add no evidence
-    return metric.score(held, predictions, folds)
+    return metric.score(held, predictions, folds, refit_gain)
 
 
 def _class(data: Dataset, label: Any) -> int:

@@ -26,7 +26,7 @@ from engine.evaluation.cross_validation import (
     predict_each,
     splits_of,
 )
-from engine.evaluation.intervals import Interval, cv_interval
+from engine.evaluation.intervals import STEEP, Interval, cv_interval
 from engine.evaluation.metrics import row_errors
 from engine.evaluation.nesting import ALL_ROWS, NestedSplits
 from engine.evaluation.scoring import BY_CLASS, Metric, Score, score_of_folds
@@ -242,16 +242,22 @@ class _Work:
         answers = np.vstack([self.answers[key] for key in enumerate(choices)])[None]
         held = HeldOut(len(data), 1, data.outputs)
         held.add(tests, answers, row_errors(self.labels.take(np.concatenate(tests)), answers))
+        best = float(np.fmin.reduce(np.hstack([self.errors[c.name].curves.flat for c in among])))
+        error = float(np.nanmean(held.errors[0]))
+        # The final choice is made from more rows, and may earn some of the luckiest score's lead.
+        gain = min(1 - best / error, STEEP) if best < error else None
         return Selection(
             self.choice(ALL_ROWS, among),
-            float(np.fmin.reduce(np.hstack([self.errors[c.name].curves.flat for c in among]))),
-            cv_interval(data, held.errors[0], held.fold_numbers),
+            best,
+            cv_interval(data, held.errors[0], held.fold_numbers, gain),
             choices,
             held.predictions[0],
             held.errors[0],
             held.fold_numbers,
             data.classes,
-            score_of_folds(self.metric, self.labels, tests, answers[0]) if self.metric else None,
+            score_of_folds(self.metric, self.labels, tests, answers[0], gain)
+            if self.metric
+            else None,
         )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from itertools import zip_longest
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from engine.data.dataset import Dataset
 from engine.data.encoding import Training
 from engine.evaluation.blending import Evidence, Goal, alone, best, blend
 from engine.evaluation.fitting import each_result
+from engine.evaluation.intervals import refit_gain
 from engine.evaluation.metrics import row_errors, row_losses
 from engine.evaluation.nesting import ALL_ROWS, NestedSplits
 from engine.evaluation.splitters import Split
@@ -129,10 +131,11 @@ class Stacking:
 
     def _chosen(self, choose: Callable[[Evidence], Recipe]) -> Chosen:
         predictions = np.full((len(self.data), self.data.outputs), np.nan)
-        fold_numbers, recipes, fitted = np.full(len(self.data), -1), [], []
+        fold_numbers, recipes, fitted, inner = np.full(len(self.data), -1), [], [], []
         for fold, rows in enumerate(self._asked[: len(self.tests)]):
             evidence = self._evidence(fold)
             recipes.append(recipe := choose(evidence))
+            inner.append(_loss(evidence, recipe))
             members = [self.entries[evidence.models.index(each)] for each in recipe.members]
             predictions[rows] = recipe.combine([entry.held_out[fold] for entry in members])
             fitted.append(recipe.combine([entry.fitted[fold] for entry in members]))
@@ -140,11 +143,15 @@ class Stacking:
         favour = None
         if any(recipe.favour for recipe in recipes):
             favour = np.array([each.favour or (1,) * self.data.outputs for each in recipes])
-        tested = Tested(self.labels, predictions, fold_numbers, favour)
+        final = choose(evidence := self._evidence(ALL_ROWS))
+        sizes, count = [len(each.rows) for each in self.trainings], len(self.tests)
+        outer = fmean(sizes[:count]), _loss(evidence, final)
+        gain = refit_gain(self.data, (fmean(sizes[count:]), fmean(inner)), outer)
+        tested = Tested(self.labels, predictions, fold_numbers, favour, gain)
         own = self.labels.take(np.concatenate(self._own))
         error = row_errors(own, np.vstack([*map(Recipe.votes, recipes, fitted)])).mean()
         loss = row_losses(own, np.vstack(fitted), "squared").mean()
-        return Chosen(choose(self._evidence(ALL_ROWS)), recipes, tested, float(error), float(loss))
+        return Chosen(final, recipes, tested, float(error), float(loss))
 
     def _evidence(self, fold: int) -> Evidence:
         sizes = [len(places) for _, places in self._serving[fold]]
@@ -158,6 +165,10 @@ class Stacking:
     def _inner_rows(self, fold: int) -> Dataset:
         rows = [self._asked[trial][places] for trial, places in self._serving[fold]]
         return self.labels.take(np.concatenate(rows))
+
+
+def _loss(evidence: Evidence, recipe: Recipe) -> float:
+    return float(row_losses(evidence.rows, evidence.answers(recipe), "squared").mean())
 
 
 def _try(model: Model, task: tuple[Any, Ints, Ints]) -> list[Floats]:

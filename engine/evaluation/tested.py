@@ -18,6 +18,7 @@ class Tested:
     predictions: Floats  # (rows, outputs); NaN for a row never tested
     fold_numbers: Ints  # (rows,): from 0, or -1 for a row never tested
     favour: Floats | None = None  # (folds, classes), if the likeliest class is not the one named
+    refit_gain: float | None = None  # the share of the error that refitting on all rows should save
 
     @property
     def rows(self) -> Ints:
@@ -37,12 +38,14 @@ class Tested:
 
     @cached_property
     def estimate(self) -> Interval:
-        return cv_interval(self.labels, self.row_errors, self.fold_numbers)
+        return cv_interval(self.labels, self.row_errors, self.fold_numbers, self.refit_gain)
 
     def score(self, metric: Metric) -> Score:
         rows = self.rows
         judged = self._judged_by(metric)[rows]
-        return metric.score(self.labels.take(rows), judged, self.fold_numbers[rows])
+        return metric.score(
+            self.labels.take(rows), judged, self.fold_numbers[rows], self.refit_gain
+        )
 
     def by_fold(self, metric: Metric) -> Floats:
         judged = self._judged_by(metric)

@@ -1,6 +1,6 @@
-"""The report: its models and its speed against scikit-learn's, and how often it is right.
+"""The report: its models and its speed against scikit-learn's.
 
-`python -m tests.benchmarks.report [real] [large] [coverage] [noise]` runs the parts named, or all.
+`python -m tests.benchmarks.report [real] [large]` runs the parts named, or all.
 """
 
 import json
@@ -9,7 +9,6 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -25,8 +24,6 @@ from tests.benchmarks.report_rivals import held_out, rivals
 from tests.benchmarks.timing import best_of, print_table
 from tests.engine import traps
 
-SAMPLES = 100
-FRESH = 5000  # rows that stand for the truth
 BIKES = {"target": "cnt", "ignore": "casual,registered"}
 REAL = {  # each without its known leaks
     "adult_test": {},
@@ -122,94 +119,8 @@ def large(folder, sizes=(10_000, 100_000, 1_000_000)):
     print_table("Files of 20 inputs", header, rows)
 
 
-def fitted(**settings):
-    """The first snapshot with an estimate and its truth: the rest is not needed."""
-    run = LAB.run(LAB.defaults.changed(settings))
-    return next(each for each in run if (each.new_rows if "predict" in settings else each.outcome))
-
-
-def world(name, **settings):
-    def sample(folder, n, seed):
-        report = fitted(data=name, n=n, seed=seed, **settings)
-        return report, report.outcome.scores.true
-
-    return sample
-
-
-def table(make):
-    def sample(folder, n, seed):
-        random = np.random.default_rng(seed)
-        known, fresh = (traps.write(folder / f"{k}.csv", make(random, k)) for k in (n, FRESH))
-        report = fitted(data=known, predict=fresh, seed=seed)
-        return report, report.new_rows.error
-
-    return sample
-
-
-def heavy_tails(random, n):
-    x = traps.inputs(random, n)
-    return x | {"y": x["x1"] + random.standard_t(5, n)}
-
-
-def with_patient_id(random, n):
-    columns, who = traps.patients(random, n // 5, 5)
-    return traps.with_column(columns, "patient_id", who)
-
-
-COVERAGE = [
-    ("bits", 30, world("bits")),
-    ("xor", 100, world("xor")),
-    ("circle without noise: rare errors", 100, world("circle", noise=0)),
-    ("a class of 5%", 200, table(lambda random, n: traps.honest(random, n, shift=5))),
-    ("sine", 20, world("sine")),
-    ("sine", 100, world("sine")),
-    ("a line with heavy-tailed noise", 60, table(heavy_tails)),
-]
-NOISE = [
-    ("two classes", 10, traps.noise),
-    ("two classes", 100, traps.noise),
-    ("a class of 5%", 200, lambda random, n: traps.noise(random, n, share=0.05)),
-    ("a number", 40, traps.numeric_noise),
-    ("60 columns", 30, lambda random, n: traps.noise(random, n, 60)),
-    (
-        "each row three times",
-        90,
-        lambda random, n: traps.copies(random, traps.noise(random, n // 3)),
-    ),
-    ("five rows for each patient_id", 100, with_patient_id),
-]
-
-
-def coverage(folder):
-    def measure(name, n, sample):
-        runs = (sample(folder, n, seed) for seed in range(SAMPLES))
-        _, low, high, true = np.array([(*run.outcome.estimate, true) for run, true in runs]).T
-        covered, widths = np.mean((low <= true) & (true <= high)), high - low
-        return name, n, np.median(true), f"{covered:.1%}", np.median(widths), widths.min()
-
-    header = ["Data", "Rows", "Median true error", "Covered", "Median width", "Least width"]
-    rows = (measure(*each) for each in COVERAGE)
-    print_table(f"Coverage of the report's 95% interval, {SAMPLES} samples", header, rows)
-
-
-def noise(folder):
-    verdicts = ["signal", "suspected-leak", "cannot-tell", "no-signal"]
-
-    def verdict(make, n, seed):
-        path = traps.write(folder / "noise.csv", make(np.random.default_rng(seed), n))
-        run = LAB.run(LAB.defaults.changed({"data": path, "seed": seed}))
-        return next(report for report in run if report.outcome).verdict
-
-    def measure(name, n, make):
-        counts = Counter(verdict(make, n, seed) for seed in range(SAMPLES))
-        return name, n, *(f"{counts[each] / SAMPLES:.1%}" for each in verdicts)
-
-    rows = (measure(*each) for each in NOISE)
-    print_table(f"Verdicts on random targets, {SAMPLES} samples", ["Data", "Rows", *verdicts], rows)
-
-
 def main(*names):
-    parts = {part.__name__: part for part in (real, large, coverage, noise)}
+    parts = {part.__name__: part for part in (real, large)}
     with tempfile.TemporaryDirectory() as folder:
         for name in names or parts:
             parts[name](Path(folder))

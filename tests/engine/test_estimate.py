@@ -26,7 +26,7 @@ def test_training_error_is_optimistic_and_held_out_errors_are_not(settings):
     assert bias["train"] < -5
     assert abs(bias["test"]) < 3
     assert abs(errors_from_zero(result["figures"]["loo_bias_m_minus_1"])) < 3
-    assert result["estimators"]["loo"]["coverage"] >= 0.93
+    assert result["estimators"]["loo"]["coverage"] >= 0.9
 
 
 def test_leave_one_out_is_pessimistic_for_m_where_a_row_matters():

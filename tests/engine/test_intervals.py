@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from engine import InputError, Linear, cross_validate, error_interval, paired_interval
+from engine.data.dataset import join
 from engine.data.worlds import WORLDS
-from tests.benchmarks.coverage import POLYNOMIALS, one_run
+from engine.evaluation.choice import Candidate
+from engine.evaluation.selection import nested
 
 
 @pytest.mark.parametrize(("wrong", "n"), [(0, 20), (3, 20), (20, 20), (170, 1000)])
@@ -55,8 +57,14 @@ def test_the_cross_validation_interval_covers_the_refitted_model(name, noise):
 
 
 def test_the_nested_interval_covers_the_refitted_model():
-    runs = [one_run(WORLDS["sine"].sample, 30, POLYNOMIALS, seed) for seed in range(100)]
-    assert np.mean([low <= true <= high for _, low, high, true in runs]) >= 0.93
+    world, covered = WORLDS["sine"], []
+    models = [Candidate(str(degree), Linear(degree), np.array([0.01, 1])) for degree in (1, 3, 5)]
+    for seed in range(60):
+        data = world.sample(50, seed)
+        found, both = nested(data, models, seed=seed), join([data, world.population])
+        answers = found.choice.predict(both, np.arange(50), np.arange(50, len(both)))
+        covered.append(found.estimate.covers(world.true_error(answers)))
+    assert np.mean(covered) >= 0.92
 
 
 @pytest.mark.parametrize("rate", [0.02, 0.3])

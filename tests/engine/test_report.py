@@ -198,6 +198,7 @@ def test_the_learning_curve_ends_at_the_estimate_and_answers(report, random):
     for result, answer in ((hungry, "helps"), (sated, "little")):
         curve = result["learning_curve"]
         assert curve["more_data"] == answer
+        assert (curve["gain"]["high"] < 0.1 * result["estimate"]["error"]) == (answer == "little")
         assert curve["held_out"][-1] == pytest.approx(result["estimate"]["error"], rel=1e-3)
         assert curve["train"][0] < curve["held_out"][0]
 

@@ -13,21 +13,26 @@ from engine.models.families.model import Model
 _FALLING = 0.8  # of the error at the neighbouring setting
 _LEAST_FALL = 0.02  # of the baseline's error, so that a tiny error's fall does not count
 _LOPSIDED = 0.1  # of the rows
-_WORST = 50  # one row in so many should not make half of the squared error
+_HEAVY = 3.5  # the squared errors' variance, relative to their mean. Normal residuals give 2
+_SKEWED = 1  # the residuals' skewness
+_UNSTEADY = 0.1  # the relative standard error, below which there are rows enough for any tail
 
 
-def residuals(data: Dataset, found: Tested) -> Iterator[Finding]:
-    if data.classes:
+def heavy_tails(found: Tested) -> Iterator[Finding]:
+    """The samples that mislead show only a little of their tail, so a little is enough."""
+    if found.labels.classes:
         return
-    errors = np.sort(found.row_errors[found.fold_numbers >= 0])
-    top = len(errors) // _WORST
-    if top and (share := errors[-top:].sum() / (errors.sum() or 1)) > 1 / 2:
+    misses = (found.labels.y - found.predictions[:, 0])[found.rows]
+    scaled = (misses - misses.mean()) / (misses.std() or 1)
+    errors, spread, skewness = np.sort(misses**2), np.var(scaled**2), np.mean(scaled**3)
+    if (spread > _HEAVY or abs(skewness) > _SKEWED) and spread > _UNSTEADY**2 * len(errors):
+        top = np.searchsorted(errors[::-1].cumsum(), errors.sum() / 2) + 1
         message = (
-            f"The worst {top:,} of {len(errors):,} rows make {share:.0%} of the squared error, so "
-            "the estimate is unsteady and may be too low. Check those rows for slips, or predict "
-            "the target's logarithm."
+            f"Half of the squared error comes from {top:,} of {len(errors):,} rows. New rows may "
+            "hold worse, so the estimate may be too low, and even its interval. Check those rows "
+            "for slips, or predict the target's logarithm."
         )
-        yield Finding("heavy-tails", data.target, message)
+        yield Finding("heavy-tails", found.labels.target, message)
 
 
 def lopsided_folds(

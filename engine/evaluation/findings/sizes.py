@@ -10,6 +10,7 @@ from engine.evaluation.findings.finding import Finding
 
 FEW_ROWS = 50
 TINY_CLASS = 10
+FEW_GROUPS = 20
 _IMBALANCED = 0.85  # the commonest class's share, from which always naming it looks good
 _MOST_NAMED = 6
 
@@ -22,6 +23,12 @@ def sizes(data: Dataset) -> Iterator[Finding]:
             "luck. Read the interval, not the single figure, and get more rows if you can."
         )
         yield Finding("few-rows", None, message)
+    if data.groups is not None and (groups := len(np.unique(data.groups))) < min(FEW_GROUPS, n):
+        message = (
+            f"The {n:,} rows are of only {groups} groups, and a new group may be unlike them all. "
+            "Read the interval, not the single figure. More groups would help more than more rows."
+        )
+        yield Finding("few-groups", None, message)
     if columns > n:
         message = (
             f"There are more inputs ({columns:,}) than rows ({n:,}), so some will match the target "

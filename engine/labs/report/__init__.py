@@ -10,8 +10,9 @@ import numpy as np
 
 from engine.data.encoding import Training
 from engine.errors import listed
+from engine.evaluation.findings.drift import drift, persistence
 from engine.evaluation.findings.finding import Finding
-from engine.evaluation.findings.fitted import grid_edges, lopsided_folds, residuals
+from engine.evaluation.findings.fitted import grid_edges, heavy_tails, lopsided_folds
 from engine.evaluation.findings.second_file import is_unexpected
 from engine.evaluation.learning_curve import LearningCurve, learning_curve
 from engine.evaluation.nesting import ALL_ROWS
@@ -102,8 +103,8 @@ class _Work:
     def _conclude(self) -> Iterator[float]:
         data, metric, baseline = self.data, self.plan.headline, self.report.baseline_error
         found = self.found = self.stacking.best()
-        signal = find_signal(found.tested.labels, replace(found.tested, favour=None))
-        if signal.kind != "signal" and not self._beats_baseline(found):
+        signal = find_signal(data, replace(found.tested, favour=None))
+        if not signal.is_learned and not self._beats_baseline(found):
             found = self.found = replace(found, recipe=self.singles[0].recipe)
         tests = {each.recipe.name: each.tested for each in self.singles}
         entries, every = self.report.entries, self.singles
@@ -122,13 +123,14 @@ class _Work:
             )
             for e, each in zip(entries, every, strict=True)
         )
-        outcome = Outcome.of(data, found, signal, tests, metric, baseline)
+        outcome = Outcome.of(data, found, signal, tests, metric)
         scores = replace(outcome.scores, true=self._true(found.recipe))
         self.reruns = Reruns(self.audited, self.plan, found, self.seed)
         findings, both_ways = self.reruns.settle(self.report.findings, baseline)
         self._add(findings=findings, both_ways=both_ways)
         self._add(entries=entries, outcome=replace(outcome, scores=scores))
-        self._find(*residuals(data, found.tested))
+        self._find(*heavy_tails(found.tested))
+        self._find(*drift(data, found.tested), *persistence(found.tested, signal))
         self._find(*lopsided_folds(data, outcome.tested, tests["baseline"], baseline))
         self._find(*self._grid_edges(weights))
         yield _NESTED
@@ -180,13 +182,15 @@ class _Work:
         yield _EXPLAINED
 
     def _draw_curve(self) -> Iterator[float]:
+        outcome = self.report.outcome
+        assert outcome
         whole = float(np.mean([len(train) for train, _ in self.plan.splits]))
         splits = self.plan.side_splits(self.data)
         for step in learning_curve(self.data, splits, self.found, whole, self.seed):
             if not isinstance(step, LearningCurve):
                 yield _EXPLAINED + (0.99 - _EXPLAINED) * step
             # A flat curve says nothing while the model has found nothing.
-            elif step.more_data == "little" and self.report.verdict in ("no-signal", "cannot-tell"):
+            elif step.more_data == "little" and not outcome.signal.is_learned:
                 self._add(curve=replace(step, more_data="cannot-tell"))
             else:
                 self._add(curve=step)

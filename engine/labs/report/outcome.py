@@ -20,8 +20,8 @@ from engine.evaluation.metrics import (
 )
 from engine.evaluation.overfitting import Verdict, judge
 from engine.evaluation.rivals import Contest, Hypothesis
-from engine.evaluation.scoring import Metric, Score
-from engine.evaluation.signal import Signal
+from engine.evaluation.scoring import RANKINGS, Metric, Score
+from engine.evaluation.signal import Signal, last_value_error
 from engine.evaluation.stacking import Chosen, Entry
 from engine.evaluation.tested import Tested
 from engine.models.families.classic import Lasso, lambda_unit
@@ -67,7 +67,7 @@ class ModelScores:
             best_cv=float(np.nanmin(entry.errors)),
             step=model.steps[0] or None,
         )
-        if model.name == "baseline" and labels.classes and labels.time is None:
+        if model.name == "baseline" and labels.classes:
             return scores._as_commonest(found.tested, metric)
         if entry.model.lambdas == (0,) and model.family not in ("linear", "network"):
             return scores
@@ -80,6 +80,8 @@ class ModelScores:
         data = tested.labels
         shares = np.tile(np.bincount(data.y, minlength=data.outputs) / len(data), (len(data), 1))
         guess = replace(tested, predictions=shares)
+        if data.time is not None:  # the commonest class is not known ahead, but no guess can rank
+            return replace(self, score=guess.score(metric)) if metric.name in RANKINGS else self
         return replace(
             self, best_cv=guess.estimate.error, nested=guess.estimate, score=guess.score(metric)
         )
@@ -205,7 +207,6 @@ class Outcome:
         signal: Signal,
         singles: dict[str, Tested],
         metric: Metric,
-        baseline: float,
     ) -> "Outcome":
         tested, rows = found.tested, found.tested.rows
         held, predicted = tested.labels.take(rows), tested.predictions[rows]
@@ -222,7 +223,7 @@ class Outcome:
             [recipe.name for recipe in found.fold_recipes],
             signal,
             simplest_equal(singles, tested, metric),
-            _figures(tested, baseline),
+            _figures(tested, signal),
             worst,
             _only_own_levels(data.take(worst)),
             confusion(held, tested.votes[rows]) if data.classes else None,
@@ -233,6 +234,11 @@ class Outcome:
     @property
     def estimate(self) -> Interval:
         return self.scores.nested
+
+    @property
+    def r2_against(self) -> str:
+        """Against its mean, a random walk would be all but perfectly predicted."""
+        return "repeating the last value" if self.signal.is_walk else "the tested rows' own mean"
 
 
 def _only_own_levels(rows: Dataset) -> Dataset:
@@ -245,7 +251,7 @@ def _only_own_levels(rows: Dataset) -> Dataset:
     return replace(rows, X=X, features=tuple(features))
 
 
-def _figures(tested: Tested, baseline: float) -> dict[str, Figure]:
+def _figures(tested: Tested, signal: Signal) -> dict[str, Figure]:
     rows = tested.rows
     held, predicted = tested.labels.take(rows), tested.predictions[rows]
     if held.classes:
@@ -255,6 +261,7 @@ def _figures(tested: Tested, baseline: float) -> dict[str, Figure]:
         }
     misses = np.abs(predicted[:, 0] - held.y)
     error = float(np.square(misses).mean())
+    baseline = last_value_error(tested) if signal.is_walk else float(held.y.var())
     constant = Figure(None, "the target never varies")
     return {
         "rmse": Figure(error**0.5),

@@ -102,6 +102,7 @@ class Report(Snapshot):
             "both_ways": [asdict(each) for each in self.both_ways],
             "influence": self.influence,
             **{name: figure.value for name, figure in outcome.figures.items()},
+            "r2_against": None if data.classes else outcome.r2_against,
             "undefined": undefined,
             "confusion": outcome.confusion,
             "calibration": outcome.reliability and outcome.reliability.results(),

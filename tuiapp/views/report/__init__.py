@@ -34,8 +34,9 @@ Findings marked ! may make the estimate too good. Only you know whether a column
 the target is: press i to act on the first such finding, or ! to accept it. Where rows may belong
 to groups or be in time order, they are split both ways, and a clear difference is a suspicion.
 
-The verdict is "signal" if the held-out predictions clearly beat a constant, or clearly rank the
-rows; "no signal" if they do not, on rows enough to have shown it; and otherwise "cannot tell".
+The verdict is "signal" if the held-out predictions clearly beat a constant or rank the rows, or if
+the target goes with the inputs far better than shuffled targets do. It is "no signal" if there is
+no hint of that, on rows enough to have shown it, and otherwise "cannot tell".
 """
 
 

@@ -89,8 +89,10 @@ def _steps(run: Report) -> Iterator[str]:
 
 
 def _after_the_estimate(run: Report, outcome: Outcome) -> Iterator[str]:
-    if run.verdict != "signal":
-        wanted = "other inputs" if run.verdict == "no-signal" else "more rows"
+    if not outcome.signal.is_learned:
+        wanted = (
+            "other inputs" if run.verdict == "no-signal" or outcome.signal.is_walk else "more rows"
+        )
         yield f"Do not rely on a model of this table yet. Look for {wanted}."
         return
     if run.is_unexpected or any(each.kind == "shift" for each in run.findings):

@@ -1,5 +1,7 @@
 """Error against the number of training rows, and against lambda."""
 
+import math
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -56,10 +58,15 @@ def more_data_sentence(scene: Scene[Report]) -> Line:
         "little": Span("More data would help this model little: ", "bold"),
         "cannot-tell": Span("Cannot tell whether more data would help: ", "bold"),
     }[curve.more_data]
+    bound = ""
+    if curve.more_data == "little" and curve.gain and after:
+        share = max(math.ceil(100 * curve.gain.high / after), 1)
+        measure = "error rate" if run.labels.classes else "squared error"
+        bound = f" A saving of over {share}% of the {measure} is ruled out."
     return [
         head,
         f"from {fewer:,.0f} to {more:,.0f} training rows, the held-out {error_words(run)} went "
-        f"from {amount(run, before)} to {amount(run, after)}.",
+        f"from {amount(run, before)} to {amount(run, after)}.{bound}",
     ]
 
 

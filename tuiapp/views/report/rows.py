@@ -120,12 +120,14 @@ def mistakes_sentence(scene: Scene[Report]) -> Line:
     if outcome.confusion is None:
         return (
             f"Half of the held-out predictions miss by less than {text['median_absolute_error']}. "
-            f"The root mean squared error is {text['rmse']}, and R² is {text['r2']}."
+            f"The root mean squared error is {text['rmse']}, and R² is {text['r2']} against "
+            f"{outcome.r2_against}."
         )
     baseline = number(1 / max((outcome.confusion.sum(1) > 0).sum(), 1))
     return (
         f"Balanced accuracy, which counts each class equally, is {text['balanced_accuracy']}; a "
         f"guess gets {baseline}. AUC, which scores the ranking, is {text['auc']}; a guess gets 0.5."
+        f"{'' if outcome.signal.is_learned else ' Any lead over a guess could be luck.'}"
     )
 
 

@@ -72,7 +72,8 @@ def verdict_sentence(scene: Scene[Report]) -> Line:
         return _so_far(run)
     score, constant = outcome.scores.score, run.entries[0].score
     guess = figure(run, constant.value)
-    opening = "Cross-validation gives " if run.suspects else "On new rows expect "
+    rows = "new rows" if run.labels.time is None else "the next stretch of time"
+    opening = "Cross-validation gives " if run.suspects else f"On {rows} expect "
     interval = f"95% interval {span_of(run, score)}"
     facts: Line = [
         [opening, Span(_measured(run, score.value), "bold"), f" ({interval})"],
@@ -91,7 +92,8 @@ def verdict_sentence(scene: Scene[Report]) -> Line:
             f". The {run.metric.words} is {figure(run, score.value)} ({interval}), against ",
             f"{guess} for a guess",
         ]
-    return [facts, ": ", _verdict(run, outcome), _measured_again(run), _second_file(run)]
+    warnings = [_drifting(run), _measured_again(run), _second_file(run)]
+    return [facts, ": ", _verdict(run, outcome), warnings]
 
 
 def _so_far(run: Report) -> Line:
@@ -134,9 +136,14 @@ def _verdict(run: Report, outcome: Outcome) -> Line:
         through = f" through {run.suspects[0].cause}, so do not trust it yet."
         return [Span("suspected leak", "bad bold"), through]
     if run.verdict == "no-signal":
-        return [Span("no signal", "bad bold"), " was found in the inputs."]
+        return [Span("no signal", "bad bold"), f" was found, and {_ruled_out(run, outcome)}."]
+    if outcome.signal.is_walk:
+        return [Span("cannot tell", "bold"), " whether it beats just repeating the last value."]
     if run.verdict == "cannot-tell":
         return [Span("cannot tell", "bold"), " from these rows whether the inputs help."]
+    if not outcome.signal.is_learned:
+        weak = ", but too weak for the models to show a clear gain."
+        return ["the inputs carry ", Span("signal", "good bold"), weak]
     if outcome.signal.lowers_error or run.metric.name in BY_CLASS:
         return ["the inputs carry real ", Span("signal", "good bold"), "."]
     return [
@@ -160,6 +167,24 @@ def _measured_again(run: Report) -> Line:
         return [" Without ", them if is_named else names, f", {without}"]
     asked = f": without {them} {without} {are_they} known in advance?"
     return [*split[:1], " The result hangs on ", names, asked]
+
+
+def _ruled_out(run: Report, outcome: Outcome) -> str:
+    """What these models might still gain. Others might gain more."""
+    most = outcome.signal.gain.high
+    if run.metric.name in BY_CLASS:
+        ends = [end for each in (outcome.scores, run.entries[0]) for end in each.score[2:]]
+        best = _measured(run, min(ends, key=run.metric.loss_of))
+        return f"these models could at best reach {best}"
+    if run.labels.classes:
+        return f"these models could take at most {amount(run, most)} off the error rate"
+    share = most / (outcome.estimate.error + outcome.signal.gain.error)
+    return f"these models could take at most {share:.0%} off the squared error"
+
+
+def _drifting(run: Report) -> Line:
+    is_drifting = any(each.kind == "drift" for each in run.findings)
+    return Span(" The error rises with time.", "bad bold") if is_drifting else ""
 
 
 def _second_file(run: Report) -> Line:
