@@ -23,9 +23,10 @@ class NotesItsProcess(DummyRegressor):
 
 
 def test_a_local_cluster_gives_the_numbers_of_one_core(tmp_path):
-    frame, own = pd.DataFrame(mixed(np.random.default_rng(0), 120)), NotesItsProcess(tmp_path)
+    frame = pd.DataFrame(mixed(np.random.default_rng(0), 120))
+    settings = {"model": NotesItsProcess(tmp_path), "folds": 3, "steps": 50}
     with engine.limit_threads(1):
-        alone = engine.report(frame, model=own, folds=3)
+        alone = engine.report(frame, **settings)
     assert [each.name for each in tmp_path.iterdir()] == [str(os.getpid())]
     with (
         LocalCluster(n_workers=1, threads_per_worker=2, dashboard_address=None) as cluster,
@@ -33,7 +34,7 @@ def test_a_local_cluster_gives_the_numbers_of_one_core(tmp_path):
         joblib.parallel_config(backend="dask"),
         get_task_stream() as stream,
     ):
-        shared = engine.report(frame, model=own, folds=3)
+        shared = engine.report(frame, **settings)
         [worker] = client.run(os.getpid).values()
     assert len(stream.data) > 10 and (tmp_path / str(worker)).exists()
     assert shared.results == alone.results

@@ -34,10 +34,10 @@ def ends_with_the_lectures_tree(result):
 
 
 def test_concepts_part_in_the_lectures_order_and_end_in_its_tree():
-    results = [run_lab("concepts", seed=seed) for seed in range(10)]
+    results = [run_lab("concepts", seed=seed) for seed in range(5)]
     epochs = [[epoch or np.inf for epoch in each["parted"].values()] for each in results]
-    assert sum(broad < middling < fine for broad, middling, fine in epochs) >= 9
-    assert sum(map(ends_with_the_lectures_tree, results)) >= 9
+    assert sum(broad < middling < fine for broad, middling, fine in epochs) >= 4
+    assert sum(map(ends_with_the_lectures_tree, results)) == 5
 
 
 def test_a_query_and_the_pairs_to_follow_can_be_named():

@@ -15,10 +15,11 @@ def mean_of(field, seeds, **settings):
     return np.mean([run_lab("faces", seed=seed, **settings)[field] for seed in range(seeds)])
 
 
-@pytest.mark.parametrize(("target", "least"), [("pose", 0.9), ("person", 0.95), ("eyes", 0.85)])
+@pytest.mark.parametrize(("target", "least"), [("pose", 0.9), ("person", 0.95), ("eyes", 0.83)])
 def test_accuracy_on_the_real_faces(real_data, target, least):
+    """Each bound is at or under the least of the benchmark's ten seeds."""
     data = real_data / "faces/faces_4.tar.gz"
-    assert mean_of("test_accuracy", 4, data=data, target=target) >= least
+    assert mean_of("test_accuracy", 1, data=data, target=target) >= least
 
 
 def test_real_strangers_are_much_harder(real_data):

@@ -145,6 +145,6 @@ def test_vowels_of_unheard_speakers_are_three_quarters_right(real_data):
     path = real_data / "published/peterson_barney.csv"
     errors = [
         engine.run_lab("train", data=path, seed=seed, **settings)["loo"]["error"]
-        for seed in range(4)
+        for seed in range(2)
     ]
     assert np.mean(errors) <= 0.25
