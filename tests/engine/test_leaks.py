@@ -88,6 +88,15 @@ def test_a_doubt_that_makes_no_difference_is_measured_and_is_no_suspicion(tmp_pa
     assert run.both_ways[0].error == pytest.approx(run.outcome.estimate.error, rel=0.3)
 
 
+def test_trust_extends_to_what_is_fixed_for_a_group_and_to_other_dates(tmp_path):
+    table = planted.sites(60, effect=2)(np.random.default_rng(0))
+    more = {"town": [f"T{int(site[1:]) // 2}" for site in table["site"]]}
+    table = more | dict.fromkeys(["sent", "paid"], traps.days(600)) | table
+    assert [doubt.column for doubt in audited(tmp_path, table).doubts] == ["site", "sent"]
+    assert audited(tmp_path, table, ignore="site").doubts[0].column == "town"
+    assert not audited(tmp_path, table, trust="site,sent").doubts
+
+
 @pytest.mark.parametrize("parts", [1, 6])
 def test_a_file_sorted_by_its_classes_raises_no_doubt(tmp_path, parts):
     found = audited(tmp_path, planted.sorted_by("y", traps.honest, parts)(np.random.default_rng(0)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import ROUNDING, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.encoding import LONG
 from engine.data.tables.table import Column
@@ -38,14 +38,17 @@ def repeating_identifier(columns: Sequence[Column], known: Container[str]) -> Co
 
 
 def likely_groups(
-    data: Dataset, columns: Sequence[Column], leaks: Container[str]
+    data: Dataset, columns: Sequence[Column], leaks: Container[str], trusted: Sequence[Column]
 ) -> Iterator[Doubt]:
     """The column, whatever its name, whose rows are most alike in the target.
 
     One that `leaks` the target must look like a person's name in every way: it may be the target's.
+    What is fixed for a `trusted` person will come again with that person.
     """
-    likely = []
+    likely, people = [], [group_codes(column) for column in trusted if _repeats(column)]
     for column in [c for c in columns if _repeats(c)][:_COLUMNS]:
+        if any(spread_within(each, np.nan_to_num(column.values)) < ROUNDING for each in people):
+            continue
         target, inputs = _likeness(data, column)
         signs = inputs >= _ALIKE, column.distinct > max(LONG, 2 * data.outputs)
         if target and (all(signs) and column.levels if column.name in leaks else any(signs)):

@@ -76,7 +76,7 @@ def neighbours_alike(data: Dataset, columns: Sequence[Column]) -> bool:
     if data.classes:
         y = ranks(data.y == np.abs(np.bincount(data.y) - len(y) / 2).argmin())
     # A file that is sorted by country has like neighbours, and is in no order of time.
-    blocks = [c for c in columns if is_in_runs(c) and 2 * c.distinct <= len(y)]
+    blocks = [c for c in columns if _is_in_runs(c) and 2 * c.distinct <= len(y)]
     if blocks:
         cell = codes(max(blocks, key=lambda column: column.distinct).values)
         y = y - (np.bincount(cell, y) / np.bincount(cell))[cell]
@@ -108,7 +108,7 @@ def row_order(data: Dataset, inputs: Sequence[Column]) -> Doubt:
     return doubt
 
 
-def is_in_runs(column: Column) -> bool:
+def _is_in_runs(column: Column) -> bool:
     """Whether it holds labels, and the rows of each come together."""
     is_label = column.levels is not None or column.whole
     return is_label and np.count_nonzero(np.diff(column.known)) + 1 == column.distinct > 1

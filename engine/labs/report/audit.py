@@ -26,7 +26,6 @@ from engine.evaluation.findings.identifiers import (
 from engine.evaluation.findings.near_duplicates import near_duplicates
 from engine.evaluation.findings.order import (
     dates,
-    is_in_runs,
     is_time,
     neighbours_alike,
     row_order,
@@ -76,8 +75,9 @@ def _audit_table(settings: Settings) -> Audit:
     whole = to_dataset(table, settings.roles, encoded=True)
     data = _rows(whole, settings)
     assigned = assign_roles(table, settings.roles)  # to the checks, free text is unused
-    trusted = frozenset(column.name for column in table.columns_named(settings.trust))
     rows = np.searchsorted(table.row_numbers, data.row_numbers)
+    accepted = _take(table.columns_named(settings.trust), rows)
+    trusted = frozenset(column.name for column in accepted)
     inputs, unused = (
         _take([column for column in columns if column.name not in trusted], rows)
         for columns in (assigned.inputs, [table.column(name) for name in assigned.left_out])
@@ -93,27 +93,23 @@ def _audit_table(settings: Settings) -> Audit:
             data = data.without([group.name]) if len(data.features) > 1 else data
     data, repeats = copies_together(data, settings)
     findings = _given_away(data, inputs, unused, settings.seed)
-    every, inputs = [*unused, *inputs], _innocent(inputs, findings)
     padding = [] if settings.repeats == "apart" else [*synthetic_rows(data, settings.seed)]
     findings += [*padding, *repeats]
+    if data.time is None and group is None and not padding:
+        doubts += likely_groups(data, [*unused, *inputs], blamed(findings), accepted)
+        findings = [f for f in findings if f.column not in {each.column for each in doubts}]
+        if settings.repeats != "apart":
+            findings += near_duplicates(data.take(_first_of_groups(data)), settings.seed)
     if data.time is None and not padding:
-        if group is None:
-            doubts += likely_groups(data, every, blamed(findings))
-            findings = [f for f in findings if f.column not in {each.column for each in doubts}]
-            if settings.repeats != "apart":
-                findings += near_duplicates(data.take(_first_of_groups(data)), settings.seed)
-        # To trust a date or a group is to say that new rows will be shuffled in among these.
-        any_order = settings.any_order or any(
-            is_time(c) or is_in_runs(c) for c in map(table.column, trusted)
-        )
-        if (
-            settings.repeats == "drop"
-        ):  # it keeps the first of each, which makes an order of its own
-            any_order = any_order or not neighbours_alike(whole, [])
-        order, remarks = _order(data, inputs, unused, any_order)
-        if not settings.group:  # forward in time, groups are kept apart only on request
-            order = [replace(each, other=replace(each.other, groups=None)) for each in order]
-        doubts, findings = doubts + order, findings + remarks
+        inputs = _innocent(inputs, findings)
+        findings += (by_target := [*sorted_by_target(data, inputs)])
+        # --repeats drop keeps the first of each set of copies, which makes an order of its own.
+        is_made = settings.repeats == "drop" and not neighbours_alike(whole, [])
+        any_order = bool(settings.any_order or by_target or is_made)
+        for doubt in _order(data, inputs, unused, accepted, any_order):
+            # Forward in time, groups are kept apart only on request.
+            other = doubt.other if settings.group else replace(doubt.other, groups=None)
+            doubts.append(replace(doubt, other=other))
     findings += [*(doubt.finding() for doubt in doubts), *sizes(data)]
     data, new = _with_dates(settings, table, data)
     if new:
@@ -150,22 +146,21 @@ def _innocent(columns: list[Column], findings: list[Finding]) -> list[Column]:
 
 
 def _order(
-    data: Dataset, inputs: list[Column], unused: list[Column], any_order: bool
-) -> tuple[list[Doubt], list[Finding]]:
-    """The column of dates; or what the rows are sorted by; or else their order itself."""
-    if doubts := [*dates(data, [*inputs, *unused])]:
-        return doubts, []
-    if remarks := [*sorted_by_target(data, inputs)]:
-        return [], remarks
-    if any_order:
-        return [], []
+    data: Dataset,
+    inputs: list[Column],
+    unused: list[Column],
+    accepted: list[Column],
+    any_order: bool,
+) -> list[Doubt]:
+    """A column of dates, or else the rows' own order. To trust one date is to trust them all."""
+    if any(map(is_time, accepted)):
+        return []
+    if (doubts := [*dates(data, [*inputs, *unused])]) or any_order:
+        return doubts
     # The rows of a group are alike anyway, so the first rows of the groups must be alike too.
-    columns, first = [*inputs, *unused], _first_of_groups(data)
-    if neighbours_alike(data, columns) and neighbours_alike(
-        data.take(first), _take(columns, first)
-    ):
-        return [row_order(data, inputs)], []
-    return [], []
+    columns, first = [*inputs, *unused, *accepted], _first_of_groups(data)
+    views = (data, columns), (data.take(first), _take(columns, first))
+    return [row_order(data, inputs)] if all(neighbours_alike(*view) for view in views) else []
 
 
 def _with_dates(settings: Settings, table: Table, data: Dataset) -> tuple[Dataset, NewRows | None]:
