@@ -57,6 +57,8 @@ def _passed(run: Report) -> list[Line]:
         return []
     settings, found = run.settings, {finding.kind for finding in run.findings}
     is_shuffled = run.labels.time is None and "synthetic" not in found
+    if any(each.is_clear for each in run.both_ways):  # which may well account for these too
+        found |= {"near-duplicates", "sorted"}
     other = "other " if settings.trust else ""
     checks = [
         (f"any one {other}column that all but equals the target", {"leak", "unused-leak"}, True),
@@ -64,8 +66,12 @@ def _passed(run: Report) -> list[Line]:
         ("a column of the target's own means", {"target-mean"}, True),
         ("copied rows", {"duplicates", "near-duplicates"}, True),
         ("synthetic rows", {"synthetic"}, run.labels.classes and settings.repeats != "apart"),
-        (f"{other}columns that group the rows", {"group"}, is_shuffled and not settings.group),
-        ("signs of time order", {"date", "sorted"}, is_shuffled and not settings.any_order),
+        (
+            f"{other}groups whose rows share their targets",
+            {"group"},
+            is_shuffled and not settings.group,
+        ),
+        (f"{other}signs of time order", {"date", "sorted"}, is_shuffled and not settings.any_order),
         ("old rows or moved columns in the second file", {"shift", "overlap"}, settings.predict),
     ]
     passed = "; ".join(what for what, kinds, is_made in checks if is_made and not kinds & found)
