@@ -166,6 +166,11 @@ def kinds_of(random, n=500):
     }
 
 
+def small_count(random, n=300):
+    adults, children = random.integers(4, size=(2, n))
+    return inputs(random, n) | {"adults": adults, "children": children, "y": adults + children}
+
+
 def mean_of(y, total, count):
     return total / count
 
@@ -246,6 +251,8 @@ TUNED_LEAKS = {  # each with the kinds of finding that would name it
     ),
     "a product": (computed(lambda a, b, **_: a * b), FORMULA),
     "a share": (computed(lambda a, b, **_: a / (a + b)), FORMULA),
+    "a share of four": (computed(lambda a, b, c, d, **_: a / (a + b + c + d), digits=3), FORMULA),
+    "a small count": (small_count, FORMULA),
     "a discounted product": (computed(lambda a, b, rate, **_: a * b * (1 - rate)), FORMULA),
     "a class from a sum": (computed(lambda a, b, c, **_: a + b + c > 70), FORMULA),
     "a mean by shop": (encoded(mean_of), MEAN),

@@ -20,7 +20,7 @@ from engine.evaluation.ranking import ranks
 
 SLIPS = 0.06  # of the rows, in which a formula may fail
 # The share of the variance that a formula may leave. Free weights fit many an honest table closely.
-EXACT, _ARITHMETIC, _ROUNDED = 5e-5, 1e-3, 1e-2
+EXACT, _ARITHMETIC, _ROUNDED = 1e-5, 1e-3, 1e-2
 _FEWEST_ROWS, _FEWEST_OF_A_CLASS = 20, 50  # that do not fall in order by luck
 _FITTED_ROWS, _ROWS_A_TERM, _MOST_TERMS = 600, 3, 100
 _SEARCHED_ROWS, _SEARCHED_COLUMNS, _BEAM, _MOST_STEPS = 200, 20, 12, 4
@@ -36,8 +36,6 @@ class _Term(NamedTuple):
 def formulas(data: Dataset, columns: Sequence[Column]) -> Iterator[Finding]:
     """The rows are shuffled. Each formula's columns are set aside before the next is sought."""
     numbers = [c for c in columns if c.levels is None and 2 * c.missing.sum() < len(data)]
-    if data.classes:  # of amounts: a rule on bits or signs, like XOR, is there to be learned
-        numbers = [c for c in numbers if c.distinct > FEW_VALUES and c.known.min() >= 0]
     terms = [_Term(c.name, (c.name,), c.values) for c in numbers if c.varies]
     while terms and len(data) >= _FEWEST_ROWS and (found := _formula(data, terms)):
         how = "is decided by" if data.classes else "follows from"
@@ -53,16 +51,25 @@ def _formula(data: Dataset, terms: list[_Term]) -> _Term | None:
     terms = [terms[j] for j in np.argsort(np.negative(closeness), kind="stable")[:_MOST_TERMS]]
     rows = np.isnan([term.values for term in terms]).sum(0).argsort(kind="stable")
     with np.errstate(all="ignore"):
-        if not data.classes and (found := _weighted_sum(y, terms, rows[:_FITTED_ROWS])):
-            return found
-        tried = _arithmetic(y, terms[:_SEARCHED_COLUMNS], rows[:_SEARCHED_ROWS])
-        holds = _decides if data.classes else _orders
-        if found := next((term for term in tried if holds(*_known(term.values, y))), None):
-            return found
-        if data.classes or len(terms) ** 2 > 2 * _MOST_TERMS:
-            return None
+        found = _of_classes(data, y, terms, rows) if data.classes else _of_numbers(y, terms, rows)
+        return next(filter(None, found), None)
+
+
+def _of_numbers(y: Floats, terms: list[_Term], rows: Ints) -> Iterator[_Term | None]:
+    yield _weighted_sum(y, terms, rows)
+    yield from (term for term in _arithmetic(y, terms, rows) if _orders(*_known(term.values, y)))
+    if len(terms) ** 2 <= 2 * _MOST_TERMS:
         products = [_joined(a, "*", b) for a, b in combinations_with_replacement(terms, 2)]
-        return _weighted_sum(y, terms + products, rows[:_FITTED_ROWS])
+        yield _weighted_sum(y, terms + products, rows)
+
+
+def _of_classes(data: Dataset, y: Floats, terms: list[_Term], rows: Ints) -> Iterator[_Term | None]:
+    if data.outputs > 2 and all(map(str.isdecimal, data.classes)):  # a small count, read as classes
+        yield _weighted_sum(np.array([*map(float, data.classes)])[data.y], terms, rows)
+    # Only amounts: a rule on bits or signs, like XOR, is there to be learned.
+    terms = [t for t in terms if np.nanmin(t.values) >= 0 and len(np.unique(t.values)) > FEW_VALUES]
+    if terms:
+        yield from (t for t in _arithmetic(y, terms, rows) if _decides(*_known(t.values, y)))
 
 
 def _in_order(y: Ints, terms: list[_Term]) -> Floats:
@@ -72,6 +79,7 @@ def _in_order(y: Ints, terms: list[_Term]) -> Floats:
 
 
 def _weighted_sum(y: Floats, terms: list[_Term], rows: Ints) -> _Term | None:
+    rows = rows[:_FITTED_ROWS]
     terms, y = terms[: len(rows) // _ROWS_A_TERM], y[rows]
     X = np.nan_to_num([term.values[rows] for term in terms], posinf=0, neginf=0).T
     kept: Ints = np.arange(len(y))
@@ -104,6 +112,8 @@ def _weighted_sum(y: Floats, terms: list[_Term], rows: Ints) -> _Term | None:
 
 def _arithmetic(y: Floats, columns: list[_Term], rows: Ints) -> Iterator[_Term]:
     """The best expression of one column, then of two, and so on while they improve."""
+    columns, rows = columns[:_SEARCHED_COLUMNS], rows[:_SEARCHED_ROWS]
+    parts = [_joined(c, "/", columns[0]) for c in columns[1:]]  # that add up to 1 / a share
     rates = [
         _Term(f"({whole} {sign} {c.text})", c.columns, whole + way * c.values)
         for c in columns
@@ -111,8 +121,9 @@ def _arithmetic(y: Floats, columns: list[_Term], rows: Ints) -> Iterator[_Term]:
         for whole in [1 if np.nanmax(c.values) <= 1 else 100]
         for sign, way in (("+", 1), ("-", -1))
     ]
-    steps = [(sign, c) for sign in _SIGNS for c in columns] + [("*", rate) for rate in rates]
-    beam, target = columns, ranks(y[rows])
+    steps = [(sign, c) for sign in _SIGNS for c in columns]
+    steps += [*(("*", rate) for rate in rates), *(("+", part) for part in parts)]
+    beam, target = columns + parts, ranks(y[rows])
     left = _disorder(np.array([c.values[rows] for c in columns]), target)
     yield columns[left.argmin()]
     for _ in range(_MOST_STEPS):
@@ -122,7 +133,9 @@ def _arithmetic(y: Floats, columns: list[_Term], rows: Ints) -> Iterator[_Term]:
         )
         for at, (sign, c) in enumerate(steps):  # a column that is added twice has a weight
             if sign in "+-":
-                left[at * len(beam) + np.flatnonzero([c.text in t.columns for t in beam])] = np.inf
+                left[at * len(beam) + np.flatnonzero([c.columns[0] in t.columns for t in beam])] = (
+                    np.inf
+                )
         if left.min() >= _PROGRESS * before:
             return
         best = np.unique(left, return_index=True)[1][:_BEAM]  # a + b and b + a count once
