@@ -19,6 +19,7 @@ _BEYOND_LUCK = 0.02  # a p-value. The held-out tests' false alarms add to it, an
 # "No signal" needs a p-value above this over the rows: the fewer they are, the larger the signal
 # that a faint hint could stand for. So it is never said of so few rows.
 _BLANK_ROWS = 75
+_SURELY_SEEN = 4  # standard errors of a correlation, which would have left at least a hint
 _HINT = 0.75  # of the way to being clear
 
 
@@ -47,14 +48,20 @@ def find_signal(data: Dataset, found: Tested) -> Signal:
     order, is_timeless = _order(data, found.predictions, folds), data.time is None
     if gain.low > 0 or (is_timeless and order.low > 0):
         return Signal("signal", gain, is_learned=True)
-    # Models that all fell back on the constant would seem to rule out the least gain.
-    known = cv_interval(replace(data, time=None), baseline, folds, refit_gain=0)
-    bounded = gain._replace(high=max(gain.high, known.error - known.low))
     direct = association(data)
+    bounded = gain._replace(high=max(gain.high, _unseen_gain(data, baseline, folds, direct.rows)))
     if is_timeless and direct.p <= _BEYOND_LUCK:
         return Signal("signal", bounded)
     is_blank = direct.p * direct.rows > _BLANK_ROWS and max(_lean(gain), _lean(order)) <= _HINT
     return Signal("no-signal" if is_blank else "cannot-tell", bounded)
+
+
+def _unseen_gain(data: Dataset, baseline: Floats, folds: Ints, rows: float) -> float:
+    """What so few rows could hide. Models that fell back on the constant seem to rule out all."""
+    known = cv_interval(replace(data, time=None), baseline, folds, refit_gain=0)
+    if data.classes:
+        return known.error - known.low
+    return known.error * min(_SURELY_SEEN**2 / rows, 1)
 
 
 def last_value_error(found: Tested) -> float | None:

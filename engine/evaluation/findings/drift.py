@@ -18,7 +18,8 @@ _STRETCHES = 5
 # Times the error of the first two stretches. On a large table, less can be clear and not matter.
 _RISE, _FALL = 1.1, 0.7
 _CLEAR_TREND, _CLEAR_CHANGE = 1.6, 3.2  # standard errors: of the error, and of any of many columns
-_MOST_ROWS, _MOST_COLUMNS = 10_000, 50
+_LEAST_CHANGE = 0.08  # as a correlation with time
+_MOST_ROWS, _MOST_COLUMNS = 4000, 50
 
 
 def drift(data: Dataset, found: Tested) -> Iterator[Finding]:
@@ -33,15 +34,14 @@ def drift(data: Dataset, found: Tested) -> Iterator[Finding]:
     name = "error rate" if data.classes else "RMSE"
     figures = ", ".join(f"{each:.3f}" if data.classes else _root(each) for each in errors)
     by_fifths = f"by fifths of the tested rows, the {name} is {figures}"
-    if errors[-1] > _RISE * min(errors[:2]):
-        column = _changing_column(data)
-        if column or trend > _CLEAR_TREND:
-            what = f"The target's link with {column!r} changes" if column else "The error rises"
-            message = (
-                f"{what} with time: {by_fifths}. The estimate is their mean, so the next stretch "
-                "may well be worse. Refit often, and try leaving out the oldest rows."
-            )
-            yield Finding("drift", column, message)
+    column = _changing_column(data)
+    if column or (trend > _CLEAR_TREND and errors[-1] > _RISE * min(errors[:2])):
+        what = f"The target's link with {column!r} changes" if column else "The error rises"
+        message = (
+            f"{what} with time: {by_fifths}. The estimate is their mean, and the next stretch "
+            "may well be worse. Refit often, and try leaving out the oldest rows."
+        )
+        yield Finding("drift", column, message)
     elif trend < -Z and errors[-1] < _FALL * min(errors[:2]):
         message = (
             f"The error falls with time: {by_fifths}. Later models had more rows, or later rows "
@@ -60,7 +60,8 @@ def _changing_column(data: Dataset) -> str | None:
         data.features[j].name: abs(_trend(labels, ranks(data.X[:, j]) * centred))
         for j in numbers[:_MOST_COLUMNS]
     }
-    clear = (name for name, change in changes.items() if change > _CLEAR_CHANGE)
+    least = max(_CLEAR_CHANGE, _LEAST_CHANGE * math.sqrt(len(data)))
+    clear = (name for name, change in changes.items() if change > least)
     return max(clear, key=changes.__getitem__, default=None)
 
 

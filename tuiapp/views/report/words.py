@@ -5,6 +5,7 @@ import math
 from engine.errors import listed
 from engine.evaluation.findings.finding import blamed, named
 from engine.evaluation.scoring import BY_CLASS, METRICS, Score
+from engine.evaluation.signal import last_value_error
 from engine.labs.report.outcome import Outcome
 from engine.labs.report.plan import has_rare_class
 from engine.labs.report.snapshot import Report
@@ -75,9 +76,13 @@ def verdict_sentence(scene: Scene[Report]) -> Line:
     rows = "new rows" if run.labels.time is None else "the next stretch of time"
     opening = "Cross-validation gives " if run.suspects else f"On {rows} expect "
     interval = f"95% interval {span_of(run, score)}"
+    against = f"{guess} for {_guessing(run)}"
+    if outcome.signal.is_walk:
+        repeating = amount(run, last_value_error(outcome.tested))
+        against = f"an RMSE of {repeating} for {outcome.r2_against}"
     facts: Line = [
         [opening, Span(_measured(run, score.value), "bold"), f" ({interval})"],
-        f", against {guess} for {_guessing(run)}",
+        f", against {against}",
     ]
     if outcome.recipe.name == "baseline" and not run.suspects:
         facts = [
@@ -137,8 +142,6 @@ def _verdict(run: Report, outcome: Outcome) -> Line:
         return [Span("suspected leak", "bad bold"), through]
     if run.verdict == "no-signal":
         return [Span("no signal", "bad bold"), f" was found, and {_ruled_out(run, outcome)}."]
-    if outcome.signal.is_walk:
-        return [Span("cannot tell", "bold"), " whether it beats just repeating the last value."]
     if run.verdict == "cannot-tell":
         return [Span("cannot tell", "bold"), " from these rows whether the inputs help."]
     if not outcome.signal.is_learned:
@@ -184,7 +187,7 @@ def _ruled_out(run: Report, outcome: Outcome) -> str:
 
 def _drifting(run: Report) -> Line:
     is_drifting = any(each.kind == "drift" for each in run.findings)
-    return Span(" The error rises with time.", "bad bold") if is_drifting else ""
+    return Span(" The table drifts with time.", "bad bold") if is_drifting else ""
 
 
 def _second_file(run: Report) -> Line:
