@@ -42,8 +42,8 @@ class Interval(NamedTuple):
         return self.low <= value <= self.high
 
 
-# The interval for a loss on some rows of an untouched test set, were each worth so much of a row.
-Around = Callable[[Ints, float], Interval]
+# From some rows, to the interval for their loss on an untouched test set, given each one's worth.
+Around = Callable[[Ints], Callable[[float], Interval]]
 
 
 def wilson(share: float, n: float) -> Interval:
@@ -66,7 +66,7 @@ def error_interval(
     >>> [round(end, 2) for end in error_interval([0] * 20)]
     [0.0, 0.0, 0.16]
     >>> [round(end, 2) for end in error_interval([0] * 80 + [1] * 20, folds=10)]
-    [0.2, 0.08, 0.33]
+    [0.2, 0.11, 0.31]
     """
     (values,), fold, group = _tested([errors], folds, groups)
     regression = _is_regression(values, task)
@@ -123,15 +123,16 @@ class Folding(NamedTuple):
         above, below = (_inflation(self.folds, added) for added in (_ADDED_ABOVE, _ADDED_BELOW))
         if self.groups is not None and self.time is None:  # a few can all be easy ones
             above *= (1 + _FEW_GROUPS / len(np.unique(self.groups))) ** 2
-        error, _, high = around(every, worth / above)
-        low = around(every, worth / below).low * (1 - (self.refit_gain or 0))
+        whole = around(every)
+        error, _, high = whole(worth / above)
+        low = whole(worth / below).low * (1 - (self.refit_gain or 0))
         if self.time is None:
             return Interval(error, low, high)
         # The next stretch of time may be like the last one, and further the same way.
-        recent = every[self.time >= np.quantile(self.time, 1 - _LAST_STRETCH)]
-        worth = _row_worth(_without_trend(losses, self.time), self.groups)
-        last, last_low, _ = around(recent, worth)
-        last_high = around(recent, worth / above).high
+        recent = around(every[self.time >= np.quantile(self.time, 1 - _LAST_STRETCH)])
+        worth = _row_worth(without_trend(losses, self.time), self.groups)
+        last, last_low, _ = recent(worth)
+        last_high = recent(worth / above).high
         if last > error:
             last_high += _CARRIED_ON * (last - error)
         elif last < error:
@@ -168,7 +169,9 @@ def mean_interval(losses: Floats, held: Folding, least: float, of_numbers: bool 
     if of_numbers and spread > _LONG_TAIL:  # to show a little of a tail is to have missed more
         skew += min(_UNSEEN * (spread - _LONG_TAIL), _MOST_UNSEEN) / spread
     return held.interval(
-        lambda rows, worth: _around(losses[rows], worth * len(rows), True, least), losses, skew
+        lambda rows: lambda worth: _around(losses[rows], worth * len(rows), True, least),
+        losses,
+        skew,
     )
 
 
@@ -185,7 +188,7 @@ def _of_errors(errors: Floats, regression: bool, held: Folding) -> Interval:
         found = mean_interval(errors, held, _NORMAL_SQUARES)
     else:
         error, low, high = held.interval(
-            lambda rows, worth: wilson(float(errors[rows].mean()), worth * len(rows)), errors
+            lambda rows: lambda worth: wilson(float(errors[rows].mean()), worth * len(rows)), errors
         )
         found = Interval(error, low, min(high, 1))
     if held.refit_gain is not None and held.refit_gain < STEEP:
@@ -234,14 +237,14 @@ def _is_regression(values: Floats, task: str | None) -> bool:
     return task == "regression" if task else not np.isin(values, (0, 1)).all()
 
 
-def _without_trend(values: Floats, time: Floats) -> Floats:
+def without_trend(values: Floats, time: Floats) -> Floats:
     when = ranks(time)
     return values - when * (when @ values) / (when @ when or 1)
 
 
 def _inflation(folds: Ints | None, added: float) -> float:
     """Of the variance, over that of an untouched test set. Fewer folds add more."""
-    k = 1 if folds is None else len(np.unique(folds))
+    k = 1 if folds is None else int(np.count_nonzero(np.bincount(folds)))
     return 1 if k == 1 else 1 + added * k / (k - 1)
 
 

@@ -1,7 +1,7 @@
 """The metrics that a user can ask for, each with its interval."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -131,13 +131,13 @@ class Metric:
         return Interval(*map(math.sqrt, found)) if self.name == "rmse" else found
 
     def _around_share(
-        self, data: Dataset, predictions: Floats, folds: Ints, rows: Ints, worth: float
-    ) -> Interval:
+        self, data: Dataset, predictions: Floats, folds: Ints, rows: Ints
+    ) -> Callable[[float], Interval]:
         some = data.take(rows)
         value = self.value(some, predictions[rows], folds[rows])
         if math.isnan(value):
-            return Interval(value, value, value)
-        return wilson(self.loss_of(value), worth * self._worth(some, value))
+            return lambda _: Interval(value, value, value)
+        return lambda worth: wilson(self.loss_of(value), worth * self._worth(some, value))
 
     def row_losses(self, data: Dataset, predictions: Floats) -> Floats:
         if self.name == "mae":

@@ -7,8 +7,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
+from engine.evaluation.findings.doubts import figure
 from engine.evaluation.findings.finding import Finding
-from engine.evaluation.intervals import Z
+from engine.evaluation.intervals import Z, without_trend
 from engine.evaluation.metrics import row_losses
 from engine.evaluation.ranking import ranks
 from engine.evaluation.signal import Signal, last_value_error, mean_agreement
@@ -17,6 +18,7 @@ from engine.evaluation.tested import Tested
 _STRETCHES = 5
 # Times the error of the first two stretches. On a large table, less can be clear and not matter.
 _RISE, _FALL = 1.1, 0.7
+_FAR_BETTER = 0.7  # times the models' error
 _CLEAR_TREND, _CLEAR_CHANGE = 1.6, 3.2  # standard errors: of the error, and of any of many columns
 _LEAST_CHANGE = 0.08  # as a correlation with time
 _MOST_ROWS, _MOST_COLUMNS = 4000, 50
@@ -32,7 +34,7 @@ def drift(data: Dataset, found: Tested) -> Iterator[Finding]:
     stretches = np.array_split(rows[data.time[rows].argsort(kind="stable")], _STRETCHES)
     errors = [float(found.row_errors[each].mean()) for each in stretches]
     name = "error rate" if data.classes else "RMSE"
-    figures = ", ".join(f"{each:.3f}" if data.classes else _root(each) for each in errors)
+    figures = ", ".join(_written(data, each) for each in errors)
     by_fifths = f"by fifths of the tested rows, the {name} is {figures}"
     column = _changing_column(data)
     if column or (trend > _CLEAR_TREND and errors[-1] > _RISE * min(errors[:2])):
@@ -68,22 +70,26 @@ def _changing_column(data: Dataset) -> str | None:
 def _trend(data: Dataset, values: Floats) -> float:
     """How clearly they rise with time, in standard errors."""
     assert data.time is not None
-    rise, low, high = mean_agreement(data, ranks(data.time) * (values - values.mean()), None)
+    when, centred = ranks(data.time), values - values.mean()
+    # The trend itself is no part of the luck.
+    agreement = np.mean(when * centred) + when * without_trend(centred, data.time)
+    rise, low, high = mean_agreement(data, agreement, None)
     return 2 * Z * rise / (high - low)
 
 
 def persistence(found: Tested, signal: Signal) -> Iterator[Finding]:
     error, target = last_value_error(found), found.labels.target
-    if error is not None and (signal.is_walk or error < _FALL * found.estimate.error):
+    if error is not None and (signal.is_walk or error < _FAR_BETTER * found.estimate.error):
         advice = "If that value is known in time, add it as an input."
         if signal.is_walk:
             advice = "Like a random walk, its moves were not foreseen. Try predicting its change."
+        theirs, ours = (_written(found.labels, each) for each in (error, found.estimate.error))
         message = (
-            f"Repeating the last value of {target!r} has an RMSE of {_root(error)}, and the "
-            f"models have {_root(found.estimate.error)}. {advice}"
+            f"Repeating the last value of {target!r} has an RMSE of {theirs}, and the models have "
+            f"{ours}. {advice}"
         )
         yield Finding("persistence", target, message)
 
 
-def _root(error: float) -> str:
-    return f"{float(f'{math.sqrt(error):.3g}'):,.10g}"
+def _written(data: Dataset, error: float) -> str:
+    return figure(data, error if data.classes else math.sqrt(error))
