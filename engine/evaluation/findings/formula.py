@@ -18,13 +18,14 @@ from engine.evaluation.findings.finding import Finding, leaking
 from engine.evaluation.findings.target_leakage import FEW_VALUES, spread_within, touching
 from engine.evaluation.ranking import ranks
 
-SLIPS = 0.06  # of the rows, in which a formula may fail
+_SLIPS = 0.06  # of the rows, in which a formula may fail
 # The share of the variance that a formula may leave. Free weights fit many an honest table closely.
 EXACT, _ARITHMETIC, _ROUNDED = 1e-5, 1e-3, 1e-2
 _FEWEST_ROWS, _FEWEST_OF_A_CLASS = 20, 50  # that do not fall in order by luck
 _FITTED_ROWS, _ROWS_A_TERM, _MOST_TERMS = 600, 3, 100
 _SEARCHED_ROWS, _SEARCHED_COLUMNS, _BEAM, _MOST_STEPS = 200, 20, 12, 4
 _PROGRESS = 0.9  # of what was left before: a step that leaves more ends the search
+_SIGNS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
 
 class _Term(NamedTuple):
@@ -128,22 +129,15 @@ def _arithmetic(y: Floats, columns: list[_Term], rows: Ints) -> Iterator[_Term]:
     yield columns[left.argmin()]
     for _ in range(_MOST_STEPS):
         so_far, before = np.array([term.values[rows] for term in beam]), left.min()
-        left = np.concatenate(
-            [_disorder(_SIGNS[s](so_far, c.values[rows]), target) for s, c in steps]
-        )
-        for at, (sign, c) in enumerate(steps):  # a column that is added twice has a weight
-            if sign in "+-":
-                left[at * len(beam) + np.flatnonzero([c.columns[0] in t.columns for t in beam])] = (
-                    np.inf
-                )
+        scores = np.array([_disorder(_SIGNS[s](so_far, c.values[rows]), target) for s, c in steps])
+        # A column that is added twice has a weight, which is for least squares to judge.
+        twice = [[s in "+-" and c.columns[0] in term.columns for term in beam] for s, c in steps]
+        left = np.where(twice, np.inf, scores).ravel()
         if left.min() >= _PROGRESS * before:
             return
         best = np.unique(left, return_index=True)[1][:_BEAM]  # a + b and b + a count once
         beam = [_joined(beam[at % len(beam)], *steps[at // len(beam)]) for at in best]
         yield beam[0]
-
-
-_SIGNS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
 
 def _joined(a: _Term, sign: str, b: _Term) -> _Term:
@@ -180,7 +174,7 @@ def _decides(values: Floats, y: Floats) -> bool:
 
 def _without_slips(misses: Floats, y: Floats) -> Ints:
     """Where most targets are alike, the others are not slips."""
-    slips = int(SLIPS * (len(y) - _commonest(y)))
+    slips = int(_SLIPS * (len(y) - _commonest(y)))
     return np.sort(np.abs(misses).argsort(kind="stable")[: len(y) - slips])
 
 

@@ -13,6 +13,7 @@ from engine.evaluation.findings.formula import EXACT
 from engine.evaluation.quick import quick_estimate, rough_loss
 from engine.evaluation.ranking import first_rows, sampling_order
 from engine.evaluation.reliance import (
+    MOST_LEADING,
     Change,
     Lean,
     Reliance,
@@ -32,6 +33,7 @@ from engine.models.families.model import Predictor
 _STRAIGHT = ("baseline", "linear", "log-linear", "lasso")
 _QUICK_ROWS, _ROUGH_ROWS = 20_000, 1500  # that each of those estimates trains on, or tests
 _IN_FORMULA = 1e-4  # of the sway
+_MOST = 0.5  # of the gain: a column that costs more leaves no room for a second as large
 _PAIR_SWAY = 0.6  # that the first two columns must have, for a pair to be tried
 
 
@@ -110,15 +112,12 @@ class Reruns:
 
         first = max(singly, key=lambda name: singly[name].rise)
         one, sways = if_hangs(first), [*self.influence.values()]
-        if (
-            len(sways) < 2
-            or sum(sways[:2]) < _PAIR_SWAY
-            or (one and singly[first].share_lost > 1 / 2)
-        ):
+        is_enough = one and singly[first].share_lost > _MOST
+        if is_enough or len(sways) < 2 or sum(sways[:2]) < _PAIR_SWAY:
             return one
         second = self._stand_in(first)
         if one and self._without(first, second).losses.rise < 2 * singly[first].rise:
-            return one
+            return one  # the second costs less than the first
         return if_hangs(first, second) or one
 
     def _stand_in(self, column: str) -> str:
@@ -126,11 +125,10 @@ class Reruns:
         train, test = (first_rows(rows, self._order, _ROUGH_ROWS) for rows in self.splits[-1])
 
         def loss(other: str) -> float:
-            return rough_loss(
-                self.data.without([column, other]), train, test, self.seed, self.trees
-            )
+            less = self.data.without([column, other])
+            return rough_loss(less, train, test, self.seed, self.trees)
 
-        return max((name for name in [*self.influence][:4] if name != column), key=loss)
+        return max((name for name in [*self.influence][:MOST_LEADING] if name != column), key=loss)
 
     def _without(self, *columns: str) -> Change:
         if (key := frozenset(columns)) not in self._changes:
