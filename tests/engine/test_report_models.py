@@ -205,6 +205,6 @@ def test_the_numbers_depend_on_neither_the_cores_nor_where_a_fit_runs(
     with engine.limit_threads(4):
         usual = traps.report(tmp_path, table, steps=20, folds=3)
     assert filters == warnings.filters[-len(filters) :]
-    monkeypatch.setattr(stacking, "parallel_map", elsewhere)
+    monkeypatch.setattr("engine.evaluation.fitting.parallel_map", elsewhere)
     with engine.limit_threads(1):
         assert traps.report(tmp_path, table, steps=20, folds=3) == usual
