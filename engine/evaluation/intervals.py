@@ -23,7 +23,7 @@ _ADDED_TO_A_GAP = 1  # most of a gap between two models is the luck of training 
 _LONG_TAIL = 1.2  # times the variance that normal residuals would give the losses
 _UNSEEN, _MOST_UNSEEN = 2.5, 8  # of the excess, and in all: the variance that a sample has missed
 _FEW_GROUPS = 2  # the reach upward grows by this over the number of groups
-_LAST_STRETCH = 0.2  # of the rows tested forward in time
+_LAST_STRETCH, _FEWEST_RECENT = 0.2, 10  # of the rows tested forward in time; and in rows
 _CARRIED_ON = 0.75  # of the last stretch's distance from the whole: a line would go on by 0.5
 _UNDERSTATED = 1.5  # inner folds flatter what they chose, which hides some of what rows are worth
 STEEP = 0.15  # of the loss, saved by refitting
@@ -129,7 +129,8 @@ class Folding(NamedTuple):
         if self.time is None:
             return Interval(error, low, high)
         # The next stretch of time may be like the last one, and further the same way.
-        recent = around(every[self.time >= np.quantile(self.time, 1 - _LAST_STRETCH)])
+        share = min(max(_LAST_STRETCH, _FEWEST_RECENT / len(losses)), 1)
+        recent = around(every[self.time >= np.quantile(self.time, 1 - share)])
         worth = _row_worth(without_trend(losses, self.time), self.groups)
         last, last_low, _ = recent(worth)
         last_high = recent(worth / above).high

@@ -18,7 +18,7 @@ from engine.evaluation.tested import Tested
 _STRETCHES = 5
 # Times the error of the first two stretches. On a large table, less can be clear and not matter.
 _RISE, _FALL = 1.1, 0.7
-_FAR_BETTER = 0.7  # times the models' error
+_FAR_BETTER = 0.7  # times the error otherwise
 _CLEAR_TREND, _CLEAR_CHANGE = 1.6, 3.2  # standard errors: of the error, and of any of many columns
 _LEAST_CHANGE = 0.08  # as a correlation with time
 _MOST_ROWS, _MOST_COLUMNS = 4000, 50
@@ -79,7 +79,8 @@ def _trend(data: Dataset, values: Floats) -> float:
 
 def persistence(found: Tested, signal: Signal) -> Iterator[Finding]:
     error, target = last_value_error(found), found.labels.target
-    if error is not None and (signal.is_walk or error < _FAR_BETTER * found.estimate.error):
+    best = found.estimate.error + min(signal.gain.error, 0)  # of the models and a constant
+    if error is not None and (signal.is_walk or error < _FAR_BETTER * best):
         advice = "If that value is known in time, add it as an input."
         if signal.is_walk:
             advice = "Like a random walk, its moves were not foreseen. Try predicting its change."
