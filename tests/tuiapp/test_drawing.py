@@ -110,3 +110,12 @@ def test_histograms_keep_their_bars_apart_and_the_truth_in_sight(width):
     assert all(row[truth] in "┊▲" for row in rows[:-2])
     assert len(rows[3][1:].split()) >= 4  # bars on the lowest line, with gaps between
     assert abs(rows[4].index("▲") - truth) <= 1 < truth - rows[9].index("▲")
+
+
+def test_ascii_spells_out_pi_in_the_same_width():
+    assert to_ascii("y = sin(πx)") == "y=sin(pi*x)"
+
+
+def test_a_level_s_label_stands_clear_of_the_axis_s():
+    lines = chart(ROOM, [], Axis("x", 0, 1), Axis("estimate", 0, 1), [Rule("exact", y=1)])
+    assert "estimate╌╌╌╌exact" in plain(lines[0])

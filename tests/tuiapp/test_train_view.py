@@ -153,3 +153,13 @@ def test_every_row_of_a_long_table_shows_its_own_hidden_values():
 def test_the_loss_plot_says_when_it_leaves_out_a_penalty():
     assert plain(loss_curves(last_scene(lam=0)).title) == "Loss"
     assert plain(loss_curves(last_scene(lam=1)).title) == "Loss without penalty"
+
+
+def test_the_best_step_stays_where_it_is_when_the_cursor_goes_back_past_it(opened):
+    def rule():
+        return next(each.x for each in user.panes[0].picture.lines[0].source.rules if each.x)
+
+    user = opened("train", steps=100)
+    best = rule()
+    user.go(step=2)
+    assert rule() == best > user.run.steps[2]

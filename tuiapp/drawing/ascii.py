@@ -34,12 +34,16 @@ _STAND_INS = {
     "p": "π",
     "/": "÷",
 }
+# These need more than a cell, and take it from the spaces beside them.
+_PHRASES = {" ± ": "+/-", " ≠ ": "!= ", " = sin(πx)": "=sin(pi*x)"}
 _SYMBOLS = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symbol in symbols}
 
 
 def plain_symbols(text: str) -> str:
     """Our own symbols in ASCII; the letters in users' names are kept."""
-    return text.replace(" ± ", "+/-").replace(" ≠ ", "!= ").translate(_SYMBOLS)
+    for phrase, stand_in in _PHRASES.items():
+        text = text.replace(phrase, stand_in)
+    return text.translate(_SYMBOLS)
 
 
 def to_ascii(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal, Protocol
 
 import numpy as np
@@ -18,6 +19,7 @@ from tuiapp.drawing.text import Drawn, Line, Span, fit, joined, measure
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _CURVES = "".join(map(chr, range(0x2800, 0x2900))) + ".┊"
 _BY_THE_AXIS = 12  # columns: a label further out would seem to name a curve or a rule
+_LABEL_GAPS = 4, 1  # columns from a label on the same line: enough to read as two, or to not touch
 _LEAST_SQUARE = 12  # rows: a lower plot needs all its width
 
 # Given the x of each column's centre and the y of each row's, the rows of cells behind the data.
@@ -264,18 +266,24 @@ def _label_rule(canvas: Canvas, rule: Rule, across: Scale, up: Scale) -> None:
         places = [(c, r) for r in (row, row + 1, row - 1) for c in columns]
         if not rule.line:
             places = [(c, r) for c in columns[:4] for r in (row - 1, row + 1)]
-        _write(canvas, places, rule.label, rule.ink, over=" ╌")
+        _write(canvas, places, rule.label, rule.ink, over=" ╌", gaps=_LABEL_GAPS)
 
 
-def _write(canvas: Canvas, places: list[tuple[int, int]], text: str, ink: str, over: str) -> None:
+def _write(
+    canvas: Canvas,
+    places: list[tuple[int, int]],
+    text: str,
+    ink: str,
+    over: str,
+    gaps: Sequence[int] = (1,),
+) -> None:
     """At the first place where it hides no data or, failing that, only part of a curve or bar."""
     size = measure(text)
-    for blanks in (over, over + _CURVES + _EIGHTHS + "".join(MARKERS.values())):
-        for column, row in places:
-            if not canvas.is_blank(column, row, size, blanks):
-                continue
-            around = canvas.text[row][max(column - 1, 0) : column + size + 1]
-            if not (around[0].isalnum() or around[-1].isalnum()):  # or two labels would run on
+    covers = over, over + _CURVES + _EIGHTHS + "".join(MARKERS.values())
+    for blanks, gap, (column, row) in product(covers, gaps, places):
+        if canvas.is_blank(column, row, size, blanks):
+            around = canvas.text[row][max(column - gap, 0) : column + size + gap]
+            if not any(cell.isalnum() for cell in around):
                 return canvas.put(column, row, text, ink)
     return None
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from textual.app import ComposeResult
@@ -81,6 +82,8 @@ class Display(Screen[None]):
 
     # What a lesson changes
 
+    enter_is_free = True
+
     def body(self) -> ComposeResult:
         yield self.page
 
@@ -153,7 +156,8 @@ class Display(Screen[None]):
         # Under a held key on a slow line, the knobs answer now and the panes catch up.
         self._panes_lag = self.link.is_behind
         if self.page.panes and not self._panes_lag:
-            self.page.draw(self.viewpoint.scene(self.look))
+            scene = self.viewpoint.scene(self.look)
+            self.page.draw(replace(scene, enter_is_free=self.enter_is_free))
         self._was_playing = self.is_playing
         if self._was_playing or self._panes_lag or self.session.experiment.busy:
             self._ticker.resume()

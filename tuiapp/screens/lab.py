@@ -237,7 +237,7 @@ class LabScreen(Display, inherit_bindings=False):
     # Menus, the command palette and help
 
     def destinations(self) -> list[Command]:
-        found = [Command("course", "New here? Be guided through both lectures", "app.course")]
+        found = [Command("course", "New here? Be guided from the very start", "app.course")]
         for heading, labs in SECTIONS.items():
             found.append(Command(heading))
             found += [Command(lab, question, f"switch({lab!r})") for lab, question in labs.items()]

@@ -42,7 +42,8 @@ def descent_curves(scene: Scene[Run]) -> Picture:
         exact = float(np.interp(run.rows, run.weights, range(len(run.sizes))))
         rules.append(Rule("weights = examples", x=exact))
     if run.descent:
-        rules.append(Rule("first minimum", y=float(run.telling[run.descent.first])))
+        first = run.descent.first
+        rules.append(Rule(f"first minimum, at {run.names[first]}", y=float(run.telling[first])))
     if run.descent and run.descent.has_peak:
         rules.append(Rule("second descent ↓", x=len(run.sizes) - 1, ink="true", line=False))
     curves = {

@@ -31,6 +31,7 @@ class Scene(Generic[R]):
     width: int = 80
     height: int = 16
     look: Look = field(default_factory=Look)
+    enter_is_free: bool = False  # it is not on paper, nor in a lesson, which keeps it for itself
 
 
 @dataclass(frozen=True)

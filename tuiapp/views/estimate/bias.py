@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.errors import counted
 from engine.labs.common.simulation import Estimates
 from engine.labs.estimate.snapshot import Run
 from tuiapp.drawing.axis import Axis
@@ -53,7 +54,7 @@ def misses(scene: Scene[Run], run: Run) -> Picture:
     model = (
         "A fully trained model" if run.settings.view == "estimators" else "A model stopped early"
     )
-    title = f"{model}, on {run.done} samples of {run.settings.n} examples"
+    title = f"{model}, on {counted(run.done, 'sample')} of {run.settings.n} examples"
     return Picture(title, lines, legend=average_key(scene.height, len(each)))
 
 

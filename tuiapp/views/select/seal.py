@@ -54,7 +54,8 @@ def picture(scene: Scene[SearchRun]) -> Picture:
     chosen = named(run, run.chosen) if run.chosen and run.search.selection else "…"
     looks = Span(str(seal.looks), "bad bold" if seal.looks > 1 else "bold")
     facts: Line = [Span("Picked: ", "faint"), chosen, Span(". Looks at the test set: ", "faint")]
-    words = paragraphs([[facts, looks], Span(_RESEALS, "faint")], scene.width - 2)
+    warning = [Span(_RESEALS, "faint")] if seal.is_open else []
+    words = paragraphs([[facts, looks], *warning], scene.width - 2)
     width, height = scene.width - 4, max(scene.height - len(words) - 2, 1)
     left = min(max(round(width * free / (free + seal.rows)), _NARROWEST), width - _NARROWEST)
     sealed = [Span("?", "accent")] * seal.rows

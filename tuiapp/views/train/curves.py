@@ -43,7 +43,7 @@ def _curves(scene: Scene[Run], loss: bool) -> Picture:
     if steps[-1] < first:  # the cursor is in the start-up, so that must be shown
         first, top = 1, _HEADROOM * max(top, *(values[0] for values in curves.values()))
     x, y = Axis("step", first, run.settings.steps, log=True), Axis(name, 0, top, tight=True)
-    best = run.steps[curves["validation"][: frame + 1].argmin() if loss else run.best_frame(frame)]
+    best = run.steps[curves["validation"].argmin() if loss else run.best_frame(len(run.steps) - 1)]
     rules = [Rule("best on validation", x=best), Rule("noise floor", y=run.floor(loss))]
     if ghosts:
         rules.append(Rule("before", y=float(np.asarray(ghosts[-1].y)[-1]), ink="ghost", line=False))

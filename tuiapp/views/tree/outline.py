@@ -99,7 +99,7 @@ def outline(scene: Scene[Run]) -> Picture:
         ],
         Lazy(len(listed), draw),
         [apart("", TALLIES, scene.width - 1)],
-        legend=Span("↑↓ choose; enter hides", "faint"),
+        legend=Span("↑↓ choose; enter hides" if scene.enter_is_free else "↑↓ choose", "faint"),
         follow=selected or (active and active + min(below, 2)) or 0,
         click=by_line(NODE, places(scene)),
     )
