@@ -89,10 +89,11 @@ def _show(lesson: Lesson, index: int | None, output: Output, store: Store) -> No
     sheet = answer_sheet(lesson, answers_in(saved))
     if resume and saved:
         output = replace(output, theme=output.theme or saved[0].theme)
-    if sheet.by_step and not resume:
+    place = lesson.index_of(saved[0].step) if saved else 0
+    if (sheet.by_step or (place and index is None)) and not resume:
         store.news.append(
-            "This is a fresh start. Your saved answers will still be handed in, "
-            "and --resume goes on from them."
+            f"This is a fresh start. To go on from step {place + 1}, press q and add --resume. "
+            "Any saved answers will be handed in either way."
         )
     elif sheet.strays and not sheet.by_step:
         answers = counted(len(sheet.strays), "earlier answer")

@@ -244,3 +244,18 @@ def test_a_hand_in_that_cannot_be_written_leaves_the_app_open(opened, folder, mo
     assert "No space left" in user.text and user.app.return_code is None
     user.hand_in()
     assert "luck" in next(folder.glob("answers-*.html")).read_text() and user.app.return_code == 0
+
+
+def test_quitting_says_how_to_go_on_and_only_a_start_that_is_used_moves_the_place(opened, folder):
+    def quit_after(*keys):
+        user = opened(lesson)
+        for key in [*keys, "q"]:
+            user.type_ahead(key)
+        return user.app.return_value
+
+    lesson = read_lesson("lesson.toml")
+    opened(lesson, index=1).type_ahead("q")
+    line = f"overfit-tui lesson {folder / 'lesson.toml'} --resume"
+    assert quit_after() == f"To go on from step 2: {line}"
+    assert opened(lesson, resume=True).screen.course.index == 1
+    assert quit_after("enter", "x", "enter") == f"To go on from step 1: {line}"

@@ -96,7 +96,13 @@ def test_a_student_who_is_stuck_sees_the_solution_and_wins_nothing(at_step):
 
 @pytest.mark.parametrize(
     ("typed", "said"),
-    [("0.64", "Right"), ("67%", "Right"), ("0.63", "answer: 0.6667"), ("-0.67", "said: -0.67")],
+    [
+        ("0.667", "Right: 0.667"),
+        ("0.64", "Close enough: 0.64. The answer is 0.6667."),
+        ("67%", "Close enough"),
+        ("0.63", "answer: 0.6667"),
+        ("-0.67", "said: -0.67"),
+    ],
 )
 def test_a_number_is_right_within_its_tolerance(at_step, typed, said):
     user = at_step(NUMBER)

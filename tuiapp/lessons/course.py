@@ -24,7 +24,8 @@ class Course:
         self, lesson: Lesson, worker: Worker, store: Store, resume: bool, index: int | None = None
     ) -> None:
         """A fresh start keeps only the answers that are final."""
-        saved = own_states(lesson, store.states()) if resume else []
+        earlier = own_states(lesson, store.states())
+        saved = earlier if resume else []
         if index is None:
             index = lesson.index_of(saved[0].step if saved else "")
         self.lesson, self._store, self._resumed = lesson, store, answers_in(saved)
@@ -33,10 +34,16 @@ class Course:
         self.session.is_guided = True
         self._read_sheet()
         self.go(index)
+        self._earlier_place = earlier[0].step if earlier else ""
 
     @property
     def step(self) -> Step:
         return self.lesson.steps[self.index]
+
+    @property
+    def place(self) -> str:
+        """The step to resume at. A start in which nothing is done leaves that where it was."""
+        return self._earlier_place if self._earlier_place and not self.given else self.step.title
 
     @property
     def is_last(self) -> bool:
@@ -75,7 +82,7 @@ class Course:
 
     def go(self, index: int) -> None:
         """Open a step. One that has been answered runs again as the student had it."""
-        self.index, self.hints_shown = index, 0
+        self.index, self.hints_shown, self._earlier_place = index, 0, ""
         self.has_begun = False  # whether the outcome has been asked for
         self.now: Trial | None = None  # of the last run that finished on the screen
         self.result: Trial | None = None  # of the answer, once its runs have finished

@@ -9,7 +9,7 @@ from tuiapp.drawing.text import Line, Span, apart, clickable, inked, joined, num
 from tuiapp.lessons.course import Course
 from tuiapp.lessons.lesson import Step
 from tuiapp.lessons.quoting import filled
-from tuiapp.lessons.trial import MET, Trial
+from tuiapp.lessons.trial import MET, Trial, readings
 from tuiapp.saving.state import Answer
 
 _MARKUP = re.compile(r"\*\*(.+?)\*\*|`(.+?)`")
@@ -53,6 +53,9 @@ def verdict(answer: Answer, trial: Trial) -> list[Line]:
         return [Span("Your answer is saved.", "faint")]
     if is_right is None:
         return [[Span("Your answer is saved: ", "faint"), answer.text]]
+    if is_right and step.kind == "number" and not _is_exact(answer.text, trial.number):
+        exact = f". The answer is {number(trial.number, 4)}."
+        return [[Span("✓ Close enough: ", ink), answer.text, exact]]
     if is_right:
         return [[Span("✓ Right: ", ink), answer.text]]
     chose, right = "chose", str(step.answer)
@@ -62,6 +65,12 @@ def verdict(answer: Answer, trial: Trial) -> list[Line]:
         [Span(f"✗ You {chose}: ", ink), answer.text],
         [Span("✓ The answer: ", "good bold"), right],
     ]
+
+
+def _is_exact(text: str, value: float) -> bool:
+    """As far as a screen shows it: to four figures, or to the three places of an error rate."""
+    shown = number(value, 4), number(round(value, 3), 4)
+    return any(number(each, 4) in shown for each in readings(text))
 
 
 class Guide:

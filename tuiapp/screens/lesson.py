@@ -1,6 +1,7 @@
 """What each key does in a lesson."""
 
 import getpass
+import shlex
 import string
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,6 +16,7 @@ from engine.labs.common.knob import Knob
 from tuiapp.chrome import hint
 from tuiapp.drawing.inks import Look
 from tuiapp.drawing.text import Line, inked
+from tuiapp.lessons.answers import own_states
 from tuiapp.lessons.course import Course
 from tuiapp.lessons.hand_in import file_for, hand_in, student_name
 from tuiapp.lessons.reading import read_lesson
@@ -41,7 +43,7 @@ class LessonScreen(GuidedScreen):
         key("escape", "leave"),
         key("m", "menu", "Go to any step, or hand in your answers"),
     ]
-    menu_name = "steps"
+    menu_name, enter_is_free = "steps", False
 
     async def changed(self, at_once: bool = True) -> None:
         self.course.keep_up()
@@ -63,7 +65,7 @@ class LessonScreen(GuidedScreen):
             lesson=course.lesson.source,
             lesson_title=course.lesson.title,
             outline=course.lesson.outline,
-            step=course.step.title,
+            step=course.place,
             answers=tuple(each for each in course.given if each.text),
             student=course.lesson.student,
         )
@@ -254,12 +256,21 @@ class LessonScreen(GuidedScreen):
         return [
             *found,
             Command("labs", "  Leave the lesson; your answers are saved", "app.labs"),
-            Command("hand in", "  Write your answers as one HTML page", "hand_in"),
+            Command("hand in", "  Write your answers as one HTML page, and quit", "hand_in"),
         ]
 
     async def action_menu(self) -> None:
         title = f"{self.course.lesson.title} (press End for handing in)"
         await self.choose(title, self.destinations(), str(self.course.index + 1))
+
+    def action_quit(self) -> None:
+        """Say how to come back. That goes by the disk, which may have refused the latest work."""
+        lesson = self.course.lesson
+        self.save()
+        if not (saved := own_states(lesson, self.store.states())):
+            return self.app.exit()
+        line = shlex.join(filter(None, ["overfit-tui", "lesson", lesson.source, "--resume"]))
+        return self.app.exit(f"To go on from step {lesson.index_of(saved[0].step) + 1}: {line}")
 
     # Handing in
 
@@ -278,7 +289,7 @@ class LessonScreen(GuidedScreen):
             self._write_hand_in(name, path)
 
         fields = {"file": _FILE} if student else {"name": _NAME, "file": _FILE}
-        await self.app.push_screen(Form("Hand in", fields, usual, begin))
+        await self.app.push_screen(Form("Hand in, and quit", fields, usual, begin))
 
     @work(thread=True, exclusive=True)
     def _write_hand_in(self, student: str, path: Path) -> None:
