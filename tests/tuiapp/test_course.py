@@ -15,6 +15,7 @@ COURSE = read_lesson()
 SECTIONS = {title: list(steps) for title, steps in groupby(COURSE.steps, lambda s: s.section)}
 FIRST = next(iter(SECTIONS.values()))
 MOST_PRESSES = 10  # of the key that a task names, before a beginner would give up
+A_SHORT_WORD = 3  # letters, which nobody notices in the length of a choice
 
 remembered = lru_cache(40)(to_the_end)  # sections share their runs
 
@@ -53,6 +54,13 @@ def test_a_term_is_explained_before_it_is_used_whichever_section_follows_the_fir
     assert not early
 
 
+def test_no_choice_is_given_away_by_its_length_and_no_step_needs_a_lecture():
+    for step in COURSE.steps:
+        others = [len(choice) for choice in step.choices if choice != step.answer]
+        assert not others or len(step.answer) <= max(others) + A_SHORT_WORD, step.title
+        assert "lecture" not in words_of(step), step.title
+
+
 def parts_of(user, step):
     """The screen's picture and knobs, and the step's words."""
     picture, words = re.split(rf"(?m)^ {re.escape(step.title)}  ", user.text)
@@ -63,6 +71,7 @@ def parts_of(user, step):
 def assert_is_whole(user, step):
     assert user.panes and not user.overflowing and user.screen.next_line is None, user.text
     assert "…" not in parts_of(user, step)[1], user.text
+    assert "enter" not in parts_of(user, step)[0].casefold(), user.text  # the lesson has that key
     assert user.screen.course.sight.page in ("", user.session.viewpoint.page.name), step.title
 
 
