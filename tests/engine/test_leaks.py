@@ -114,6 +114,35 @@ def test_a_class_padded_with_copies_is_called_that_and_nothing_else(tmp_path, ra
         assert np.bincount(dropped.data.y).tolist() == [200, rare] and not dropped.doubts
 
 
+def test_copies_are_found_among_rows_that_repeat_by_nature_too(tmp_path):
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        table = {f"b{j}": (random.random(1500) < 0.2) * 1 for j in range(14)}
+        table["y"] = traps.labels(rare := random.random(1500) < 0.2)
+        assert not audited(tmp_path, table).findings
+        rows = np.append(np.arange(1500), random.choice(np.flatnonzero(rare), 900))
+        (finding,) = audited(tmp_path, traps.take(table, random.permutation(rows))).findings
+        assert finding.kind == "duplicates" and "oversampled" in finding.message
+
+
+def test_a_median_is_a_leak_and_a_list_price_is_not(tmp_path):
+    random = np.random.default_rng(0)
+    shop, y = np.arange(60).repeat(5), random.lognormal(size=300).round(2)
+    table = traps.inputs(random, 300) | {"usual": np.median(y.reshape(60, 5), 1)[shop], "y": y}
+    assert audited(tmp_path, table).findings[0].kind == "target-mean"
+    table["y"] = table["usual"] + np.tile([-1, 0, 0, 0, 1], 60) * random.random(300)
+    assert "target-mean" not in [each.kind for each in audited(tmp_path, table).findings]
+
+
+def test_a_file_sorted_by_two_labels_is_in_no_order_of_time(tmp_path):
+    random = np.random.default_rng(0)
+    table = traps.honest_numbers(random)
+    town, smoker = np.divmod(np.sort(random.integers(8, size=300)), 2)
+    table = {"town": town, "smoker": smoker} | table | {"y": table["y"] + 4 * smoker}
+    assert not audited(tmp_path, table).doubts
+    assert audited(tmp_path, table, ignore="smoker").doubts
+
+
 def twins(random):
     table = traps.honest_numbers(random)
     return {name: table["y"] + random.normal(size=300) / 3 for name in ("p", "q")} | table

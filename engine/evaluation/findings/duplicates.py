@@ -6,6 +6,7 @@ in their targets.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from engine.data.dataset import Dataset
 
 _CELLS = 1 << 20  # that are hashed at once
 _MOST_COPIES, _TIMES_USUAL = 20, 10  # a row that is commoner than both is a state, like all zeros
-_MOST_STATES = 3
+_FEWEST_DRAWN = 5  # distinct rows of a class, for them to have been drawn again and again
+_AS_LARGE = 0.8  # of an oversampled class's rows, which some other class has
+_MOSTLY, _SELDOM = 0.6, 0.3  # of that class's distinct rows are single; and this, of that share
 _FEWEST_COUNTS = 30  # so many do not share a factor by luck
 _MORE, _FAR_MORE = 1.5, 20  # times the equal pairs that shuffled columns have
 _CLEAR = 3  # standard errors
@@ -34,18 +37,26 @@ def copied_rows(data: Dataset, seed: int) -> Ints | None:
     if sizes.max() == 1:
         return None
     common = sizes > max(_MOST_COPIES, _TIMES_USUAL * np.median(sizes))
-    kept = ~common[code] | _is_padding(data, common[code], code)
+    padded = _is_oversampled(data, code)
+    kept = padded | ~common[code]
     rest = data if kept.all() else data.take(np.flatnonzero(kept))
-    if not (_multiplied(data, keys) or _too_many(rest, keys[kept], seed)):
+    if not (padded.any() or _multiplied(data, keys) or _too_many(rest, keys[kept], seed)):
         return None
     apart = len(sizes) + np.arange(len(code))
     return np.unique(np.where(kept, code, apart), return_inverse=True)[1]
 
 
-def _is_padding(data: Dataset, common: Mask, code: Ints) -> bool:
-    """Whether the common rows are several and of one class. A state, like all zeros, is one row."""
-    several = len(np.unique(code[common])) > _MOST_STATES
-    return bool(several and data.classes and not np.ptp(data.y[common]))
+def _is_oversampled(data: Dataset, code: Ints) -> Mask:
+    """(rows,). Natural repeats are of a few common rows, and leave the many rare ones single."""
+    if not data.classes:
+        return np.zeros(len(data), bool)
+    pairs, sizes = np.unique(code * data.outputs + data.y, return_counts=True)
+    count = partial(np.bincount, pairs % data.outputs, minlength=data.outputs)
+    distinct, rows = count(), count(sizes)  # (classes,)
+    single = count(sizes == 1) / np.maximum(distinct, 1)
+    is_rival = (rows >= _AS_LARGE * rows[:, None]) & (single >= _MOSTLY)  # (classes, classes)
+    is_seldom_single = single < _SELDOM * np.where(is_rival, single, 0).max(1)
+    return np.asarray(is_seldom_single & (distinct >= _FEWEST_DRAWN))[data.y]
 
 
 def _multiplied(data: Dataset, keys: Ints) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import ROUNDING
+from engine.arrays import ROUNDING, Ints
 from engine.data.dataset import Dataset
 from engine.data.tables.table import Column
 from engine.data.tables.text import name_words
@@ -76,10 +76,8 @@ def neighbours_alike(data: Dataset, columns: Sequence[Column]) -> bool:
     if data.classes:
         y = ranks(data.y == np.abs(np.bincount(data.y) - len(y) / 2).argmin())
     # A file that is sorted by country has like neighbours, and is in no order of time.
-    blocks = [c for c in columns if _is_in_runs(c) and 2 * c.distinct <= len(y)]
-    if blocks:
-        cell = codes(max(blocks, key=lambda column: column.distinct).values)
-        y = y - (np.bincount(cell, y) / np.bincount(cell))[cell]
+    cell = _blocks(columns, len(y))
+    y = y - (np.bincount(cell, y) / np.bincount(cell))[cell]
     if np.count_nonzero(np.abs(y - np.median(y)) > ROUNDING) < _FEWEST_ROWS / 2:
         return False  # so few rows can meet by luck in any table
     stretch = np.arange(len(y)) * _STRETCHES // len(y)
@@ -108,10 +106,16 @@ def row_order(data: Dataset, inputs: Sequence[Column]) -> Doubt:
     return doubt
 
 
-def _is_in_runs(column: Column) -> bool:
-    """Whether it holds labels, and the rows of each come together."""
-    is_label = column.levels is not None or column.whole
-    return is_label and np.count_nonzero(np.diff(column.known)) + 1 == column.distinct > 1
+def _blocks(columns: Sequence[Column], count: int) -> Ints:
+    """(rows,): the runs that come of sorting by one label, and within it perhaps by others."""
+    cell = np.zeros(count, int)
+    discrete = (c.values for c in columns if (c.levels or c.whole) and c.distinct < count / 2)
+    labels = [codes(each) for each in discrete if np.count_nonzero(np.diff(each)) < count / 2]
+    for label in sorted(labels, key=lambda each: np.count_nonzero(np.diff(each)))[:_INPUTS]:
+        finer = codes(cell * count + label)
+        if np.count_nonzero(np.diff(finer)) == finer.max() < count / 2:
+            cell = finer
+    return cell
 
 
 def _wanders(inputs: Sequence[Column]) -> bool:

@@ -12,6 +12,7 @@ from engine.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.scaling import Scaler
 from engine.errors import InputError
+from engine.evaluation.findings.duplicates import equal_rows
 from engine.evaluation.findings.finding import Finding
 
 _ASKED, _AT_ONCE, _CLASSES, _COLUMNS = 60, 20, 10, 30  # rows of a class, and so on, looked at
@@ -28,7 +29,7 @@ Test = Callable[[Ints], Mask]  # from places among a class's rows, to whether ea
 
 
 def synthetic_rows(data: Dataset, seed: int) -> Iterator[Finding]:
-    if found := next(_padding(data, seed), None):
+    if data.classes and (found := next(_padding(_distinct(data)[0], seed), None)):
         label, sign, share, _ = found
         message = (
             f"About {share:.0%} of the rows of class {data.classes[label]!r} {sign}. A rare class "
@@ -42,11 +43,20 @@ def synthetic_rows(data: Dataset, seed: int) -> Iterator[Finding]:
 
 def without_synthetic(data: Dataset, seed: int) -> Dataset:
     """A class at a time, and again until none is found: in a crowd, rounding hides some."""
-    while found := next(_padding(data, seed), None):
+    while True:
+        distinct, code = _distinct(data)
+        if not (found := next(_padding(distinct, seed), None)):
+            return data
         label, _, _, is_made_up = found
-        rows = np.flatnonzero(data.y == label)
-        data = data.take(np.delete(np.arange(len(data)), rows[is_made_up(np.arange(len(rows)))]))
-    return data
+        rows = np.flatnonzero(distinct.y == label)
+        made_up = rows[is_made_up(np.arange(len(rows)))]
+        data = data.take(np.flatnonzero(~np.isin(code, made_up)))
+
+
+def _distinct(data: Dataset) -> tuple[Dataset, Ints]:
+    """Copies would all share one row's luck. Also gives each row's place among those kept."""
+    _, first, code = np.unique(equal_rows(data.X), return_index=True, return_inverse=True)
+    return data.take(np.sort(first)), first.argsort().argsort()[code]
 
 
 def _padding(data: Dataset, seed: int) -> Iterator[tuple[int, str, float, Test]]:
@@ -152,7 +162,4 @@ def _neighbours(X: Floats, asked: Ints) -> Iterator[tuple[Mask, Floats, Floats]]
         reach, differing = np.linalg.norm(arms, axis=-1), (X[others] != X[rows, None]).sum(-1)
         # Rows that share nearly all values, as zeros or on a grid, line up by nature.
         reach[differing < min(X.shape[1], 3)] = np.inf
-        reach[np.count_nonzero(differing == 0, axis=1) > 1] = (
-            np.inf
-        )  # copies would share one's luck
         yield others < rows[:, None], arms, reach

@@ -53,6 +53,8 @@ def _is_mean(data: Dataset, rows: Ints, cell: Ints, x: Floats) -> bool:
     y = data.y[rows].astype(float)
     mean_x, mean_y = (_means(cell, each)[cell] for each in (x, y))
     if np.abs(x - mean_x).max() <= ROUNDING * np.abs(x).max():
+        if not data.classes and _is_median(cell, x, y):
+            return True
         classes = range(min(data.outputs, _CLASSES)) if data.outputs > 2 else ()
         targets = [y, *((y == k).astype(float) for k in classes)]
     elif _correlation(x - mean_x, y - mean_y) < _OPPOSED and _correlation(mean_x, mean_y) > 0:
@@ -84,6 +86,14 @@ def _too_close(cell: Ints, x: Floats, y: Floats) -> bool:
     return False
 
 
+def _is_median(cell: Ints, x: Floats, y: Floats) -> bool:
+    """Whether x is in the very middle of every cell's targets, and not just their usual value."""
+    above, below = (np.bincount(cell, side) for side in (y > x, y < x))
+    n, are_split = np.bincount(cell), (above > 0) & (below > 0)
+    is_middle = bool((2 * np.maximum(above, below) <= n).all())
+    return is_middle and are_split.sum() > 2 * _DOUBT and bool(np.mean(x == y) < 1 / 2)
+
+
 def _is_planned(X: Floats, cell: Ints) -> bool:
     """In a planned design or a panel, the cells hold like rows, and their means need no luck."""
     least = 1 + (1 - _CLOSE / 3) * cell.max() / (len(cell) - cell.max() - 1)
@@ -101,8 +111,8 @@ def _correlation(a: Floats, b: Floats) -> float:
 def _finding(data: Dataset, column: Column, key: Column) -> Finding:
     cell = "that share its value" if key is column else f"with the same {key.name!r}"
     message = (
-        f"{column.name!r} was computed from {data.target!r} in this very file, as a mean or a "
-        f"total over the rows {cell}. So it holds part of each row's own answer. Use "
+        f"{column.name!r} was computed from {data.target!r} in this very file, as a mean, a "
+        f"median or a total over the rows {cell}. So it holds part of each row's answer. Use "
         f"{option('ignore', column.name)}: given the labels themselves, the report takes such "
         "means from training rows alone."
     )

@@ -11,6 +11,7 @@ from engine.evaluation.findings.duplicates import copied_rows, equal_rows
 from engine.evaluation.findings.finding import Finding
 from engine.evaluation.findings.identifiers import merged
 from engine.evaluation.findings.synthetic import without_synthetic
+from engine.evaluation.findings.target_leakage import codes
 from engine.labs.report.settings import Settings
 
 FEWEST_GROUPS = 3
@@ -33,6 +34,12 @@ def without_padding(data: Dataset, seed: int) -> Dataset:
 def copies_together(data: Dataset, settings: Settings) -> tuple[Dataset, list[Finding]]:
     together = settings.repeats == "together"
     copies = equal_rows(data.X) if together else copied_rows(data, settings.seed)
+    if (
+        copies is None
+        and data.groups is not None
+        and _same_within(codes(data.groups), equal_rows(data.X))
+    ):
+        copies = codes(data.groups)  # an identifier that repeats only with the whole of its row
     if copies is None or not (count := len(data) - copies.max() - 1):
         return data, _one_state(data)
     groups = copies if data.groups is None else merged(data.groups, copies)
@@ -83,5 +90,5 @@ def _one_state(data: Dataset) -> list[Finding]:
     return [Finding("duplicates", None, message)]
 
 
-def _same_within(codes: Ints, values: np.ndarray) -> bool:
-    return bool((values == values[np.unique(codes, return_index=True)[1]][codes]).all())
+def _same_within(cell: Ints, values: np.ndarray) -> bool:
+    return bool((values == values[np.unique(cell, return_index=True)[1]][cell]).all())
