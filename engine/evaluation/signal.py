@@ -15,7 +15,7 @@ from engine.evaluation.ranking import ranks
 from engine.evaluation.tested import Tested
 from engine.models.baseline import best_constant
 
-_BEYOND_LUCK = 0.02  # a p-value. The held-out tests' false alarms add to it, and 5% are allowed
+_BEYOND_LUCK = 0.01  # a p-value. The held-out tests' false alarms add to it, and 5% are allowed
 # "No signal" needs a p-value above this over the rows: the fewer they are, the larger the signal
 # that a faint hint could stand for. So it is never said of so few rows.
 _BLANK_ROWS = 75
