@@ -23,6 +23,7 @@ _POINTS, _BINS = 12, 8
 # A result hangs on columns if, without them, it loses so much of its gain on a guess or its squared
 # error grows so many times; and if each of them costs so many times what any other column does.
 _LOST, _MULTIPLIED, _STANDS_OUT = 0.25, 3, 1.5
+_PLAIN = 10  # times the squared error: no luck, although a long tail may fail the test
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,4 +180,5 @@ def hangs_on(without: Losses, count: int, others: Sequence[Losses]) -> bool:
     """Whether a result hangs on `count` columns, given what it loses without each other one."""
     is_large = without.share_lost >= count * _LOST or without.after >= _MULTIPLIED * without.before
     stands_out = all(without.rise / count >= _STANDS_OUT * each.rise for each in others)
-    return without.is_clear and is_large and stands_out
+    is_clear = without.is_clear or without.after >= _PLAIN * without.before
+    return is_clear and is_large and stands_out

@@ -143,6 +143,11 @@ def test_a_file_sorted_by_two_labels_is_in_no_order_of_time(tmp_path):
     assert audited(tmp_path, table, ignore="smoker").doubts
 
 
+def long_tailed(random):
+    x = traps.inputs(random, 100) | {"x1": np.append(random.lognormal(size=98), [30, 25])}
+    return x | {"y": 2 * x["x1"] + random.normal(size=100)}
+
+
 def twins(random):
     table = traps.honest_numbers(random)
     return {name: table["y"] + random.normal(size=300) / 3 for name in ("p", "q")} | table
@@ -152,6 +157,7 @@ def twins(random):
     ("make", "columns"),
     [
         (planted.line(3, 0.2, spread=0.25), {"x1"}),
+        (long_tailed, {"x1"}),
         (twins, {"p", "q"}),
         (planted.line(1, 1, 1, 1, spread=0.5), None),
     ],

@@ -147,7 +147,9 @@ def _verdict(run: Report, outcome: Outcome) -> Line:
     if not outcome.signal.is_learned:
         weak = ", but too weak for the models to show a clear gain."
         return ["the inputs carry ", Span("signal", "good bold"), weak]
-    if outcome.signal.lowers_error or run.metric.name in BY_CLASS:
+    # A long tail can spoil the paired test, however far apart the two errors are.
+    are_apart = outcome.estimate.high < run.entries[0].nested.low
+    if outcome.signal.lowers_error or are_apart or run.metric.name in BY_CLASS:
         return ["the inputs carry real ", Span("signal", "good bold"), "."]
     return [
         "there is ",
