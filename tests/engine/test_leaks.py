@@ -6,7 +6,9 @@ import shlex
 import numpy as np
 import pytest
 
+from engine.data.coerce import as_dataset
 from engine.errors import InputError
+from engine.evaluation.findings.synthetic import synthetic_rows
 from engine.labs.report import LAB
 from engine.labs.report.audit import audit
 from tests.engine import planted, traps
@@ -195,3 +197,12 @@ def test_known_tables(real_data, name, target, kind, words):
     found = audit(LAB.defaults.changed({"data": str(real_data / name), "target": target})).findings
     assert [each.kind for each in found if each.suspect] == ([kind] if kind else [])
     assert not kind or words in found[0].message
+
+
+@pytest.mark.parametrize("usual", [0, np.nan])
+def test_a_column_that_is_mostly_one_value_does_not_look_like_padding(usual):
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        sparse = np.where(random.random(300) < 0.9, usual, random.random(300))
+        X = np.column_stack([random.normal(size=300), sparse])
+        assert not [*synthetic_rows(as_dataset(X, random.choice([*"abc"], 300)), seed)]

@@ -18,6 +18,7 @@ from engine.evaluation.findings.finding import Finding
 _ASKED, _AT_ONCE, _CLASSES, _COLUMNS = 60, 20, 10, 30  # rows of a class, and so on, looked at
 _NEAR, _FAR = 8, 400  # neighbours, among which one end of a row's line is sought, and the other
 _VARIED, _PLACES = 10, 7  # values that make a measurement; decimal places that are ever written
+_DIFFERING = 3  # columns, in which a row must differ from another to count as its neighbour
 _LEAST_SPREAD = 0.05  # in any direction: less may be rounding, which must not be magnified
 _LIMITS = (0.1, 0.05, 0.02, 0.005, 0.001, 0.0002)  # on a bend or a gap, the loosest first
 _FEWEST_CLUMPS = 6  # in a class: fewer may well be kinds of it
@@ -123,7 +124,10 @@ def _measurements(data: Dataset) -> Floats:
     """Whole numbers may have been rounded after blending, so they are a last resort."""
     some = data.X[:: len(data) // 1000 + 1].T
     numbers = (j for j, feature in enumerate(data.features) if feature.levels is None)
-    varied = [j for j in numbers if len(np.unique(some[j])) > _VARIED]
+    counts = {j: np.unique(some[j], return_counts=True)[1] for j in numbers}
+    varied = [j for j in counts if len(counts[j]) > _VARIED]
+    if len(varied) <= _DIFFERING:  # then a column that is mostly one value leaves few to compare
+        varied = [j for j in varied if counts[j].max() <= counts[j].sum() / 2]
     fine = [j for j in varied if (some[j] % 1 > 0).any()]
     X = data.X[:, (fine if len(fine) > 2 else varied)[:_COLUMNS]]
     return Scaler.fit(X)(X)  # which fills the gaps
@@ -161,5 +165,5 @@ def _neighbours(X: Floats, asked: Ints) -> Iterator[tuple[Mask, Floats, Floats]]
         arms = white[others] - white[rows, None]
         reach, differing = np.linalg.norm(arms, axis=-1), (X[others] != X[rows, None]).sum(-1)
         # Rows that share nearly all values, as zeros or on a grid, line up by nature.
-        reach[differing < min(X.shape[1], 3)] = np.inf
+        reach[differing < min(X.shape[1], _DIFFERING)] = np.inf
         yield others < rows[:, None], arms, reach

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import Floats, Ints, Mask, transposed
 from engine.data.dataset import Dataset
 from engine.errors import InputError
 from engine.models.learner import Fold, in_batches
@@ -105,7 +105,7 @@ class Linear:
         """Fit all the rows, as a single fold."""
         lambdas = np.array([self.lam]) if lambdas is None else lambdas
         return self._fit(
-            data, self.terms(data), _columns(data).T[None], data.y[None], lambdas[None]
+            data, self.terms(data), transposed(data.design()).T[None], data.y[None], lambdas[None]
         )
 
     def terms(self, data: Dataset) -> Terms:
@@ -113,11 +113,11 @@ class Linear:
 
     def centred(self, data: Dataset) -> tuple[Floats, Floats]:
         """The (rows, terms) that the weights multiply, and what the prior mean leaves of y."""
-        Z = Basis.fit(self.terms(data), _columns(data).T[None], self.scale)[1][0]
+        Z = Basis.fit(self.terms(data), transposed(data.design()).T[None], self.scale)[1][0]
         return Z, data.y - data.y.mean() - self.prior_mean * Z.sum(1)
 
     def predict_folds(self, data: Dataset, folds: Iterable[Fold]) -> Iterator[Floats]:
-        columns, terms = _columns(data), self.terms(data)
+        columns, terms = transposed(data.design()), self.terms(data)
         width = len(terms) + 1
 
         def size(fold: Fold) -> int:
@@ -254,15 +254,6 @@ class Linear:
 def _rotated(w: Floats, V: Floats | None) -> Floats:
     """(folds, lambdas, units, weights and a bias), with the weights along each fold's axes V."""
     return w if V is None else np.concatenate([w[..., :-1] @ V[:, None], w[..., -1:]], 3)
-
-
-def _columns(data: Dataset) -> Floats:
-    """(inputs, rows), as a copy. Transposing a block at a time stays within the cache."""
-    X = data.design()
-    columns = np.empty(X.shape[::-1])
-    for start in range(0, len(X), _BLOCK):
-        columns[:, start : start + _BLOCK] = X[start : start + _BLOCK].T
-    return columns
 
 
 def _rows(columns: Floats, rows: Ints) -> Floats:

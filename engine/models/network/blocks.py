@@ -111,9 +111,12 @@ def _cut(examples: Examples, fold: Fold, places: list[int], workers: int) -> lis
     down = min(folds, math.ceil(folds * _fullness(examples, fold, math.ceil(lambdas / across))))
     blocks = workers * math.ceil(down * across / workers)
     grids = [(min(folds, blocks // a), a) for a in range(across, min(blocks, lambdas) + 1)]
+    # Every block reads its folds' rows, however few of their lambdas it has.
+    reading = tile_rows(architecture, len(fold.train)) * architecture.inputs / TILE
 
     def largest_block(grid: tuple[int, int]) -> float:
-        return math.ceil(folds / grid[0]) * _fullness(examples, fold, math.ceil(lambdas / grid[1]))
+        each_fold = reading + _fullness(examples, fold, math.ceil(lambdas / grid[1]))
+        return math.ceil(folds / grid[0]) * each_fold
 
     down, across = min(grids, key=largest_block)
     parts = product(_parts(folds, down), _parts(lambdas, across))

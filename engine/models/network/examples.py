@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, transposed
 from engine.data.dataset import Dataset
 from engine.data.scaling import Scaler
 from engine.models.learner import Fold
@@ -32,7 +32,7 @@ class Examples:
 
     @classmethod
     def of(cls, net: Settings, data: Dataset) -> Self:
-        return cls(Architecture.of(net, data), np.ascontiguousarray(data.design().T, float), data.y)
+        return cls(Architecture.of(net, data), transposed(data.design()), data.y)
 
     @property
     def columns(self) -> int:
