@@ -81,7 +81,6 @@ def visit(lab):
     start = time.perf_counter()
     with Terminal(lab, size=SIZE) as terminal:
         picture = seconds_until(terminal, lambda: "╭" in line(terminal, 1), start)
-        finished = seconds_until(terminal, lambda: not computing(terminal), start)
         terminal.type(END)
         terminal.wait_for_rest()
         terminal.type(" ")
@@ -98,7 +97,6 @@ def visit(lab):
         lab,
         frame,
         picture,
-        finished,
         1000 * np.percentile(waits, 95),
         traffic,
         at_rest,
@@ -163,7 +161,7 @@ def endurance(presses=1200):
 
 def main():
     empty = min(first_frame("-c", EMPTY_APP, command=sys.executable) for _ in range(5))
-    header = ["Lab", "First frame, s", "First picture, s", "Finished, s", "Key, p95 ms"]
+    header = ["Lab", "First frame, s", "First picture, s", "Key, p95 ms"]
     header += ["Playing, kB/s", "Bytes at rest", "CPU s in 3 s of rest", "MB"]
     print_table(
         f"Each lab at 120×40 (an empty Textual app's first frame: {empty:.2f} s)",

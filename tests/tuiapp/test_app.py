@@ -1,12 +1,14 @@
 """Keys, clicks and commands, on Textual's own driver."""
 
 import csv
+import gc
 import json
 import random
 import shlex
 from xml.etree import ElementTree
 
 import pytest
+from textual.strip import Strip
 
 import engine
 from engine.labs import LABS
@@ -291,3 +293,15 @@ def test_random_keys_clicks_and_sizes_raise_nothing(opened, lab, tmp_path, monke
         user.type_ahead(*draw.choices(keys, k=25), "escape")
         user.click((draw.randrange(size[0]), draw.randrange(size[1] - 1)))
     assert user.app.is_running and user.app.return_code is None
+
+
+def test_pages_that_have_gone_leave_their_lines_behind_nowhere(opened):
+    def lines_alive():
+        gc.collect()
+        return sum(type(each) is Strip for each in gc.get_objects())
+
+    user = opened("coin")
+    user.press(*"2121")
+    before = lines_alive()
+    user.press(*"21" * 5)
+    assert lines_alive() - before < 50

@@ -9,9 +9,13 @@ from textual.content import Content
 from textual.widgets import Static, Tab, Tabs
 
 from tuiapp.views.common.view import Row, Scene
-from tuiapp.widgets.pane import PaneView
+from tuiapp.widgets.pane import PaneView, Passing
 
 _FRAME = 3  # the columns that a pane's borders and scroll bar take
+
+
+class _Row(Horizontal, Passing):
+    pass
 
 
 class PageView(Vertical):
@@ -26,7 +30,7 @@ class PageView(Vertical):
             yield Static(self._instead, id="instead")
         panes = iter(self.panes)
         for row in self.rows:
-            strip = Horizontal(*(next(panes) for _ in row.panes))
+            strip = _Row(*(next(panes) for _ in row.panes))
             strip.styles.height = f"{row.share}fr"
             yield strip
 

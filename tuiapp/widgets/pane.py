@@ -9,6 +9,7 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widget import Widget
 
 from tuiapp.drawing.inks import Look, style
 from tuiapp.drawing.text import Line, Span, crop, inked, measure, spans
@@ -16,7 +17,15 @@ from tuiapp.views.common.view import TITLE_MARGIN, Cell, Pane, Picture, Scene
 from tuiapp.widgets.lines import as_strip, changed_rows
 
 
-class PaneView(ScrollView, inherit_bindings=False):
+class Passing(Widget):
+    """A widget that goes with its page, and takes its painted lines with it."""
+
+    def on_unmount(self) -> None:
+        """Textual caches those of its last thousand widgets, unless they are marked as stale."""
+        self.refresh()
+
+
+class PaneView(ScrollView, Passing, inherit_bindings=False):
     ALLOW_SELECT = False
     _retitling = False
 
