@@ -9,6 +9,7 @@ from tuiapp.screens.lab import LabScreen
 from tuiapp.views import find_view
 
 _NOTICE = "<!-- Written by `python -m docs.reference`. Change the code, and run that. -->"
+_EDITING = "+-*/"  # keys that the page on the labs explains
 _SHARED_BY = 3  # labs: an option that so many word alike is listed once
 
 
@@ -43,10 +44,11 @@ def lab_section(name, shared):
         value = getattr(opening, field)
         if option(knob) not in shared:
             rows.append([as_it_opens(knob, value), option(knob)[1]])
-        elif knob.key or (value and knob.kind in (int, float)):
+        elif knob.key or (value and knob.flag in ("steps", "rate", "momentum", "folds")):
             others.append(as_it_opens(knob, value))
     actions = [*view.actions, *(action for page in view.pages for action in page.actions)]
-    rows += dict.fromkeys((code(a.key), a.help) for a in (*actions, *view.cursors) if a.key)
+    keyed = [each for each in (*actions, *view.cursors) if each.key and each.key not in _EDITING]
+    rows += dict.fromkeys((code(each.key), each.help) for each in keyed)
     parts = [f"## [{name}](labs/{name}.md)"]
     if others:
         parts.append(f"Its shared options include {', '.join(others)}.")

@@ -1,6 +1,7 @@
 """A teaching lab: thirty copies at once, and real SSH over a slow link. Linux only.
 
-The SSH part needs sshd and tmux. It starts a server of its own on loopback, with throwaway keys.
+The SSH part needs sshd and tmux, and as root the folder /run/sshd.
+It starts a server of its own on loopback, with throwaway keys.
 """
 
 import getpass
